@@ -1,0 +1,34 @@
+//! Query strings and form bodies as plain text, so that a handler words its own complaints.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+/// For `Query<Params>` and `Form<Params>`.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub(crate) struct Params(BTreeMap<String, String>);
+
+impl Params {
+    /// The trimmed value, or nothing.
+    pub(crate) fn text(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", |value| value.trim())
+    }
+
+    pub(crate) fn parse<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.text(name).parse().ok()
+    }
+
+    /// A copy with one value replaced.
+    pub(crate) fn with(&self, name: &str, value: impl ToString) -> Self {
+        let mut changed = self.clone();
+        changed.0.insert(name.to_owned(), value.to_string());
+        changed
+    }
+
+    /// `?name=value&…`, without the empty values.
+    pub(crate) fn query(&self) -> String {
+        let pairs = self.0.iter().filter(|(_, value)| !value.is_empty());
+        format!("?{}", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+    }
+}

@@ -1,0 +1,62 @@
+//! The bundled practice sites, their tasks and their solutions.
+
+mod kit;
+mod server;
+mod suite;
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use axum::Router;
+
+use crate::task::Task;
+use kit::{Account, Live};
+pub use server::PracticeSite;
+use server::{Bundled, Seeded};
+use suite::Suite;
+
+/// Raised whenever a page or task changes in a way that can change a score.
+pub(crate) const SUITE_VERSION: u32 = 1;
+
+/// A site's whole state. Each episode gets a clone, so data that never changes belongs behind an `Arc`.
+trait Site: Clone + Send + Sync + 'static {
+    /// The name that tasks use.
+    const NAME: &'static str;
+    /// The name that visitors see.
+    const BRAND: &'static str;
+    /// The site's own rules, served after the shared ones.
+    const STYLE: &'static str;
+    /// The site's scripts, which every page loads.
+    const SCRIPT: &'static str;
+    /// The one account that can sign in, if the site has accounts.
+    const ACCOUNT: Option<Account>;
+    /// The first task id and template id.
+    const FIRST_ID: u64;
+
+    /// The same data every time.
+    fn generate() -> Self;
+
+    fn routes() -> Router<Live<Self>>;
+
+    /// Whether a visitor who has not signed in may read this page.
+    fn is_public(_path: &str) -> bool {
+        false
+    }
+
+    /// Everything that a visitor can change, one line a fact. Tasks compare it with the generated
+    /// state, so a new object is described by its content, not by an id that depends on the path taken.
+    fn facts(&self) -> BTreeSet<String>;
+
+    fn add_tasks(suite: &mut Suite<'_, Self>);
+}
+
+static SITES: LazyLock<Vec<Box<dyn Bundled>>> = LazyLock::new(|| {
+    vec![
+        // One line a site.
+    ]
+});
+
+/// The whole suite, in id order.
+pub(crate) fn tasks() -> Vec<Task> {
+    SITES.iter().flat_map(|site| site.tasks()).collect()
+}

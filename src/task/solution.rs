@@ -1,0 +1,48 @@
+//! Reference solutions: steps that name elements as an agent sees them, by role and name.
+
+use serde::{Deserialize, Serialize};
+
+/// An element of the observation. The oracle scrolls down, then up, until it finds one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Target {
+    pub(crate) role: String,
+    /// The whole accessible name; with a trailing `*`, its beginning.
+    pub(crate) name: String,
+    /// Takes the first match on or after the line that contains this text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) after: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub(crate) enum Step {
+    Click(Target),
+    Hover(Target),
+    Type {
+        #[serde(flatten)]
+        target: Target,
+        text: String,
+        #[serde(default)]
+        enter: bool,
+    },
+    Press {
+        keys: String,
+    },
+    ScrollUp,
+    ScrollDown,
+    Goto {
+        url: String,
+    },
+    GoBack,
+    TabFocus {
+        index: usize,
+    },
+    CloseTab,
+    /// No action: the text must be in an element's name or value, which proves that an agent could read it.
+    See {
+        text: String,
+    },
+    Stop {
+        answer: String,
+    },
+}
