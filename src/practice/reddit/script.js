@@ -1,0 +1,45 @@
+// Listeners sit on the document, because comments arrive after the page has loaded.
+
+async function request(url, options) {
+  const response = await fetch(url, options);
+  if (response.ok && !response.redirected) return response;
+  // The session has ended or the post has gone, and a reload shows which.
+  location.reload();
+  return null;
+}
+
+async function vote(arrow) {
+  const box = arrow.closest('.votes');
+  const body = new URLSearchParams({ vote: arrow.value });
+  const response = await request(box.dataset.action, { method: 'POST', body });
+  if (!response) return;
+  const result = await response.json();
+  box.querySelector('span').textContent = result.points;
+  for (const button of box.querySelectorAll('button')) {
+    button.setAttribute('aria-pressed', button.value === result.vote);
+  }
+}
+
+async function loadMore(button) {
+  button.disabled = true;
+  try {
+    const response = await request(button.dataset.loads);
+    // The server has escaped this fragment like any page.
+    if (response) button.outerHTML = await response.text();
+  } finally {
+    button.disabled = false;
+  }
+}
+
+document.addEventListener('click', ({ target }) => {
+  if (target.matches('.votes button')) vote(target);
+  if (target.dataset.loads) loadMore(target);
+  if (target.dataset.opens) document.getElementById(target.dataset.opens).showModal();
+});
+
+document.addEventListener('change', ({ target }) => target.closest('form.filter')?.submit());
+
+document.addEventListener('submit', (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

@@ -1,0 +1,21 @@
+//! The site's tasks. A case that the data makes impossible shares its template with possible ones.
+
+mod cases;
+mod curating;
+mod navigation;
+mod research;
+mod retrieval;
+mod steps;
+mod writing;
+
+use super::Board;
+
+type Suite<'a> = crate::practice::suite::Suite<'a, Board>;
+
+pub(super) fn add(suite: &mut Suite) {
+    retrieval::add(suite);
+    research::add(suite);
+    navigation::add(suite);
+    curating::add(suite);
+    writing::add(suite);
+}
