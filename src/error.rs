@@ -18,6 +18,11 @@ impl Error {
         Self { cause: cause.to_string(), hint: hint.to_string() }
     }
 
+    /// Says which of several like things it concerns.
+    pub(crate) fn about(self, subject: &str) -> Self {
+        Self { cause: format!("{subject}: {}", self.cause), ..self }
+    }
+
     pub(crate) fn unreadable(path: &Path, cause: impl Display) -> Self {
         Self::new(format!("cannot read {}: {cause}", path.display()), "check the path and its permissions")
     }
@@ -57,12 +62,38 @@ impl Fault {
         Self::new("judge", message)
     }
 
+    /// The run folder cannot be written, so nothing more could be kept.
+    pub(crate) fn storage(error: Error) -> Self {
+        Self::new("run folder", error.cause).fatal()
+    }
+
+    pub(crate) fn is_of_browser(&self) -> bool {
+        self.source_name == "browser"
+    }
+
     pub(crate) fn fatal(self) -> Self {
         Self { fatal: true, ..self }
     }
 
     fn new(source_name: &'static str, message: impl Display) -> Self {
         Self { source_name, message: message.to_string(), fatal: false }
+    }
+}
+
+/// Met during an episode, a problem with a site's set-up is one that every later episode would meet.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::new("set-up", error).fatal()
+    }
+}
+
+/// Met before any episode, a fault is a problem with the set-up.
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault.message.rsplit_once("\nhint: ") {
+            Some((cause, hint)) => Self::new(cause, hint),
+            None => Self::new(&fault, format!("check the {}, then try again", fault.source_name)),
+        }
     }
 }
 

@@ -1,15 +1,21 @@
 //! A WebArena evaluation harness: ReAct and CoAct side by side in a real browser.
+//!
+//! Data flows one way: tasks → sample → episodes (agent ⇄ browser, model) → score → run folder → report.
 
+mod agent;
+mod browser;
+mod cli;
 mod error;
 mod files;
+mod model;
 mod practice;
+mod report;
+mod run;
+mod score;
+mod site;
+mod stats;
 mod task;
 
+pub use cli::run_command_line;
 pub use error::Error;
 pub use practice::PracticeSite;
-pub use task::{Task, Tier};
-
-/// Writes the practice tasks in WebArena's format.
-pub fn export_practice_tasks(path: &std::path::Path) -> Result<(), Error> {
-    files::write_json(path, &practice::tasks())
-}

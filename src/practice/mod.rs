@@ -1,7 +1,12 @@
 //! The bundled practice sites, their tasks and their solutions.
 
+mod gitlab;
 mod kit;
+mod map;
+mod reddit;
 mod server;
+mod shopping;
+mod shopping_admin;
 mod suite;
 
 use std::collections::BTreeSet;
@@ -9,6 +14,7 @@ use std::sync::LazyLock;
 
 use axum::Router;
 
+use crate::files::sha256;
 use crate::task::Task;
 use kit::{Account, Live};
 pub use server::PracticeSite;
@@ -52,11 +58,22 @@ trait Site: Clone + Send + Sync + 'static {
 
 static SITES: LazyLock<Vec<Box<dyn Bundled>>> = LazyLock::new(|| {
     vec![
-        // One line a site.
+        Seeded::<shopping::Shop>::boxed(),
+        Seeded::<shopping_admin::Store>::boxed(),
+        Seeded::<reddit::Board>::boxed(),
+        Seeded::<gitlab::Forge>::boxed(),
+        Seeded::<map::Map>::boxed(),
     ]
 });
 
+static TASKS: LazyLock<Vec<Task>> = LazyLock::new(|| SITES.iter().flat_map(|site| site.tasks()).collect());
+
 /// The whole suite, in id order.
 pub(crate) fn tasks() -> Vec<Task> {
-    SITES.iter().flat_map(|site| site.tasks()).collect()
+    TASKS.clone()
+}
+
+/// Of all the tasks with their expected values and solutions, which follow from the sites' data and pages.
+pub(crate) fn suite_hash() -> String {
+    sha256(serde_json::json!(*TASKS).to_string())
 }

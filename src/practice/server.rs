@@ -1,7 +1,7 @@
 //! Serves a fresh copy of a site's state on a loopback port of its own.
 
 use std::collections::BTreeSet;
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, OnceLock};
 
 use axum::Router;
@@ -88,7 +88,7 @@ pub(super) fn changes(before: &BTreeSet<String>, after: &BTreeSet<String>) -> St
 #[derive(Debug)]
 pub struct PracticeSite {
     name: &'static str,
-    url: String,
+    address: SocketAddr,
     account: Option<Account>,
     _stop: oneshot::Sender<()>,
 }
@@ -109,16 +109,20 @@ impl PracticeSite {
         })?;
         let cannot_listen = |e| Error::new(format!("cannot serve {name} on port {port}: {e}"), "choose another port");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot_listen)?;
-        let url = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
+        let address = listener.local_addr().map_err(cannot_listen)?;
         let (stop, stopped) = oneshot::channel();
         let server = axum::serve(listener, site.fresh_copy()).with_graceful_shutdown(async { _ = stopped.await });
         tokio::spawn(server.into_future());
-        Ok(Self { name: site.name(), url, account: site.account(), _stop: stop })
+        Ok(Self { name: site.name(), address, account: site.account(), _stop: stop })
     }
 
     /// Its address, without a trailing slash.
-    pub fn url(&self) -> &str {
-        &self.url
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.address
     }
 
     /// The user name and password that sign in, if the site has accounts.

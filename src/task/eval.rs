@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(expecting = "an object with `eval_types`")]
 pub(crate) struct Eval {
     pub(crate) eval_types: Vec<EvalKind>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -21,6 +22,8 @@ pub(crate) enum EvalKind {
     StringMatch,
     UrlMatch,
     ProgramHtml,
+    /// Left to WebArena-Verified's own evaluator.
+    Verified,
 }
 
 // A misspelt key would be a check that silently never runs.

@@ -1,21 +1,44 @@
 //! Tasks in WebArena's format: reading, selecting and sampling them.
 
+mod download;
 mod eval;
+mod labels;
+mod load;
+mod select;
 mod solution;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use eval::{Answers, Contents, Eval, EvalKind, PageCheck};
+pub(crate) use download::official_tasks;
+pub(crate) use eval::{Answers, Contents, Eval, EvalKind, Fuzzy, PageCheck};
+pub(crate) use labels::{apply_tier_table, is_official};
+pub(crate) use load::load;
+pub(crate) use select::{IdRanges, NamedSource, Selection, site_order};
 pub(crate) use solution::{Step, Target};
 
-/// How hard a task is.
+/// The category of the tasks that span several sites.
+pub(crate) const MULTI: &str = "multi";
+/// Separates the pages of a `start_url`.
+const AND: &str = " |AND| ";
+/// The `storage_state` of a task that names none.
+const EVERY_LOGIN: &str = "auto";
+
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("__([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)__").expect("valid pattern"));
+
+/// Each site's address by its name.
+pub(crate) type Addresses = BTreeMap<String, String>;
+
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display, strum::EnumString,
 )]
 #[serde(rename_all = "lowercase", try_from = "String")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum Tier {
+pub(crate) enum Tier {
     /// One step.
     Easy,
     /// A short chain of steps.
@@ -36,7 +59,8 @@ impl TryFrom<String> for Tier {
 
 /// One goal for an agent, and how to tell whether it was met.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Task {
+#[serde(expecting = "a task object")]
+pub(crate) struct Task {
     pub(crate) task_id: u64,
     pub(crate) sites: Vec<String>,
     pub(crate) intent: String,
@@ -45,7 +69,7 @@ pub struct Task {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) intent_template_id: Option<u64>,
     pub(crate) start_url: String,
-    #[serde(default)]
+    #[serde(default = "every_login")]
     pub(crate) storage_state: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) geolocation: Option<Geolocation>,
@@ -71,7 +95,65 @@ pub(crate) struct Geolocation {
     pub(crate) longitude: f64,
 }
 
+fn every_login() -> Option<String> {
+    Some(EVERY_LOGIN.to_owned())
+}
+
+impl Task {
+    /// Its column in a table.
+    pub(crate) fn category(&self) -> &str {
+        match self.sites.as_slice() {
+            [site] => site,
+            _ => MULTI,
+        }
+    }
+
+    pub(crate) fn tier(&self) -> Tier {
+        self.tier.unwrap_or(Tier::Unclassified)
+    }
+
+    pub(crate) fn writes(&self) -> bool {
+        self.writes.unwrap_or(true)
+    }
+
+    pub(crate) fn is_verified(&self) -> bool {
+        self.eval.eval_types.contains(&EvalKind::Verified)
+    }
+
+    pub(crate) fn start_urls(&self) -> impl Iterator<Item = &str> {
+        self.start_url.split(AND).map(str::trim)
+    }
+
+    /// Its `sites`, and any other whose placeholder is in one of its addresses.
+    pub(crate) fn sites_used(&self) -> BTreeSet<String> {
+        let checked = self.eval.program_html.iter().flatten().map(|check| &check.url);
+        let urls = checked.chain(&self.eval.reference_url).chain([&self.start_url]);
+        let named = urls.flat_map(|url| PLACEHOLDER.captures_iter(url)).map(|found| found[1].to_lowercase());
+        named.chain(self.sites.iter().cloned()).collect()
+    }
+
+    /// The sites that its `storage_state` names, as in `./.auth/gitlab.reddit_state.json`.
+    pub(crate) fn named_logins(&self) -> impl Iterator<Item = &str> {
+        let file = self.storage_state.as_deref().and_then(|path| path.rsplit(['/', '\\']).next());
+        let stem = file.and_then(|file| file.strip_suffix("_state.json")).unwrap_or_default();
+        stem.split('.').filter(|name| self.sites.iter().any(|site| site == name))
+    }
+
+    /// Whether it starts logged in to `site`. A `storage_state` that names none of its sites means all of them.
+    pub(crate) fn logs_in_to(&self, site: &str) -> bool {
+        let is_given = self.storage_state.as_ref().is_some_and(|state| !state.is_empty());
+        is_given && (self.named_logins().next().is_none() || self.named_logins().any(|name| name == site))
+    }
+}
+
 /// How a site's address is written in a task file.
 pub(crate) fn placeholder(site: &str) -> String {
     format!("__{}__", site.to_uppercase())
+}
+
+/// Puts each site's address in place of its placeholder.
+pub(crate) fn expand(text: &str, addresses: &Addresses) -> String {
+    let address =
+        |found: &Captures<'_>| addresses.get(&found[1].to_lowercase()).map_or(&found[0], |url| url).to_owned();
+    PLACEHOLDER.replace_all(text, address).into_owned()
 }

@@ -1,0 +1,81 @@
+//! Asks a model for one action. Every agent acts through this, so all have the same actions.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::prompts;
+use super::schema::{self, object, one_of, short_text, text};
+use crate::browser::{Action, Element, Observation};
+use crate::error::Fault;
+use crate::model::{Caller, Format, Prompt, Reply, fill};
+
+const MAX_THOUGHT_CHARS: usize = 160;
+const MAX_LABEL_CHARS: usize = 60;
+
+/// `instructions` with the actions described in the model's reply format.
+pub(super) fn system_prompt(instructions: &str, format: Format) -> String {
+    let actions = if format == Format::Json { prompts::ACTIONS_JSON } else { prompts::ACTIONS_TEXT };
+    fill(instructions, &[("actions", actions.strip_suffix('\n').unwrap_or(actions))])
+}
+
+/// The model's action, or what was wrong with its reply.
+pub(super) async fn choose(
+    model: &mut Caller<'_>,
+    role: &str,
+    instructions: &str,
+    user: String,
+    page: &Observation,
+) -> Result<Result<Action, String>, Fault> {
+    let format = model.format();
+    let schema = (format == Format::Json).then(|| action_schema(page));
+    let reply = model.ask(role, Prompt { system: system_prompt(instructions, format), user, schema }).await?;
+    Ok(match format {
+        Format::Text => Action::from_reply(&reply.text).map_err(|problem| schema::explained(problem, &reply)),
+        Format::Json => from_json(&reply),
+    })
+}
+
+/// The name comes first: a small model can say what it wants, but not look up its number.
+fn label(element: &Element) -> String {
+    let name = if element.name.is_empty() { &element.role } else { &element.name };
+    // Strict mode refuses quotes and line breaks in an enum.
+    let plain = name.chars().filter(|c| !c.is_control() && !matches!(c, '"' | '\\'));
+    format!("{} [{}]", plain.take(MAX_LABEL_CHARS).collect::<String>(), element.id)
+}
+
+fn action_schema(page: &Observation) -> Value {
+    let labels = |wanted: fn(&Element) -> bool| {
+        let labels: Vec<String> = page.elements.iter().filter(|element| wanted(element)).map(label).collect();
+        (!labels.is_empty()).then(|| one_of(labels))
+    };
+    let kinds =
+        |kinds: &[&str], arguments: Vec<(&str, Value)>| object([("kind", one_of(kinds))].into_iter().chain(arguments));
+    let pointing =
+        labels(|element| element.role != "RootWebArea").map(|all| kinds(&["click", "hover"], vec![("element", all)]));
+    let typing = labels(|element| element.editable).map(|fields| {
+        kinds(&["type"], vec![("element", fields), ("text", text()), ("enter", json!({ "type": "boolean" }))])
+    });
+    let others = [
+        kinds(&["stop"], vec![("answer", text())]),
+        kinds(&["scroll"], vec![("direction", one_of(["down", "up"]))]),
+        kinds(&["press"], vec![("keys", text())]),
+        kinds(&["goto"], vec![("url", text())]),
+        kinds(&["tab_focus"], vec![("index", json!({ "type": "integer" }))]),
+        kinds(&["go_back", "go_forward", "new_tab", "close_tab"], Vec::new()),
+    ];
+    let actions: Vec<Value> = pointing.into_iter().chain(typing).chain(others).collect();
+    object([("thought", short_text(MAX_THOUGHT_CHARS)), ("action", json!({ "anyOf": actions }))])
+}
+
+fn from_json(reply: &Reply) -> Result<Action, String> {
+    #[derive(Deserialize)]
+    struct Choice {
+        action: serde_json::Map<String, Value>,
+    }
+    let mut action = schema::read::<Choice>(reply)?.action;
+    if let Some(element) = action.remove("element") {
+        let number = |label: &str| label.rsplit('[').next()?.trim_end_matches(']').parse::<u32>().ok();
+        action.insert("id".to_owned(), element.as_str().and_then(number).map_or(element, Value::from));
+    }
+    serde_json::from_value(action.into()).map_err(|e| format!("The action is not complete: {e}."))
+}

@@ -1,0 +1,118 @@
+//! The control that plays a task's reference solution, through the observation and actions of any agent.
+
+use std::collections::VecDeque;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::{Agent, Decision, Ending, Situation, StopReason};
+use crate::browser::{Action, Direction, Element, Observation};
+use crate::error::Fault;
+use crate::model::Caller;
+use crate::task::{Addresses, Step, Target, expand};
+
+pub(crate) struct Oracle {
+    steps: VecDeque<Step>,
+    aliases: Addresses,
+    search: Option<Search>,
+    events: Vec<Value>,
+}
+
+/// Scrolling for an element that is not in view: down to the end, then up.
+struct Search {
+    direction: Direction,
+    last_view: String,
+    /// The text that the element follows has gone off the top of the window.
+    anchor_passed: bool,
+}
+
+impl Oracle {
+    pub(crate) fn new(solution: &[Step], aliases: Addresses) -> Self {
+        Self { steps: solution.iter().cloned().collect(), aliases, search: None, events: Vec::new() }
+    }
+
+    fn next(&mut self, page: &Observation) -> Result<Action, String> {
+        loop {
+            let Some(step) = self.steps.front().cloned() else { return Ok(Action::Stop { answer: String::new() }) };
+            let Some(action) = self.action_for(&step, page) else { return self.scroll_for(&step, page) };
+            self.steps.pop_front();
+            self.search = None;
+            if let Some(action) = action {
+                return Ok(action);
+            }
+        }
+    }
+
+    /// `None` while what the step needs is out of view. A step that only looks has no action.
+    fn action_for(&self, step: &Step, page: &Observation) -> Option<Option<Action>> {
+        let aliased = |text: &str| expand(text, &self.aliases);
+        Some(Some(match step {
+            Step::See { text } => return page.elements.iter().any(|e| shows(e, &aliased(text))).then_some(None),
+            Step::Click(target) => Action::Click { id: self.find(target, page)? },
+            Step::Hover(target) => Action::Hover { id: self.find(target, page)? },
+            Step::Type { target, text, enter } => {
+                Action::Type { id: self.find(target, page)?, text: aliased(text), enter: *enter }
+            }
+            Step::Press { keys } => Action::Press { keys: keys.clone() },
+            Step::ScrollUp => Action::Scroll { direction: Direction::Up },
+            Step::ScrollDown => Action::Scroll { direction: Direction::Down },
+            Step::Goto { url } => Action::Goto { url: aliased(url) },
+            Step::GoBack => Action::GoBack,
+            Step::TabFocus { index } => Action::TabFocus { index: *index },
+            Step::CloseTab => Action::CloseTab,
+            Step::Stop { answer } => Action::Stop { answer: aliased(answer) },
+        }))
+    }
+
+    fn find(&self, target: &Target, page: &Observation) -> Option<u32> {
+        let passed = self.search.as_ref().is_some_and(|search| search.anchor_passed);
+        let start = match &target.after {
+            Some(text) => page.elements.iter().position(|element| shows(element, text)).or(passed.then_some(0))?,
+            None => 0,
+        };
+        let is_named =
+            |name: &str| target.name.strip_suffix('*').map_or(name == target.name, |head| name.starts_with(head));
+        let mut candidates = page.elements.iter().skip(start);
+        candidates.find(|element| element.role == target.role && is_named(&element.name)).map(|element| element.id)
+    }
+
+    fn scroll_for(&mut self, step: &Step, page: &Observation) -> Result<Action, String> {
+        let view = page.fingerprint();
+        let direction = match &self.search {
+            None => Direction::Down,
+            Some(search) if search.last_view != view => search.direction,
+            Some(search) if search.direction == Direction::Down => Direction::Up,
+            Some(_) => return Err(format!("nothing on the page fits {}", json!(step))),
+        };
+        let anchor = match step {
+            Step::Click(target) | Step::Hover(target) | Step::Type { target, .. } => target.after.as_deref(),
+            _ => None,
+        };
+        let anchor_in_view = anchor.is_some_and(|text| page.elements.iter().any(|element| shows(element, text)));
+        let anchor_passed = direction == Direction::Down && anchor_in_view;
+        self.search = Some(Search { direction, last_view: view, anchor_passed });
+        Ok(Action::Scroll { direction })
+    }
+}
+
+fn shows(element: &Element, text: &str) -> bool {
+    element.name.contains(text) || element.value.contains(text)
+}
+
+#[async_trait]
+impl Agent for Oracle {
+    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
+        let next = match situation.previous.filter(|_| situation.previous_failed) {
+            Some(complaint) => Err(complaint.to_owned()),
+            None => self.next(situation.page),
+        };
+        Ok(next.map(Decision::from).unwrap_or_else(|problem| {
+            self.events.push(json!({ "event": "stuck", "problem": problem }));
+            Decision::End(Ending::without_answer(StopReason::SolutionStuck))
+        }))
+    }
+
+    fn take_events(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.events)
+    }
+}

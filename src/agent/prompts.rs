@@ -1,0 +1,39 @@
+//! The prompts' text.
+
+use super::Situation;
+use crate::model::fill;
+
+macro_rules! prompts {
+    ($($constant:ident = $file:literal,)*) => {
+        $(pub(crate) const $constant: &str = include_str!(concat!("prompts/", $file, ".txt"));)*
+        /// Every prompt, for a run's hash of them.
+        pub(crate) const ALL: &[&str] = &[$($constant),*];
+    };
+}
+
+prompts! {
+    REACT = "react",
+    REACT_TURN = "react_turn",
+    ACTIONS_TEXT = "actions_text",
+    ACTIONS_JSON = "actions_json",
+    PLANNER = "planner",
+    PLANNER_TURN = "planner_turn",
+    ASK_PLAN = "ask_plan",
+    ASK_REVIEW = "ask_review",
+    ASK_COLLATE = "ask_collate",
+    EXECUTOR = "executor",
+    EXECUTOR_TURN = "executor_turn",
+    ASK_VERDICT = "ask_verdict",
+    VERIFIED_ANSWER = "verified_answer",
+}
+
+/// A turn's message. Every agent and role gets the objective and the page in the same words.
+pub(super) fn turn(template: &str, situation: &Situation<'_>, more: &[(&str, &str)]) -> String {
+    let shared = [
+        ("objective", situation.objective),
+        ("url", &situation.page.url),
+        ("observation", &situation.page.text),
+        ("previous", situation.previous.unwrap_or("None")),
+    ];
+    fill(template, &[more, &shared].concat())
+}

@@ -1,0 +1,18 @@
+//! The baseline: one model sees the page and its previous action, reasons, and acts.
+
+use async_trait::async_trait;
+
+use super::{Agent, Decision, Situation, acting, prompts};
+use crate::error::Fault;
+use crate::model::Caller;
+
+pub(crate) struct ReAct;
+
+#[async_trait]
+impl Agent for ReAct {
+    async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Result<Decision, Fault> {
+        let turn = prompts::turn(prompts::REACT_TURN, situation, &[]);
+        let action = acting::choose(model, "react", prompts::REACT, turn, situation.page).await?;
+        Ok(action.map_or_else(Decision::Unreadable, Decision::from))
+    }
+}

@@ -1,0 +1,47 @@
+//! Replies in JSON: building their schemas, and reading them.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use crate::browser::without_thinking;
+use crate::model::Reply;
+
+/// Strict mode wants every property required, and no others allowed.
+pub(super) fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let properties: Map<String, Value> =
+        properties.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
+    let required: Vec<&String> = properties.keys().collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+pub(super) fn text() -> Value {
+    json!({ "type": "string" })
+}
+
+/// Text that a small model cannot run on in until its tokens are spent.
+pub(super) fn short_text(max_chars: usize) -> Value {
+    json!({ "type": "string", "maxLength": max_chars })
+}
+
+pub(super) fn one_of(choices: impl serde::Serialize) -> Value {
+    json!({ "type": "string", "enum": choices })
+}
+
+/// The first JSON object of the right shape in a reply, whatever prose or fence surrounds it.
+pub(super) fn read<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
+    let text = without_thinking(&reply.text);
+    let object_at = |(start, _)| T::deserialize(&mut serde_json::Deserializer::from_str(&text[start..]));
+    let mut candidates = text.match_indices('{').map(object_at);
+    match candidates.next() {
+        Some(Ok(value)) => Ok(value),
+        Some(Err(first)) => {
+            candidates.find_map(Result::ok).ok_or(format!("The reply is not the JSON asked for: {first}."))
+        }
+        None => Err("The reply holds no JSON object.".to_owned()),
+    }
+    .map_err(|problem| explained(problem, reply))
+}
+
+pub(super) fn explained(problem: String, reply: &Reply) -> String {
+    if reply.cut_off { format!("{problem} It was cut off for its length; be brief.") } else { problem }
+}

@@ -1,0 +1,147 @@
+//! What an agent sees: the accessibility tree of the viewport, as WebArena prints it.
+
+mod layout;
+mod print;
+mod tree;
+
+use futures_util::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::activity::Dialog;
+use super::session::{Session, Setback};
+use crate::error::Fault;
+use layout::Snapshot;
+
+/// A page that keeps navigating can be gone between two of the commands that read it.
+const ATTEMPTS: usize = 4;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Observation {
+    /// The focused tab's address, with the site's alias.
+    pub(crate) url: String,
+    /// The list of tabs, a blank line, and the tree.
+    pub(crate) text: String,
+    pub(crate) elements: Vec<Element>,
+}
+
+/// One line of the tree.
+#[derive(Debug, Clone)]
+pub(crate) struct Element {
+    /// Its place in document order, from 1.
+    pub(crate) id: u32,
+    pub(crate) role: String,
+    pub(crate) name: String,
+    /// What a field holds.
+    pub(crate) value: String,
+    /// Whether it takes typed text.
+    pub(crate) editable: bool,
+    depth: usize,
+    properties: String,
+    pub(super) handle: Handle,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Handle {
+    Node(i64),
+    Dialog,
+    DialogInput,
+    DialogButton { accept: bool },
+}
+
+impl Observation {
+    pub(crate) fn element(&self, id: u32) -> Option<&Element> {
+        self.elements.iter().find(|element| element.id == id)
+    }
+
+    /// Equal for two looks at the same page, wherever the keyboard focus is.
+    pub(crate) fn fingerprint(&self) -> String {
+        format!("{}\n{}", self.url, self.text.replace(" focused: True", ""))
+    }
+}
+
+impl Session<'_> {
+    pub(crate) async fn observe(&self) -> Result<Observation, Fault> {
+        let mut attempts = 1;
+        loop {
+            if self.activity.borrow().tabs.is_empty() {
+                self.open_tab().await?;
+            }
+            match self.look().await {
+                Ok(observation) => return Ok(observation),
+                Err(Setback::Interrupted | Setback::Refused(_)) if attempts < ATTEMPTS => self.settle().await?,
+                Err(setback) => return Err(setback.into()),
+            }
+            attempts += 1;
+        }
+    }
+
+    async fn look(&self) -> Result<Observation, Setback> {
+        let dialog = self.activity.borrow().dialog.clone();
+        let (mut elements, title) = match dialog {
+            Some(dialog) => (dialog_elements(dialog), None),
+            None => {
+                let snapshot: Snapshot =
+                    self.page("DOMSnapshot.captureSnapshot", json!({ "computedStyles": [] })).await?;
+                let frames = snapshot.frames();
+                let trees = try_join_all(frames.iter().map(|frame| self.fetch_tree(frame))).await?;
+                (print::elements(&frames, &trees), Some(snapshot.title()))
+            }
+        };
+        let (header, url) = self.tab_list(title).await?;
+        let aliases = self.aliases();
+        for (element, id) in elements.iter_mut().zip(1..) {
+            (element.id, element.name, element.value) = (id, aliases.hide(&element.name), aliases.hide(&element.value));
+        }
+        let text = print::text(&aliases.hide(&header), &mut elements, self.browser.config.max_observation_tokens);
+        Ok(Observation { url: aliases.hide(&url), text, elements })
+    }
+
+    /// The header line, and the focused tab's address. The browser hears of a new title late, so the page's own wins.
+    async fn tab_list(&self, page_title: Option<String>) -> Result<(String, String), Setback> {
+        let known = self.command("Target.getTargets", json!({})).await?;
+        let activity = self.activity.borrow();
+        let (mut labels, mut focused_url) = (Vec::new(), String::new());
+        for (index, tab) in activity.tabs.iter().enumerate() {
+            let infos = known["targetInfos"].as_array().into_iter().flatten();
+            let info = infos.into_iter().find(|info| info["targetId"] == tab.target.as_str()).unwrap_or(&Value::Null);
+            let [url, title] = ["url", "title"].map(|key| info[key].as_str().unwrap_or_default());
+            // A page with no title goes by its address, real port and all.
+            let host = url.split('/').nth(2).unwrap_or(url);
+            let title = html_escape::decode_html_entities(if title.starts_with(host) { "" } else { title });
+            if index == activity.focused {
+                labels.push(format!("Tab {index} (current): {}", page_title.as_deref().unwrap_or(&title)));
+                url.clone_into(&mut focused_url);
+            } else {
+                labels.push(format!("Tab {index}: {title}"));
+            }
+        }
+        Ok((labels.join(" | "), focused_url))
+    }
+}
+
+/// An `alert`, `confirm` or `prompt` stops the page, so it is all there is to see.
+fn dialog_elements(dialog: Dialog) -> Vec<Element> {
+    let element = |depth, role: &str, name: &str, handle| Element {
+        id: 0,
+        role: role.to_owned(),
+        name: name.to_owned(),
+        value: String::new(),
+        editable: false,
+        depth,
+        properties: String::new(),
+        handle,
+    };
+    let mut elements = vec![element(0, "dialog", &dialog.message, Handle::Dialog)];
+    if dialog.kind == "prompt" {
+        elements.push(Element {
+            value: dialog.input,
+            editable: true,
+            ..element(1, "textbox", "", Handle::DialogInput)
+        });
+    }
+    elements.push(element(1, "button", "OK", Handle::DialogButton { accept: true }));
+    if dialog.kind != "alert" {
+        elements.push(element(1, "button", "Cancel", Handle::DialogButton { accept: false }));
+    }
+    elements
+}

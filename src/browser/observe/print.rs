@@ -1,0 +1,155 @@
+//! WebArena's rules for turning the tree into text.
+
+use std::collections::HashSet;
+use std::fmt::{self, Write};
+
+use serde_json::Value;
+
+use super::layout::Frame;
+use super::tree::{AxNode, AxValue, Tree};
+use super::{Element, Handle};
+
+/// WebArena's list, and `url`, which Chromium added later and which would double the text.
+const UNPRINTED: [&str; 8] = ["focusable", "editable", "readonly", "level", "settable", "multiline", "invalid", "url"];
+/// Roles that say nothing without a name or a property.
+const WRAPPERS: [&str; 12] = [
+    "generic",
+    "img",
+    "image",
+    "list",
+    "strong",
+    "paragraph",
+    "banner",
+    "navigation",
+    "Section",
+    "LabelText",
+    "Legend",
+    "none",
+];
+const MAX_NAME_CHARS: usize = 4000;
+
+/// The lines of the tree, in document order and not yet numbered.
+pub(super) fn elements(frames: &[Frame], trees: &[Tree]) -> Vec<Element> {
+    let root = |frame: usize| {
+        let document = frames.get(frame)?.nodes.first()?.id;
+        trees.get(frame)?.values().find(|node| node.dom_id == Some(document))
+    };
+    let mut elements: Vec<Element> = Vec::new();
+    let mut visited = HashSet::new();
+    // Not recursion: the page decides how deep its tree is.
+    let mut stack: Vec<_> = root(0).map(|node| (0, node, 0, false)).into_iter().collect();
+    while let Some((frame, node, depth, in_closed_list)) = stack.pop() {
+        if !visited.insert(std::ptr::from_ref(node)) {
+            continue;
+        }
+        let role = text_of(&node.role);
+        let is_listed = in_closed_list && role == "option";
+        let in_view = node.dom_id.is_some_and(|id| frames[frame].visible.contains(&id));
+        let line = element(node, depth).filter(|line| (in_view || is_listed) && !repeats(line, &elements));
+        let depth = depth + usize::from(line.is_some());
+        elements.extend(line);
+
+        let in_closed_list = in_closed_list || (in_view && role == "combobox");
+        let children = node.child_ids.iter().rev().filter_map(|id| trees[frame].get(id));
+        stack.extend(children.map(|child| (frame, child, depth, in_closed_list)));
+        let inner = node.dom_id.and_then(|id| frames[frame].inner.get(&id)).filter(|_| !node.ignored);
+        stack.extend(inner.and_then(|&inner| Some((inner, root(inner)?, depth, false))));
+    }
+    elements
+}
+
+fn element(node: &AxNode, depth: usize) -> Option<Element> {
+    let handle = Handle::Node(node.dom_id.filter(|_| !node.ignored && node.name.is_some())?);
+    let (role, name, value) = (text_of(&node.role), text_of(&node.name).trim().to_owned(), text_of(&node.value));
+    let mut properties = String::new();
+    for property in node.properties.iter().filter(|property| !UNPRINTED.contains(&property.name.as_str())) {
+        _ = match &property.value.value {
+            Value::Null => continue,
+            Value::Bool(flag) => write!(properties, " {}: {}", property.name, if *flag { "True" } else { "False" }),
+            Value::String(text) => write!(properties, " {}: {}", property.name, text.replace(['\n', '\r'], " ")),
+            other => write!(properties, " {}: {other}", property.name),
+        };
+    }
+    let says_nothing =
+        role == "listitem" || role == "StaticText" || (properties.is_empty() && WRAPPERS.contains(&&*role));
+    if name.is_empty() && value.is_empty() && says_nothing {
+        return None;
+    }
+    let has = |wanted: &str| node.properties.iter().any(|property| property.name == wanted);
+    let editable = has("settable") || (has("editable") && has("focusable")) || role == "combobox";
+    Some(Element { id: 0, role, name, value, editable, depth, properties, handle })
+}
+
+fn text_of(field: &Option<AxValue>) -> String {
+    match field.as_ref().map(|field| &field.value) {
+        Some(Value::String(text)) => text.chars().take(MAX_NAME_CHARS).collect(),
+        Some(Value::Null) | None => String::new(),
+        Some(other) => other.to_string(),
+    }
+}
+
+/// Text that one of the last three lines already shows. Only whole words count: "5" is not in "$15.00".
+fn repeats(line: &Element, before: &[Element]) -> bool {
+    let joins = |c: char| c.is_alphanumeric();
+    let shows = |name: &str| {
+        name.match_indices(&line.name).any(|(at, found)| {
+            let (left, right) = (&name[..at], &name[at + found.len()..]);
+            let in_number = found.starts_with(|c: char| c.is_ascii_digit())
+                && (left.ends_with(['.', ',', '$']) || right.trim_start_matches(['.', ',']).starts_with(joins));
+            found == name || !(in_number || left.ends_with(joins) || right.starts_with(joins))
+        })
+    };
+    line.role == "StaticText" && before.iter().rev().take(3).any(|earlier| shows(&earlier.name))
+}
+
+/// Prints the elements, and drops those that do not fit in `max_tokens`.
+pub(super) fn text(header: &str, elements: &mut Vec<Element>, max_tokens: usize) -> String {
+    let mut lines: Vec<String> = elements
+        .iter()
+        .map(|element| {
+            let value =
+                if element.value.is_empty() { String::new() } else { format!(" value: {}", Quoted(&element.value)) };
+            format!("\n{}[{}] {element}{value}{}", "\t".repeat(element.depth), element.id, element.properties)
+        })
+        .collect();
+    // No token is shorter than a byte, so most pages need no tokeniser.
+    if header.len() + lines.iter().map(String::len).sum::<usize>() > max_tokens {
+        let count = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
+        let mut spent = count(header);
+        let fitting = lines.iter().take_while(|line| {
+            spent += count(line);
+            spent <= max_tokens
+        });
+        elements.truncate(fitting.count());
+        lines.truncate(elements.len());
+    }
+    format!("{header}\n{}", lines.concat())
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.role, Quoted(&self.name))
+    }
+}
+
+/// Text as Python's `repr` shows it.
+struct Quoted<'a>(&'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quote = if self.0.contains('\'') && !self.0.contains('"') { '"' } else { '\'' };
+        f.write_char(quote)?;
+        for c in self.0.chars() {
+            match c {
+                '\n' | '\r' | '\t' | '\\' => write!(f, "{}", c.escape_default()),
+                _ if c == quote => write!(f, "\\{c}"),
+                '\0'..='\x1f' | '\x7f'..='\u{a0}' | '\u{ad}' => write!(f, "\\x{:02x}", u32::from(c)),
+                '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{e000}'..='\u{f8ff}' | '\u{feff}' => {
+                    write!(f, "\\u{:04x}", u32::from(c))
+                }
+                _ => f.write_char(c),
+            }?;
+        }
+        f.write_char(quote)
+    }
+}

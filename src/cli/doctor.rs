@@ -1,0 +1,100 @@
+//! `coact doctor`: every check of a run's set-up, going on past those that fail.
+
+use super::flags::RunFlags;
+use super::{Exit, notice, output};
+use crate::browser::Browser;
+use crate::error::Result;
+use crate::model::{Model, ModelConfig};
+use crate::run::{Config, Plan, selected_tasks};
+use crate::score::Checks;
+use crate::site::{Replica, Sites};
+use crate::task::Task;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    flags: RunFlags,
+    /// Do not run the sites' resets, as when a run is using them
+    #[arg(long)]
+    skip_reset: bool,
+}
+
+#[derive(Default)]
+struct Examination {
+    failures: usize,
+}
+
+pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
+    let mut config = arguments.flags.config()?;
+    let mut exam = Examination::default();
+    let browser = exam
+        .note("browser", Browser::launch(&config.browser).await, |browser| format!("Chromium {}", browser.version))?;
+    let tasks =
+        exam.note("tasks", selected_tasks(&config.tasks, notice).await, |tasks| format!("{} selected", tasks.len()))?;
+    let tasks = tasks.unwrap_or_default();
+    config.read_site_variables(&tasks);
+
+    if config.run.agents.iter().any(|agent| agent.uses_model()) {
+        exam.model("model", &config.model).await?;
+    }
+    if tasks.iter().any(|task| Checks::of(task).is_ok_and(|checks| checks.need_judge())) {
+        exam.model("judge", &ModelConfig::judge(config.judge.as_ref(), &config.model)).await?;
+    }
+    for site in Sites::names_used_by(&tasks) {
+        let replicas = exam.note(&format!("site {site}"), Sites::replicas_for(&site, &tasks, &config.sites), |_| {
+            "configured".into()
+        })?;
+        for replica in replicas.iter().flatten() {
+            exam.replica(replica, &tasks, &config, browser.as_ref(), arguments.skip_reset).await?;
+        }
+    }
+    if exam.failures == 0 {
+        let plan = exam.note("plan", Plan::new(config, tasks), |plan| format!("{} episodes", plan.episode_count()))?;
+        plan.iter().flat_map(Plan::warnings).try_for_each(|warning| output(format!("warn  {warning}\n")))?;
+    }
+    if let Some(browser) = browser {
+        browser.close().await;
+    }
+    Ok(if exam.failures == 0 { Exit::Done } else { Exit::BadInput })
+}
+
+impl Examination {
+    async fn model(&mut self, role: &str, config: &ModelConfig) -> Result<()> {
+        let answered = async {
+            let model = Model::connect(config).await?;
+            model.try_out().await.map(|()| model)
+        };
+        self.note(role, answered.await, |model| format!("{} replied", model.name())).map(drop)
+    }
+
+    async fn replica(
+        &mut self,
+        replica: &Replica,
+        tasks: &[Task],
+        config: &Config,
+        browser: Option<&Browser>,
+        skip_reset: bool,
+    ) -> Result<()> {
+        let (subject, allowed) =
+            (|part: &str| format!("{part} {} at {}", replica.site, replica.url), &config.browser.allow);
+        if replica.can_reset() && !skip_reset {
+            self.note(&subject("reset of"), replica.reset().await, |()| "ran, and the site is ready".into())?;
+        }
+        let is_up = self.note(&subject("site"), replica.probe(allowed).await, |()| "answers".into())?.is_some();
+        if let Some(browser) = browser.filter(|_| is_up && replica.is_logged_in_to_by(tasks)) {
+            let session = replica.session(browser, allowed).await.map_err(Into::into);
+            self.note(&subject("login to"), session, |_| "works".into())?;
+        }
+        Ok(())
+    }
+
+    /// Prints how a check went, and passes on what it found.
+    fn note<T>(&mut self, subject: &str, outcome: Result<T>, describe: impl FnOnce(&T) -> String) -> Result<Option<T>> {
+        self.failures += usize::from(outcome.is_err());
+        output(match &outcome {
+            Ok(found) => format!("ok    {subject}: {}\n", describe(found)),
+            Err(error) => format!("FAIL  {subject}: {}\n", error.to_string().replace('\n', "\n      ")),
+        })?;
+        Ok(outcome.ok())
+    }
+}

@@ -1,0 +1,150 @@
+//! The flags that several commands share. They override the environment and the config file.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::error::Result;
+use crate::model::Format;
+use crate::run::{AgentKind, Config, TierRule};
+use crate::score::Rules;
+use crate::site::ResetPolicy;
+use crate::task::IdRanges;
+
+#[derive(Args)]
+pub(super) struct TaskFlags {
+    /// A config file, as those in configs/
+    #[arg(value_name = "CONFIG.toml")]
+    config: Option<PathBuf>,
+    /// `practice` (the default), `webarena`, a task file or a folder of them
+    #[arg(long, value_name = "SOURCE", help_heading = "Tasks")]
+    tasks: Option<PathBuf>,
+    /// Only these sites; `multi` is the tasks that span sites, and `all` is every task
+    #[arg(long, value_delimiter = ',', value_name = "SITE,...", help_heading = "Tasks")]
+    sites: Option<Vec<String>>,
+    /// Only these tasks, as 1,5-9
+    #[arg(long, value_name = "IDS", help_heading = "Tasks")]
+    task_ids: Option<IdRanges>,
+    /// This many tasks from each site
+    #[arg(long, value_name = "N", help_heading = "Tasks")]
+    sample: Option<NonZeroUsize>,
+    /// Decides the sample [default: 0]
+    #[arg(long, value_name = "S", help_heading = "Tasks")]
+    seed: Option<u64>,
+    /// A CSV file of tiers, by task_id or intent_template_id
+    #[arg(long, value_name = "FILE", help_heading = "Tasks")]
+    tier_table: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct RunFlags {
+    #[command(flatten)]
+    tasks: TaskFlags,
+    /// From react, coact, coact-fs, oracle and noop [default: react,coact,coact-fs]
+    #[arg(long, value_delimiter = ',', value_name = "AGENT,...", help_heading = "Agents")]
+    #[arg(value_parser = |name: &str| AgentKind::try_from(name.to_owned()))]
+    agents: Option<Vec<AgentKind>>,
+    /// Episodes for each agent and task [default: 1]
+    #[arg(long, value_name = "K", help_heading = "Agents")]
+    trials: Option<NonZeroU32>,
+    /// Browser actions and unparsable replies that an episode may spend [default: 30]
+    #[arg(long, value_name = "N", help_heading = "Agents")]
+    max_steps: Option<NonZeroU32>,
+    /// Reports other than `move` that the planner of coact-fs answers [default: 3]
+    #[arg(long, value_name = "N", help_heading = "Agents")]
+    max_exchanges: Option<u32>,
+    /// The model's name at its endpoint [env: COACT_MODEL]
+    #[arg(long, value_name = "NAME", help_heading = "Model")]
+    model: Option<String>,
+    /// An OpenAI-compatible endpoint, as http://localhost:8000/v1 [env: OPENAI_BASE_URL]
+    #[arg(long, value_name = "URL", help_heading = "Model")]
+    base_url: Option<String>,
+    /// How the model writes its replies [default: text]
+    #[arg(long, value_name = "FORMAT", help_heading = "Model")]
+    reply_format: Option<Format>,
+    /// Stop, resumably, after spending this much; needs prices in the config
+    #[arg(long, value_name = "USD", help_heading = "Model")]
+    max_cost: Option<f64>,
+    /// Episodes at once, each with a browser [default: 1]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// When a site that tasks change is reset [default: agent]
+    #[arg(long, value_name = "PER")]
+    reset: Option<ResetPolicy>,
+    #[command(flatten)]
+    report: ReportFlags,
+    #[command(flatten)]
+    browser: BrowserFlags,
+}
+
+#[derive(Args)]
+pub(super) struct ReportFlags {
+    /// How tasks get their tiers [default: fixed]
+    #[arg(long, value_name = "RULE", help_heading = "Report")]
+    pub(super) tiers: Option<TierRule>,
+    /// Which of an episode's two scores the tables use [default: reference]
+    #[arg(long, value_name = "RULES", help_heading = "Report")]
+    pub(super) scoring: Option<Rules>,
+}
+
+#[derive(Args)]
+pub(super) struct BrowserFlags {
+    /// A running chromedriver, instead of one of our own
+    #[arg(long, value_name = "URL", help_heading = "Browser")]
+    webdriver: Option<String>,
+    /// Show the browser's window
+    #[arg(long, help_heading = "Browser")]
+    headed: bool,
+    /// Hosts that pages may reach besides the task's sites, as cdn.example.com or *.example.com:8080
+    #[arg(long, value_delimiter = ',', value_name = "HOST,...", help_heading = "Browser")]
+    allow: Vec<String>,
+}
+
+fn set<T>(setting: &mut T, flag: Option<impl Into<T>>) {
+    if let Some(value) = flag {
+        *setting = value.into();
+    }
+}
+
+impl TaskFlags {
+    pub(super) fn config(self) -> Result<Config> {
+        let mut config = Config::load(self.config.as_deref())?;
+        let selection = &mut config.tasks;
+        set(&mut selection.source, self.tasks);
+        set(&mut selection.sites, self.sites);
+        set(&mut selection.ids, self.task_ids);
+        set(&mut selection.sample, self.sample);
+        set(&mut selection.seed, self.seed);
+        set(&mut selection.tier_table, self.tier_table);
+        Ok(config)
+    }
+}
+
+impl RunFlags {
+    pub(super) fn config(self) -> Result<Config> {
+        let mut config = self.tasks.config()?;
+        set(&mut config.run.agents, self.agents);
+        set(&mut config.run.trials, self.trials);
+        set(&mut config.run.jobs, self.jobs);
+        set(&mut config.run.reset, self.reset);
+        set(&mut config.run.max_cost, self.max_cost);
+        set(&mut config.run.tiers, self.report.tiers);
+        set(&mut config.run.scoring, self.report.scoring);
+        set(&mut config.limits.max_steps, self.max_steps);
+        set(&mut config.limits.max_exchanges, self.max_exchanges);
+        set(&mut config.model.name, self.model);
+        set(&mut config.model.base_url, self.base_url);
+        set(&mut config.model.format, self.reply_format);
+        self.browser.apply(&mut config);
+        Ok(config)
+    }
+}
+
+impl BrowserFlags {
+    pub(super) fn apply(self, config: &mut Config) {
+        set(&mut config.browser.webdriver, self.webdriver);
+        config.browser.headed |= self.headed;
+        config.browser.allow.extend(self.allow);
+    }
+}

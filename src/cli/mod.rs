@@ -1,0 +1,101 @@
+//! The command line. Results go to standard output, progress and notices to standard error.
+
+mod doctor;
+mod dry_run;
+mod flags;
+mod observe;
+mod progress;
+mod report;
+mod run;
+mod score;
+mod serve;
+mod tasks;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::error::{Error, Result};
+
+/// Runs web agents side by side in a real browser, and reports success by site and difficulty tier.
+#[derive(Parser)]
+#[command(name = "coact", version, after_help = EXAMPLES)]
+enum Command {
+    /// Run agents side by side; the same --out again resumes
+    Run(run::Arguments),
+    /// List the selected tasks
+    Tasks(tasks::Arguments),
+    /// Print what an agent would see of a page
+    Observe(observe::Arguments),
+    /// Score answers offline, from JSON Lines of {task_id, answer, final_url}
+    Score(score::Arguments),
+    /// Rebuild a run's reports from its records
+    Report(report::Arguments),
+    /// Check the browser, the model, and each site with its reset and login
+    Doctor(doctor::Arguments),
+    /// Serve the practice sites for a person to browse
+    Serve(serve::Arguments),
+}
+
+const EXAMPLES: &str = "Examples:
+  coact run --agents oracle,noop --sample 5                   check the set-up, with no model
+  coact run --sample 20 --base-url http://localhost:8000/v1   three agents on the practice suite
+  coact run configs/paper.toml --out runs/paper               the paper's experiment on WebArena";
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    BadInput = 2,
+    EpisodesInError = 3,
+    Interrupted = 130,
+}
+
+/// Runs the `coact` command with this process's arguments, and returns its exit code.
+pub fn run_command_line() -> ExitCode {
+    let command = Command::parse();
+    let runtime =
+        tokio::runtime::Runtime::new().map_err(|e| Error::new(e, "raise the limits on threads and open files"));
+    let exit = runtime.and_then(|runtime| runtime.block_on(command.execute())).unwrap_or_else(|error| {
+        _ = writeln!(std::io::stderr(), "error: {error}");
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}
+
+impl Command {
+    async fn execute(self) -> Result<Exit> {
+        match self {
+            Self::Run(arguments) => run::execute(arguments).await,
+            Self::Tasks(arguments) => tasks::execute(arguments).await,
+            Self::Observe(arguments) => observe::execute(arguments).await,
+            Self::Score(arguments) => score::execute(arguments).await,
+            Self::Report(arguments) => report::execute(&arguments),
+            Self::Doctor(arguments) => doctor::execute(arguments).await,
+            Self::Serve(arguments) => serve::execute(arguments).await,
+        }
+    }
+}
+
+/// Unlike `print!`, does not panic when the reader has gone, as `head` does.
+fn output(text: impl Display) -> Result<()> {
+    match write!(std::io::stdout(), "{text}") {
+        Err(e) if e.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::unwritable("standard output".as_ref(), e)),
+        _ => Ok(()),
+    }
+}
+
+fn notice(text: impl Display) {
+    _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// Listens from now on, and resolves at Ctrl-C or a request to end.
+fn interruption() -> Result<impl Future<Output = ()>> {
+    let listen = |kind| signal(kind).map_err(|e| Error::new(format!("cannot listen for signals: {e}"), "try again"));
+    let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}

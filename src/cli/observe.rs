@@ -1,0 +1,58 @@
+//! `coact observe`
+
+use std::path::PathBuf;
+
+use url::Url;
+
+use super::flags::BrowserFlags;
+use super::{Exit, output};
+use crate::browser::{Aliases, Browser, Reach, Session, Setting};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::practice::PracticeSite;
+use crate::run::Config;
+use crate::site::session_cookie;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Any page, or one of a practice site, signed in, as http://shopping.test/cart
+    url: String,
+    /// Also save the viewport as a PNG file
+    #[arg(long, value_name = "FILE")]
+    screenshot: Option<PathBuf>,
+    /// Fetch the whole accessibility tree: the same observation, more slowly
+    #[arg(long)]
+    full_tree: bool,
+    #[command(flatten)]
+    browser: BrowserFlags,
+}
+
+pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
+    let mut config = Config::load(None)?;
+    arguments.browser.apply(&mut config);
+    config.browser.full_tree = arguments.full_tree;
+    let parsed = Url::parse(&arguments.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let not_web = || Error::new(format!("{} is not a web address", arguments.url), "begin it with http:// or https://");
+    let url = parsed.ok_or_else(not_web)?;
+
+    let mut setting = Setting::default();
+    let origin = url.origin().ascii_serialization();
+    let mut practice = None;
+    if let Some(name) = PracticeSite::names().into_iter().find(|name| Aliases::alias_of(name, true) == origin) {
+        let site = practice.insert(PracticeSite::start(name, 0).await?);
+        setting.aliases.add(&site.url(), &origin);
+        setting.cookies.push(session_cookie(site));
+    }
+    let pages = [setting.aliases.reveal(url.as_str())];
+    setting.reach = Reach::new([pages[0].as_str()], &config.browser.allow);
+
+    let browser = Browser::launch(&config.browser).await?;
+    let session = Session::open(&browser, setting, &pages).await?;
+    output(session.observe().await?.text + "\n")?;
+    if let Some(path) = &arguments.screenshot {
+        files::write(path, session.screenshot().await?)?;
+    }
+    drop(session);
+    browser.close().await;
+    Ok(Exit::Done)
+}

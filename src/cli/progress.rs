@@ -1,0 +1,74 @@
+//! A bar with the running rates and the time left, or a line for each episode where there is no terminal.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::notice;
+use crate::run::{EpisodeId, Event, Record, Run, Status};
+use crate::score::Rules;
+
+pub(super) struct Progress {
+    bar: ProgressBar,
+    rules: Rules,
+    tallies: RefCell<Vec<Tally>>,
+}
+
+struct Tally {
+    agent: String,
+    solved: usize,
+    played: usize,
+}
+
+impl Progress {
+    pub(super) fn of(run: &Run) -> Self {
+        let settings = &run.plan.config.run;
+        let style =
+            ProgressStyle::with_template("{bar:24} {pos}/{len}, {eta} left  {wide_msg}").expect("valid template");
+        let bar =
+            ProgressBar::new(run.plan.episode_count() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+        let tallies = settings.agents.iter().map(|agent| Tally { agent: agent.to_string(), solved: 0, played: 0 });
+        let progress = Self { bar, rules: settings.scoring, tallies: RefCell::new(tallies.collect()) };
+        run.finished().for_each(|record| progress.count(record));
+        progress.bar.reset_eta();
+        progress.bar.enable_steady_tick(Duration::from_secs(1));
+        progress
+    }
+
+    pub(super) fn show(&self, event: &Event<'_>) {
+        let line = match event {
+            Event::Retrying(id, fault) => format!("{}: trying again after an error: {fault}", name(id)),
+            Event::Finished(record) => {
+                self.count(record);
+                let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
+                let (head, left) = (format!("[{done}/{total}] {}", name(&record.id)), HumanDuration(self.bar.eta()));
+                match record.under(self.rules) {
+                    (Status::Error, reason) => format!("{head}: error: {reason}"),
+                    (status, _) if self.bar.is_hidden() => {
+                        format!("{head}: {status}; {}; {left:#} left", self.bar.message())
+                    }
+                    _ => return,
+                }
+            }
+        };
+        self.bar.suspend(|| notice(line));
+    }
+
+    fn count(&self, record: &Record) {
+        let mut tallies = self.tallies.borrow_mut();
+        for tally in tallies.iter_mut().filter(|tally| tally.agent == record.id.agent) {
+            tally.played += 1;
+            tally.solved += usize::from(record.under(self.rules).0 == Status::Success);
+        }
+        let rate =
+            |tally: &Tally| Some(format!("{} {}%", tally.agent, (100 * tally.solved).checked_div(tally.played)?));
+        self.bar.set_message(tallies.iter().filter_map(rate).collect::<Vec<_>>().join(", "));
+        self.bar.inc(1);
+    }
+}
+
+fn name(id: &EpisodeId) -> String {
+    let trial = if id.trial > 1 { format!(", trial {}", id.trial) } else { String::new() };
+    format!("{} on task {}{trial}", id.agent, id.task_id)
+}

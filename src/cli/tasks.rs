@@ -1,0 +1,57 @@
+//! `coact tasks`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::flags::TaskFlags;
+use super::{Exit, notice, output};
+use crate::error::Result;
+use crate::files;
+use crate::run::selected_tasks;
+use crate::score::Checks;
+use crate::task::Task;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    flags: TaskFlags,
+    /// Print one JSON object a line: task_id, site, tier, intent
+    #[arg(long)]
+    json: bool,
+    /// Write the tasks whole to this file, in WebArena's format, instead of listing them
+    #[arg(long, value_name = "FILE", conflicts_with = "json")]
+    export: Option<PathBuf>,
+}
+
+pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
+    let tasks = selected_tasks(&arguments.flags.config()?.tasks, notice).await?;
+    tasks.iter().try_for_each(|task| Checks::of(task).map(drop))?;
+    match arguments.export {
+        // A task a line keeps a diff short.
+        Some(path) => {
+            files::write(&path, format!("[\n{}\n]\n", lines(&tasks, |task| json!(task).to_string()).join(",\n")))?
+        }
+        None => output(lines(&tasks, if arguments.json { as_json } else { as_text }).join("\n") + "\n")?,
+    }
+    notice(format!("{} tasks", tasks.len()));
+    Ok(Exit::Done)
+}
+
+fn lines(tasks: &[Task], line: fn(&Task) -> String) -> Vec<String> {
+    tasks.iter().map(line).collect()
+}
+
+fn as_json(task: &Task) -> String {
+    json!({ "task_id": task.task_id, "site": task.category(), "tier": task.tier(), "intent": task.intent }).to_string()
+}
+
+fn as_text(task: &Task) -> String {
+    format!(
+        "{:<5} {:<14} {:<6} {}",
+        task.task_id,
+        task.category(),
+        task.tier(),
+        task.intent.replace(char::is_control, " ")
+    )
+}

@@ -1,0 +1,65 @@
+//! One episode's calls to a model.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Format, Message, Model, Prompt, Replies, Reply};
+use crate::error::Fault;
+use crate::files::sha256;
+
+/// Keys each request by its content and its occurrence in the episode. So agents on the same task and
+/// trial get the same reply to the same request, and an agent that meets a page again gets a fresh one.
+pub(crate) struct Caller<'a> {
+    model: Option<&'a Model>,
+    replies: &'a Replies,
+    /// The task and the trial.
+    scope: String,
+    occurrences: HashMap<String, u32>,
+    exchanges: Vec<Exchange>,
+}
+
+/// A request and its reply, for the trace.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Exchange {
+    /// Who asked: `react`, `planner`, `executor` or `judge`.
+    role: String,
+    key: String,
+    messages: Vec<Message>,
+    pub(crate) reply: Reply,
+    /// Another episode, or an earlier attempt, had already paid for the reply.
+    shared: bool,
+}
+
+impl<'a> Caller<'a> {
+    pub(crate) fn new(model: Option<&'a Model>, replies: &'a Replies, task_id: u64, trial: u32) -> Self {
+        Self { model, replies, scope: format!("{task_id}-{trial}"), occurrences: HashMap::new(), exchanges: Vec::new() }
+    }
+
+    pub(crate) fn format(&self) -> Format {
+        self.model.map_or(Format::Text, |model| model.config.format)
+    }
+
+    pub(crate) async fn ask(&mut self, role: &str, prompt: Prompt) -> Result<Reply, Fault> {
+        let model = self.model.ok_or_else(|| Fault::model("none is configured"))?;
+        let message = |role: &str, content| Message { role: role.to_owned(), content };
+        let messages = vec![message("system", prompt.system), message("user", prompt.user)];
+        let body = model.body(&messages, prompt.schema);
+        let content = sha256(body.to_string())[..32].to_owned();
+        let occurrence = self.occurrences.entry(content.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let key = format!("{}/{content}-{occurrence}", self.scope);
+        let (reply, shared) = self.replies.get(&key, model, &body).await?;
+        self.exchanges.push(Exchange { role: role.to_owned(), key, messages, reply: reply.clone(), shared });
+        Ok(reply)
+    }
+
+    /// Drops the last `count` replies from the run's store, though not from the trace.
+    pub(crate) fn forget_last(&self, count: usize) {
+        self.exchanges.iter().rev().take(count).for_each(|exchange| self.replies.forget(&exchange.key));
+    }
+
+    /// The exchanges since the last time that they were taken.
+    pub(crate) fn take_exchanges(&mut self) -> Vec<Exchange> {
+        std::mem::take(&mut self.exchanges)
+    }
+}

@@ -1,0 +1,70 @@
+//! Chat models behind an OpenAI-compatible endpoint, and the replies that agents share.
+
+mod caller;
+mod client;
+mod config;
+mod replies;
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use caller::{Caller, Exchange};
+pub(crate) use client::Model;
+pub(crate) use config::{Format, ModelConfig};
+pub(crate) use replies::Replies;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Message {
+    role: String,
+    content: String,
+}
+
+/// What a model is asked: standing instructions, and one turn.
+pub(crate) struct Prompt {
+    pub(crate) system: String,
+    pub(crate) user: String,
+    /// The JSON schema of the reply, which only [`Format::Json`] enforces.
+    pub(crate) schema: Option<serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Reply {
+    pub(crate) text: String,
+    /// It reached the limit on output tokens.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) cut_off: bool,
+    pub(crate) usage: Usage,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Usage {
+    pub(crate) prompt_tokens: u64,
+    pub(crate) completion_tokens: u64,
+    /// The prompt tokens that the provider had in its cache.
+    pub(crate) cached_tokens: u64,
+}
+
+impl std::iter::Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(usages: I) -> Self {
+        usages.fold(Self::default(), |total, usage| Self {
+            prompt_tokens: total.prompt_tokens.saturating_add(usage.prompt_tokens),
+            completion_tokens: total.completion_tokens.saturating_add(usage.completion_tokens),
+            cached_tokens: total.cached_tokens.saturating_add(usage.cached_tokens),
+        })
+    }
+}
+
+/// Tokens by OpenAI's `cl100k_base`, which is close enough for other models.
+pub(crate) fn count_tokens(text: &str) -> u64 {
+    tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len() as u64
+}
+
+/// Fills a prompt's `{{slots}}` in one pass, so that braces on a page stay text.
+pub(crate) fn fill(template: &str, slots: &[(&str, &str)]) -> String {
+    static SLOT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{(\w+)\}\}").expect("valid pattern"));
+    let value = |found: &Captures<'_>| slots.iter().find(|(name, _)| *name == &found[1]).map_or("", |(_, value)| value);
+    SLOT.replace_all(template, value).trim_end().to_owned()
+}

@@ -1,0 +1,123 @@
+//! `episodes.csv` and `summary.csv`.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::Report;
+use crate::agent::StopReason;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::run::Status;
+use crate::score::Rules;
+use crate::task::Tier;
+
+#[derive(Serialize)]
+struct EpisodeLine<'a> {
+    task_id: u64,
+    site: String,
+    tier: Tier,
+    agent: &'a str,
+    trial: u32,
+    status: Status,
+    stop_reason: StopReason,
+    answer: String,
+    steps: u32,
+    model_calls: u32,
+    prompt_tokens: u64,
+    completion_tokens: u64,
+    seconds: f64,
+    cached_tokens: u64,
+    attempts: u32,
+    template_id: Option<u64>,
+    reference: Option<u8>,
+    strict: Option<u8>,
+    exposed: bool,
+    reader_wrote: bool,
+    reason: String,
+}
+
+#[derive(Serialize)]
+struct SummaryLine<'a> {
+    agent: &'a str,
+    site: String,
+    tier: String,
+    tasks: usize,
+    episodes: usize,
+    successes: usize,
+    errors: usize,
+    unscored: usize,
+    success_percent: Option<String>,
+    interval_low: Option<String>,
+    interval_high: Option<String>,
+}
+
+pub(super) fn write_episodes(report: &Report, path: &Path) -> Result<()> {
+    let lines = report.rows.iter().map(|row| {
+        let record = &row.record;
+        let score =
+            |rules| [Status::Failure, Status::Success].iter().zip(0..).find(|(s, _)| **s == record.under(rules).0);
+        EpisodeLine {
+            task_id: row.task.task_id,
+            site: inert(&row.task.site),
+            tier: row.task.tier,
+            agent: &record.id.agent,
+            trial: record.id.trial,
+            status: row.status,
+            stop_reason: record.stop_reason,
+            answer: inert(&record.answer),
+            steps: record.steps,
+            model_calls: record.model_calls,
+            prompt_tokens: record.usage.prompt_tokens,
+            completion_tokens: record.usage.completion_tokens,
+            seconds: record.seconds,
+            cached_tokens: record.usage.cached_tokens,
+            attempts: record.attempts,
+            template_id: row.task.intent_template_id,
+            reference: score(Rules::Reference).map(|(_, score)| score),
+            strict: score(Rules::Strict).map(|(_, score)| score),
+            exposed: record.exposed,
+            reader_wrote: row.reader_wrote(),
+            reason: inert(record.under(report.manifest.scoring).1),
+        }
+    });
+    write(path, lines)
+}
+
+pub(super) fn write_summary(report: &Report, path: &Path) -> Result<()> {
+    let mut lines = Vec::new();
+    for agent in &report.manifest.agents {
+        for site in report.sites().into_iter().map(Some).chain([None]) {
+            for tier in report.tiers().into_iter().map(Some).chain([None]) {
+                let rate = report.rate(agent, site, tier);
+                let rounded = |percent: f64| format!("{percent:.2}");
+                lines.push(SummaryLine {
+                    agent,
+                    site: inert(site.unwrap_or("all")),
+                    tier: tier.map_or("all".to_owned(), |tier| tier.to_string()),
+                    tasks: rate.tasks,
+                    episodes: rate.episodes,
+                    successes: rate.successes,
+                    errors: rate.errors,
+                    unscored: rate.unscored,
+                    success_percent: rate.percent().map(rounded),
+                    interval_low: rate.interval().map(|(low, _)| rounded(low)),
+                    interval_high: rate.interval().map(|(_, high)| rounded(high)),
+                });
+            }
+        }
+    }
+    write(path, lines.into_iter().filter(|line| line.episodes > 0))
+}
+
+fn write(path: &Path, mut lines: impl Iterator<Item = impl Serialize>) -> Result<()> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    lines.try_for_each(|line| writer.serialize(line)).map_err(|e| Error::unwritable(path, e))?;
+    files::write(path, writer.into_inner().map_err(|e| Error::unwritable(path, e))?)
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+fn inert(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{text}") } else { text.to_owned() }
+}

@@ -1,0 +1,79 @@
+//! What a reader must know beside the rates.
+
+use std::collections::BTreeSet;
+
+use super::markdown::escaped;
+use super::{Report, Row};
+use crate::agent::StopReason;
+use crate::run::{Status, TierRule};
+use crate::score::Rules;
+
+const MAX_NAMED: usize = 8;
+
+/// Which tasks these are, and how they were run and scored.
+pub(super) fn setting(report: &Report) -> String {
+    let manifest = &report.manifest;
+    let origins: BTreeSet<&str> = manifest.tasks.iter().map(|task| task.origin.as_str()).collect();
+    let described = origins.into_iter().map(|origin| match (origin, &manifest.suite) {
+        ("practice", Some(suite)) => {
+            format!("the practice suite, version {} (model-written; not WebArena)", suite.version)
+        }
+        ("webarena", _) => "WebArena's task file".to_owned(),
+        ("webarena-verified", _) => "WebArena-Verified's task file".to_owned(),
+        _ => "your own task file".to_owned(),
+    });
+    let named = |role: &str, name: &Option<String>| name.as_ref().map(|name| format!(" {role}: {}.", escaped(name)));
+    format!(
+        "Tasks: {}, from {}. Trials: {}.{}{} Scoring: {}. Tiers: {}.",
+        manifest.tasks.len(),
+        described.collect::<Vec<_>>().join(" and "),
+        manifest.trials,
+        named("Model", &manifest.model).unwrap_or_default(),
+        named("Judge", &manifest.judge).unwrap_or_default(),
+        manifest.scoring,
+        if manifest.tiers == TierRule::Fixed {
+            "fixed"
+        } else {
+            "by outcome, so hard is 0 for react and coact by definition"
+        },
+    )
+}
+
+pub(super) fn caveats(report: &Report) -> Vec<String> {
+    let not_run = |row: &Row| row.record.stop_reason == StopReason::NotRun;
+    let groups: [(&str, &dyn Fn(&Row) -> bool); 6] = [
+        ("Not run yet, and counted as errors", &not_run),
+        ("In error, and counted as not solved; the same command runs them again", &|row| {
+            row.status == Status::Error && !not_run(row)
+        }),
+        ("Waiting for WebArena-Verified's evaluator", &|row| row.status == Status::Unscored),
+        ("Warning: may be affected by another episode's changes, with no reset between (`exposed`)", &|row| {
+            row.record.exposed
+        }),
+        ("Submitted a change on a task that only reads (`reader_wrote`)", &Row::reader_wrote),
+        ("Scored differently by the reference and strict rules", &Row::rules_disagree),
+    ];
+    let listed = groups.into_iter().filter_map(|(label, applies)| {
+        let rows: Vec<&Row> = report.rows.iter().filter(|row| applies(row)).collect();
+        let names: Vec<String> = rows.iter().take(MAX_NAMED).map(|row| row.name()).collect();
+        let more = if rows.len() > MAX_NAMED { ", …" } else { "" };
+        (!rows.is_empty())
+            .then(|| format!("{label}: {} of {} episodes ({}{more}).", rows.len(), report.rows.len(), names.join(", ")))
+    });
+    report.manifest.warnings.iter().map(|warning| format!("Warning: {warning}.")).chain(listed).collect()
+}
+
+impl Row {
+    /// Practice episodes have sites of their own, so what they submit concerns nobody else.
+    pub(super) fn reader_wrote(&self) -> bool {
+        !self.task.writes && !self.record.submissions.is_empty() && self.task.origin != "practice"
+    }
+
+    pub(super) fn rules_disagree(&self) -> bool {
+        self.record.under(Rules::Reference).0 != self.record.under(Rules::Strict).0
+    }
+
+    fn name(&self) -> String {
+        format!("{} on {}", self.record.id.agent, self.task.task_id)
+    }
+}

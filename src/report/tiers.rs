@@ -1,0 +1,29 @@
+//! The paper's rule for tiers, which depends on the results.
+
+use super::Row;
+use crate::error::{Error, Result};
+use crate::run::Status;
+use crate::task::Tier;
+
+const DECIDING_AGENTS: [&str; 2] = ["react", "coact"];
+
+/// Easy stays as labelled. Another task is hard if neither ReAct nor CoAct ever solved it, and otherwise medium.
+pub(super) fn by_outcome(rows: &mut [Row]) -> Result<()> {
+    if !DECIDING_AGENTS.iter().all(|agent| rows.iter().any(|row| row.record.id.agent == *agent)) {
+        return Err(Error::new("--tiers outcome needs both react and coact in the run", "use --tiers fixed"));
+    }
+    for task in rows.chunk_by_mut(|a, b| a.task.task_id == b.task.task_id) {
+        let deciding = || task.iter().filter(|row| DECIDING_AGENTS.contains(&row.record.id.agent.as_str()));
+        let tier = if task[0].task.tier == Tier::Easy {
+            Tier::Easy
+        } else if deciding().any(|row| matches!(row.status, Status::Error | Status::Unscored)) {
+            Tier::Unclassified
+        } else if deciding().any(|row| row.status == Status::Success) {
+            Tier::Medium
+        } else {
+            Tier::Hard
+        };
+        task.iter_mut().for_each(|row| row.task.tier = tier);
+    }
+    Ok(())
+}

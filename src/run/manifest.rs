@@ -1,0 +1,163 @@
+//! `run.json`: what was run, with what, and what a resume may not change.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::record::EpisodeId;
+use super::{Config, Plan, TierRule};
+use crate::agent::prompts;
+use crate::files::sha256;
+use crate::practice;
+use crate::score::{self, Rules};
+use crate::task::{Task, Tier, is_official};
+
+pub(super) const FORMAT_VERSION: u32 = 1;
+
+/// The settings that can change an episode's result.
+const BINDING: &[&str] = &[
+    "/agents",
+    "/trials",
+    "/task_ids",
+    "/tasks_sha256",
+    "/prompts_sha256",
+    "/suite",
+    "/model",
+    "/judge",
+    "/config/limits",
+    "/config/run/reset",
+    "/config/browser/max_observation_tokens",
+    "/config/browser/allow",
+];
+const BINDING_OF_A_MODEL: &[&str] = &["format", "temperature", "top_p", "max_tokens", "extra"];
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub(crate) format_version: u32,
+    pub(crate) coact_version: String,
+    pub(crate) browser_version: String,
+    pub(crate) started: jiff::Timestamp,
+    pub(crate) model: Option<String>,
+    pub(crate) judge: Option<String>,
+    pub(crate) agents: Vec<String>,
+    pub(crate) trials: u32,
+    pub(crate) seed: u64,
+    pub(crate) task_ids: Vec<u64>,
+    pub(crate) tasks_sha256: String,
+    pub(crate) prompts_sha256: String,
+    /// Present when any task is on the practice sites.
+    pub(crate) suite: Option<Suite>,
+    pub(crate) scoring: Rules,
+    pub(crate) tiers: TierRule,
+    pub(crate) published: bool,
+    pub(crate) warnings: Vec<String>,
+    /// For people. It is not read back as a config, so that any later release can open it.
+    pub(crate) config: Value,
+    pub(crate) tasks: Vec<TaskLabel>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Suite {
+    pub(crate) version: u32,
+    pub(crate) sha256: String,
+}
+
+/// What a report needs to know of a task.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct TaskLabel {
+    pub(crate) task_id: u64,
+    pub(crate) site: String,
+    pub(crate) tier: Tier,
+    pub(crate) intent_template_id: Option<u64>,
+    pub(crate) writes: bool,
+    /// `practice`, `webarena`, `webarena-verified` or `own`.
+    pub(crate) origin: String,
+}
+
+impl Manifest {
+    /// `config` is the plan's, with the models as they were resolved.
+    pub(super) fn new(plan: &Plan, config: &Config, browser_version: &str) -> Self {
+        let is_practice = plan.tasks.iter().any(|task| task.practice);
+        // A tier only sorts results, so a run may be resumed with other tiers.
+        let untiered: Vec<Task> = plan.tasks.iter().map(|task| Task { tier: None, ..task.clone() }).collect();
+        Self {
+            format_version: FORMAT_VERSION,
+            coact_version: env!("CARGO_PKG_VERSION").to_owned(),
+            browser_version: browser_version.to_owned(),
+            started: jiff::Timestamp::now(),
+            model: plan.model().and(config.model.name.clone()),
+            judge: plan.judge().and(config.judge.as_ref()).and_then(|judge| judge.name.clone()),
+            agents: config.run.agents.iter().map(ToString::to_string).collect(),
+            trials: config.run.trials.get(),
+            seed: config.tasks.seed,
+            task_ids: plan.tasks.iter().map(|task| task.task_id).collect(),
+            tasks_sha256: sha256(json!(untiered).to_string()),
+            prompts_sha256: sha256([prompts::ALL, score::PROMPTS].concat().join("\0")),
+            suite: is_practice.then(|| Suite { version: practice::SUITE_VERSION, sha256: practice::suite_hash() }),
+            scoring: config.run.scoring,
+            tiers: config.run.tiers,
+            published: config.run.published,
+            warnings: plan.warnings(),
+            config: serde_json::to_value(config).unwrap_or_default(),
+            tasks: plan.tasks.iter().map(TaskLabel::of).collect(),
+        }
+    }
+
+    /// Every planned episode, by task, then agent, then trial.
+    pub(crate) fn episodes(&self) -> impl Iterator<Item = (&TaskLabel, EpisodeId)> {
+        self.tasks.iter().flat_map(move |task| {
+            self.agents.iter().flat_map(move |agent| {
+                (1..=self.trials)
+                    .map(move |trial| (task, EpisodeId { task_id: task.task_id, agent: agent.clone(), trial }))
+            })
+        })
+    }
+
+    /// The binding settings in which `self` differs from the run that it would resume.
+    pub(super) fn differences(&self, earlier: &Self) -> Vec<String> {
+        let used = [("model", &self.model), ("judge", &self.judge)].into_iter().filter(|(_, name)| name.is_some());
+        let of_models =
+            used.flat_map(|(role, _)| BINDING_OF_A_MODEL.iter().map(move |key| format!("/config/{role}/{key}")));
+        let pointers = BINDING.iter().map(ToString::to_string).chain(of_models);
+        let (now, before) = (json!(self), json!(earlier));
+        let mut found = Vec::new();
+        for pointer in pointers {
+            let name = pointer.trim_start_matches("/config").trim_start_matches('/').trim_end_matches("_sha256");
+            let [now, before] = [&now, &before].map(|manifest| manifest.pointer(&pointer).unwrap_or(&Value::Null));
+            describe(&name.replace('/', "."), now, before, &mut found);
+        }
+        found
+    }
+}
+
+fn describe(name: &str, now: &Value, before: &Value, found: &mut Vec<String>) {
+    const MAX_QUOTED_BYTES: usize = 60;
+    match (now.as_object(), before.as_object()) {
+        _ if now == before => {}
+        (Some(fields), Some(earlier)) if fields.keys().eq(earlier.keys()) => {
+            fields.iter().for_each(|(key, value)| describe(&format!("{name}.{key}"), value, &before[key], found));
+        }
+        _ if [now, before].iter().any(|value| value.to_string().len() > MAX_QUOTED_BYTES) => {
+            found.push(name.to_owned())
+        }
+        _ => found.push(format!("{name} (was {before}, now {now})")),
+    }
+}
+
+impl TaskLabel {
+    fn of(task: &Task) -> Self {
+        let origin = match task {
+            _ if task.practice => "practice",
+            _ if task.is_verified() => "webarena-verified",
+            _ if is_official(task) => "webarena",
+            _ => "own",
+        };
+        Self {
+            task_id: task.task_id,
+            site: task.category().to_owned(),
+            tier: task.tier(),
+            intent_template_id: task.intent_template_id,
+            writes: task.writes(),
+            origin: origin.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! A run: its config, its plan of episodes, playing them, and the folder that keeps them.
+
+mod config;
+mod episode;
+mod estimate;
+mod folder;
+mod limits;
+mod manifest;
+mod plan;
+mod record;
+mod schedule;
+mod setup;
+mod tasks;
+mod workers;
+
+pub(crate) use config::{AgentKind, Config, TierRule};
+pub(crate) use folder::Folder;
+pub(crate) use manifest::{Manifest, TaskLabel};
+pub(crate) use plan::Plan;
+pub(crate) use record::{EpisodeId, Record, Status};
+pub(crate) use setup::Run;
+pub(crate) use tasks::{all_tasks, selected_tasks};
+pub(crate) use workers::Event;

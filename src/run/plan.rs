@@ -1,0 +1,147 @@
+//! Everything about a run that can be worked out, and found wrong, without contacting anything.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::record::EpisodeId;
+use super::{AgentKind, Config, TierRule};
+use crate::error::{Error, Result};
+use crate::model::ModelConfig;
+use crate::score::Checks;
+use crate::site::{Booking, Replica, ResetPolicy, Sites, Tenant};
+use crate::task::Task;
+
+const MAX_EPISODES: usize = 1_000_000;
+
+pub(crate) struct Plan {
+    pub(crate) config: Config,
+    pub(crate) tasks: Vec<Task>,
+    /// For each task.
+    pub(super) checks: Vec<Checks>,
+    pub(crate) sites: Sites,
+    /// In the order in which they may start.
+    pub(super) episodes: Vec<Episode>,
+}
+
+pub(super) struct Episode {
+    pub(super) id: EpisodeId,
+    pub(super) agent: AgentKind,
+    /// Its task's place in [`Plan::tasks`].
+    pub(super) task: usize,
+    pub(super) tenant: Tenant,
+    pub(super) booking: Booking,
+}
+
+impl Plan {
+    pub(crate) fn new(mut config: Config, tasks: Vec<Task>) -> Result<Self> {
+        check_agents(&config, &tasks)?;
+        config.read_site_variables(&tasks);
+        let checks = tasks.iter().map(Checks::of).collect::<Result<_>>()?;
+        let sites = Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow)?;
+        let episodes = episodes(&config, &tasks, &sites);
+        let plan = Self { config, tasks, checks, sites, episodes };
+        plan.check_prices()?;
+        Ok(plan)
+    }
+
+    pub(crate) fn episode_count(&self) -> usize {
+        self.episodes.len()
+    }
+
+    /// The agents' model, if any of them uses one.
+    pub(crate) fn model(&self) -> Option<&ModelConfig> {
+        self.config.run.agents.iter().any(|agent| agent.uses_model()).then_some(&self.config.model)
+    }
+
+    /// The judge, if an answer can come before it. `noop` gives none.
+    pub(crate) fn judge(&self) -> Option<ModelConfig> {
+        let is_needed = self.checks.iter().any(Checks::need_judge) && self.config.run.agents != [AgentKind::Noop];
+        is_needed.then(|| ModelConfig::judge(self.config.judge.as_ref(), &self.config.model))
+    }
+
+    /// The replicas that an episode can change.
+    pub(super) fn changeable<'a>(&'a self, episode: &'a Episode) -> impl Iterator<Item = &'a Replica> {
+        let booked = episode.booking.iter().filter_map(|(site, index)| self.sites.replicas_of(site).get(*index));
+        booked.filter(|replica| !replica.read_only)
+    }
+
+    /// What makes this run's comparison less than fair.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let written = self.episodes.iter().filter(|episode| episode.tenant.writes).flat_map(|e| self.changeable(e));
+        let unresettable: BTreeSet<&str> =
+            written.filter(|replica| !replica.can_reset()).map(|r| r.site.as_str()).collect();
+        let warning = |site: &str| {
+            format!(
+                "no reset is configured for {site}, which tasks change, so an agent may meet what another agent or an \
+                 earlier run left there; set `reset` under [sites.{site}]"
+            )
+        };
+        unresettable.into_iter().map(warning).collect()
+    }
+
+    fn check_prices(&self) -> Result<()> {
+        let Some(limit) = self.config.run.max_cost else { return Ok(()) };
+        if limit.is_nan() || limit <= 0.0 {
+            return Err(Error::new(format!("--max-cost is {limit}"), "give an amount in US dollars above 0"));
+        }
+        if self.model().into_iter().chain(&self.judge()).any(|model| model.cost(Default::default()).is_none()) {
+            let hint =
+                "set input_price and output_price, in US dollars for a million tokens, under [model] and any [judge]";
+            return Err(Error::new("--max-cost needs the model's prices", hint));
+        }
+        Ok(())
+    }
+}
+
+fn check_agents(config: &Config, tasks: &[Task]) -> Result<()> {
+    let agents = &config.run.agents;
+    let repeated = agents.iter().enumerate().find(|(place, agent)| agents[..*place].contains(agent));
+    let unsolved = tasks.iter().find(|task| task.solution.is_empty() && agents.contains(&AgentKind::Oracle));
+    let has_both = agents.contains(&AgentKind::React) && agents.contains(&AgentKind::Coact);
+    let (cause, hint) = if agents.is_empty() {
+        ("no agent is named".to_owned(), "pass --agents react,coact,coact-fs")
+    } else if let Some((_, agent)) = repeated {
+        (format!("the agent {agent} is named twice"), "name it once, and use --trials to run it again")
+    } else if let Some(task) = unsolved {
+        (format!("task {} has no `solution` for oracle to play", task.task_id), "add one, or drop oracle from --agents")
+    } else if config.run.tiers == TierRule::Outcome && !has_both {
+        (
+            "--tiers outcome needs both react and coact in the run".to_owned(),
+            "add them to --agents, or use --tiers fixed",
+        )
+    } else if (tasks.len() * agents.len()).saturating_mul(config.run.trials.get() as usize) > MAX_EPISODES {
+        (format!("the run has more than {MAX_EPISODES} episodes"), "lower --trials or --sample")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(cause, hint))
+}
+
+/// Readers come first and share the clean sites, so they cost no reset. Under a reset per agent, each
+/// agent's writers then have one replica to themselves, in task order.
+fn episodes(config: &Config, tasks: &[Task], sites: &Sites) -> Vec<Episode> {
+    let trials = 1..=config.run.trials.get();
+    let lanes: Vec<(u32, AgentKind)> =
+        trials.flat_map(|trial| config.run.agents.iter().map(move |a| (trial, *a))).collect();
+    let mut episodes = Vec::new();
+    for (place, task) in tasks.iter().enumerate() {
+        for (lane, (trial, agent)) in lanes.iter().enumerate() {
+            let id = EpisodeId { task_id: task.task_id, agent: agent.to_string(), trial: *trial };
+            let tenant = Tenant { lane, task_id: task.task_id, writes: task.writes() };
+            episodes.push(Episode { id, agent: *agent, task: place, tenant, booking: Booking::new() });
+        }
+    }
+    let keeps_replica = |episode: &Episode| episode.tenant.writes && config.run.reset == ResetPolicy::Agent;
+    episodes.sort_by_key(|episode| {
+        let is_shared = !tasks[episode.task].practice;
+        (is_shared && episode.tenant.writes, (is_shared && keeps_replica(episode)).then_some(episode.tenant.lane))
+    });
+    let mut bookings: BTreeMap<String, usize> = BTreeMap::new();
+    for episode in episodes.iter_mut().filter(|episode| !tasks[episode.task].practice) {
+        for site in tasks[episode.task].sites_used() {
+            let in_turn = *bookings.entry(site.clone()).and_modify(|count| *count += 1).or_default();
+            let index = if keeps_replica(episode) { episode.tenant.lane } else { in_turn };
+            episode.booking.insert(site.clone(), index % sites.replicas_of(&site).len().max(1));
+        }
+    }
+    episodes
+}

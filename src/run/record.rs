@@ -1,0 +1,120 @@
+//! What is kept of an episode. Every other file of a run folder can be rebuilt from these.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::agent::StopReason;
+use crate::browser::Action;
+use crate::model::{Exchange, Usage};
+use crate::score::{Capture, Rules, Verdict};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct EpisodeId {
+    pub(crate) task_id: u64,
+    pub(crate) agent: String,
+    /// From 1.
+    pub(crate) trial: u32,
+}
+
+/// `result.json`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Record {
+    #[serde(flatten)]
+    pub(crate) id: EpisodeId,
+    pub(crate) stop_reason: StopReason,
+    pub(crate) answer: String,
+    pub(crate) outcome: Outcome,
+    pub(crate) steps: u32,
+    pub(crate) model_calls: u32,
+    /// The agent's own tokens, shared replies included.
+    #[serde(flatten)]
+    pub(crate) usage: Usage,
+    pub(crate) seconds: f64,
+    pub(crate) attempts: u32,
+    /// Requests that may have changed a site, as "POST url".
+    pub(crate) submissions: Vec<String>,
+    /// Its site may have held another agent's changes.
+    pub(crate) exposed: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Outcome {
+    Scored { reference: Verdict, strict: Verdict },
+    Error(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Status {
+    Success,
+    /// The agent's own mistake.
+    Failure,
+    /// A fault of the browser, a site, the model service or the judge.
+    Error,
+    /// Played, and waiting for an outside evaluator.
+    Unscored,
+}
+
+impl Record {
+    /// Stands for a planned episode that has no record yet.
+    pub(crate) fn not_run(id: EpisodeId) -> Self {
+        Self {
+            id,
+            stop_reason: StopReason::NotRun,
+            answer: String::new(),
+            outcome: Outcome::Error("not run yet".to_owned()),
+            steps: 0,
+            model_calls: 0,
+            usage: Usage::default(),
+            seconds: 0.0,
+            attempts: 0,
+            submissions: Vec::new(),
+            exposed: false,
+        }
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        matches!(self.outcome, Outcome::Error(_))
+    }
+
+    /// Its status, and the reason for it.
+    pub(crate) fn under(&self, rules: Rules) -> (Status, &str) {
+        let verdict = match (&self.outcome, rules) {
+            (Outcome::Error(message), _) => return (Status::Error, message),
+            (Outcome::Scored { reference, .. }, Rules::Reference) => reference,
+            (Outcome::Scored { strict, .. }, Rules::Strict) => strict,
+        };
+        let status =
+            verdict.passed.map_or(Status::Unscored, |passed| if passed { Status::Success } else { Status::Failure });
+        (status, &verdict.reason)
+    }
+}
+
+/// `trace.json`
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Trace {
+    pub(crate) objective: String,
+    pub(crate) turns: Vec<Turn>,
+    pub(crate) capture: Option<Capture>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) judge: Vec<Exchange>,
+}
+
+/// One decision of an agent.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Turn {
+    pub(crate) url: String,
+    pub(crate) observation: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) exchanges: Vec<Exchange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) events: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) action: Option<Action>,
+    /// Why the action failed, or the reply could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) problem: Option<String>,
+}

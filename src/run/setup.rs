@@ -1,0 +1,113 @@
+//! Gets a plan ready to play: whatever is wrong with the set-up shows here, before any episode.
+
+use std::fs::File;
+use std::path::Path;
+
+use futures_util::future::try_join_all;
+
+use super::plan::Episode;
+use super::record::Record;
+use super::{Folder, Manifest, Plan};
+use crate::browser::Browser;
+use crate::error::{Error, Result};
+use crate::model::{Model, ModelConfig, Replies};
+use crate::site::Replica;
+
+pub(crate) struct Run {
+    pub(crate) plan: Plan,
+    pub(crate) folder: Folder,
+    pub(super) model: Option<Model>,
+    pub(super) judge: Option<Model>,
+    pub(super) replies: Replies,
+    /// For each of the plan's episodes, what an earlier process left of it.
+    earlier: Vec<Record>,
+    _lock: File,
+}
+
+impl Run {
+    /// `browser` logs in, and can then serve the first job.
+    pub(crate) async fn prepare(plan: Plan, out: &Path, browser: &Browser, notice: impl Fn(String)) -> Result<Self> {
+        let (model, judge) = (connect(plan.model(), None).await?, plan.judge());
+        // An unnamed judge on the agents' endpoint is the model that was found there.
+        let judge = judge.map(|_| {
+            ModelConfig::judge(plan.config.judge.as_ref(), model.as_ref().map_or(&plan.config.model, |m| &m.config))
+        });
+        let judge = connect(judge.as_ref(), Some("the judge, which some tasks need")).await?;
+        let mut resolved = plan.config.clone();
+        resolved.model = model.as_ref().map_or(resolved.model, |model| model.config.clone());
+        resolved.judge = judge.as_ref().map(|judge| judge.config.clone());
+        let mut manifest = Manifest::new(&plan, &resolved, &browser.version);
+
+        let folder = Folder::at(out);
+        let _lock = folder.lock()?;
+        let is_resumed = folder.holds_run();
+        if is_resumed {
+            resume(&mut manifest, &folder)?;
+        }
+        let earlier = plan.episodes.iter().map(|episode| folder.record(&episode.id)).collect();
+        let replies = Replies::new(folder.replies(), plan.config.run.max_cost);
+        let run = Self { plan, folder, model, judge, replies, earlier, _lock };
+        run.prepare_sites(is_resumed, browser, notice).await?;
+        run.folder.begin(&manifest, &run.plan)?;
+        Ok(run)
+    }
+
+    /// The records that a resume keeps.
+    pub(crate) fn finished(&self) -> impl Iterator<Item = &Record> {
+        self.earlier.iter().filter(|record| !record.is_error())
+    }
+
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = &Episode> {
+        self.plan.episodes.iter().zip(&self.earlier).filter(|(_, record)| record.is_error()).map(|(episode, _)| episode)
+    }
+
+    async fn prepare_sites(&self, is_resumed: bool, browser: &Browser, notice: impl Fn(String)) -> Result<()> {
+        let is_needed =
+            |replica: &&Replica| self.unfinished().any(|episode| episode.booking.contains_key(&replica.site));
+        let (needed, allowed): (Vec<&Replica>, _) =
+            (self.plan.sites.all().filter(is_needed).collect(), &self.plan.config.browser.allow);
+        for replica in needed.iter().filter(|replica| replica.can_reset()) {
+            notice(format!("resetting {} at {}", replica.site, replica.url));
+        }
+        try_join_all(needed.iter().map(|replica| replica.reset())).await?;
+        for replica in needed {
+            replica.probe(allowed).await?;
+            if replica.is_logged_in_to_by(&self.plan.tasks) {
+                replica.session(browser, allowed).await?;
+            }
+        }
+        if is_resumed {
+            self.distrust_unresettable();
+        }
+        Ok(())
+    }
+
+    /// The process before may have been cut off in the middle of a change.
+    fn distrust_unresettable(&self) {
+        let earlier = self.plan.episodes.iter().zip(&self.earlier);
+        let changers = earlier.filter(|(episode, record)| episode.tenant.writes || !record.submissions.is_empty());
+        let changed = changers.flat_map(|(episode, _)| self.plan.changeable(episode));
+        changed.filter(|replica| !replica.can_reset()).for_each(Replica::distrust);
+    }
+}
+
+async fn connect(config: Option<&ModelConfig>, role: Option<&str>) -> Result<Option<Model>> {
+    let Some(config) = config else { return Ok(None) };
+    Model::connect(config).await.map(Some).map_err(|error| role.map_or(error.clone(), |role| error.about(role)))
+}
+
+fn resume(manifest: &mut Manifest, folder: &Folder) -> Result<()> {
+    let earlier = folder.manifest()?;
+    let differences = manifest.differences(&earlier);
+    if !differences.is_empty() {
+        return Err(Error::new(
+            format!("{} holds a run with other settings: {}", folder.path.display(), differences.join(", ")),
+            "use that run's settings to resume it, or choose another --out",
+        ));
+    }
+    manifest.started = earlier.started;
+    // They still hold for the episodes that are kept.
+    manifest.warnings.retain(|warning| !earlier.warnings.contains(warning));
+    manifest.warnings.extend(earlier.warnings);
+    Ok(())
+}

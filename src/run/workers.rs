@@ -1,0 +1,95 @@
+//! Plays a run's episodes, `jobs` at a time, each job with a browser of its own.
+
+use std::cell::{Cell, RefCell};
+
+use futures_util::future::join_all;
+
+use super::Run;
+use super::episode::Attempt;
+use super::plan::Episode;
+use super::record::{EpisodeId, Record};
+use super::schedule::Schedule;
+use crate::browser::Browser;
+use crate::error::Fault;
+
+/// So many errors in a row mean that a site or the model is down for good.
+const MAX_ERRORS_IN_A_ROW: u32 = 10;
+
+pub(crate) enum Event<'a> {
+    Retrying(&'a EpisodeId, &'a Fault),
+    Finished(&'a Record),
+}
+
+struct Crew<'a, F> {
+    run: &'a Run,
+    schedule: Schedule<'a>,
+    tell: F,
+    errors_in_a_row: Cell<u32>,
+    stopped_by: RefCell<Option<String>>,
+}
+
+impl Run {
+    /// Plays what is unfinished. If it stops early, it says why.
+    pub(crate) async fn play(&self, first_browser: Browser, tell: impl Fn(Event<'_>)) -> Option<String> {
+        let schedule = Schedule::new(&self.plan, self.unfinished());
+        let crew = Crew { run: self, schedule, tell, errors_in_a_row: Cell::new(0), stopped_by: RefCell::new(None) };
+        let jobs = self.plan.config.run.jobs.get().min(self.unfinished().count()).max(1);
+        let browsers = std::iter::once(Some(first_browser)).chain(std::iter::repeat_with(|| None));
+        join_all(browsers.take(jobs).map(|browser| crew.work(browser))).await;
+        crew.stopped_by.into_inner()
+    }
+}
+
+impl<F: Fn(Event<'_>)> Crew<'_, F> {
+    async fn work(&self, mut browser: Option<Browser>) {
+        while let Some(episode) = self.schedule.next().await {
+            let Attempt { record, trace, fault, .. } = self.persist(episode, &mut browser).await;
+            let kept = self.run.folder.keep(&record, &trace).map_err(Fault::storage);
+            (self.tell)(Event::Finished(&record));
+            self.weigh(kept.err().or(fault));
+            self.schedule.finish(episode);
+        }
+        if let Some(browser) = browser {
+            browser.close().await;
+        }
+    }
+
+    /// The first attempt with no fault, or the last one.
+    async fn persist(&self, episode: &Episode, browser: &mut Option<Browser>) -> Attempt {
+        let mut attempts = 1;
+        loop {
+            let mut attempt = Attempt::at(episode, self.run, self.working(browser).await).await;
+            attempt.record.attempts = attempts;
+            let Some(fault) = &attempt.fault else { return attempt };
+            if let Some(broken) = browser.take_if(|_| fault.is_of_browser()) {
+                broken.close().await;
+            }
+            if fault.fatal || attempts > self.run.plan.config.run.retries || self.stopped_by.borrow().is_some() {
+                return attempt;
+            }
+            (self.tell)(Event::Retrying(&episode.id, fault));
+            attempts += 1;
+        }
+    }
+
+    async fn working<'b>(&self, slot: &'b mut Option<Browser>) -> Result<&'b Browser, Fault> {
+        let browser = match slot.take() {
+            Some(browser) => browser,
+            None => Browser::launch(&self.run.plan.config.browser).await.map_err(Fault::browser)?,
+        };
+        Ok(slot.insert(browser))
+    }
+
+    fn weigh(&self, fault: Option<Fault>) {
+        self.errors_in_a_row.set(if fault.is_some() { self.errors_in_a_row.get() + 1 } else { 0 });
+        let reason = match fault {
+            Some(fault) if fault.fatal => fault.to_string(),
+            Some(fault) if self.errors_in_a_row.get() >= MAX_ERRORS_IN_A_ROW => {
+                format!("{MAX_ERRORS_IN_A_ROW} episodes in a row ended in an error; the last: {fault}")
+            }
+            _ => return,
+        };
+        self.stopped_by.borrow_mut().get_or_insert(reason);
+        self.schedule.close();
+    }
+}

@@ -1,0 +1,109 @@
+//! Collects everything that a verdict needs, so that it can be given again with no site.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::checks::{Check, Checks, Inspection, Locator, Page};
+use super::judge;
+use crate::browser::Session;
+use crate::error::Fault;
+use crate::model::Caller;
+use crate::task::{Addresses, expand};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Capture {
+    /// With real addresses in place of aliases.
+    pub(crate) answer: String,
+    pub(crate) final_url: Option<String>,
+    pub(crate) addresses: Addresses,
+    /// A locator's text or the judge's reply, by the place of its check, from 0.
+    pub(crate) findings: BTreeMap<usize, String>,
+}
+
+/// Where a finished episode's evidence is.
+pub(crate) struct Sources<'a> {
+    pub(crate) session: &'a Session<'a>,
+    pub(crate) addresses: &'a Addresses,
+    pub(crate) http: &'a reqwest::Client,
+    /// The user name and password for the shop's API.
+    pub(crate) shop_admin: (&'a str, &'a str),
+}
+
+impl Checks {
+    /// Reads the browser. This may navigate, so the episode must be over.
+    pub(crate) async fn capture(&self, answer: &str, sources: &Sources<'_>) -> Result<Capture, Fault> {
+        let mut capture = Capture {
+            answer: sources.session.aliases().reveal(answer),
+            final_url: Some(sources.session.url().await?),
+            addresses: sources.addresses.clone(),
+            findings: BTreeMap::new(),
+        };
+        for (place, check) in self.list.iter().enumerate() {
+            if let Check::Page(inspection) = check {
+                capture.findings.insert(place, inspect(inspection, sources).await?);
+            }
+        }
+        Ok(capture)
+    }
+
+    /// Adds the judge's replies. `hide` gives text its aliases, so that equal answers share a reply wherever they ran.
+    pub(crate) async fn consult(
+        &self,
+        capture: &mut Capture,
+        model: &mut Caller<'_>,
+        hide: impl Fn(&str) -> String,
+    ) -> Result<(), Fault> {
+        for (place, check) in self.list.iter().enumerate() {
+            if let Check::Judged(question) = check
+                && judge::without_asking(question, &capture.answer).is_none()
+            {
+                let shown = |text: &str| hide(&expand(text, &capture.addresses));
+                let reply = judge::ask(question, &self.intent, &capture.answer, shown, model).await?;
+                capture.findings.insert(place, reply);
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn inspect(inspection: &Inspection, sources: &Sources<'_>) -> Result<String, Fault> {
+    let session = sources.session;
+    match &inspection.page {
+        Page::Current => {}
+        Page::At(url) => session.load_to_read(&expand(url, sources.addresses)).await?,
+        Page::Computed(helper) => session.load_to_read(&helper.call(sources).await?).await?,
+    }
+    let script = match &inspection.locator {
+        Locator::Computed(helper) => return helper.call(sources).await,
+        Locator::WholePage => "document.documentElement.outerHTML",
+        Locator::Script(script) => script,
+    };
+    for step in &inspection.preparation {
+        if session.evaluate(&expand(step, sources.addresses)).await?.is_err() {
+            break;
+        }
+        session.settle().await?;
+    }
+    // A locator throws where the page lacks what it looks for, which is the agent's failure.
+    Ok(session
+        .evaluate(&expand(script, sources.addresses))
+        .await?
+        .map(|value| as_python(&value, false))
+        .unwrap_or_default())
+}
+
+/// Tasks expect values as Python prints them.
+fn as_python(value: &Value, nested: bool) -> String {
+    match value {
+        Value::Null => "None".to_owned(),
+        Value::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
+        Value::String(text) if nested => format!("'{text}'"),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(|item| as_python(item, true)).collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
+}

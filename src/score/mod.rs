@@ -1,0 +1,29 @@
+//! Scoring: first capture what the checks need from the page and the judge, then decide from that alone.
+
+mod capture;
+mod checks;
+mod helpers;
+mod judge;
+mod text;
+mod tokens;
+mod url;
+mod verdict;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use capture::{Capture, Sources};
+pub(crate) use checks::Checks;
+pub(crate) use judge::PROMPTS;
+pub(crate) use verdict::Verdict;
+
+/// How a capture is read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Rules {
+    /// As WebArena's own harness, mistakes included, so that figures compare with the literature.
+    #[default]
+    Reference,
+    /// With its known mistakes mended.
+    Strict,
+}

@@ -1,0 +1,44 @@
+//! Compares an episode's final address with the expected ones.
+
+use super::Rules;
+use super::text::OR;
+
+/// An address as WebArena's rule sees it. `Url` would decode and fold parts that the rule leaves alone.
+struct Parts<'a> {
+    /// Host, port and path.
+    base: &'a str,
+    query: Vec<(String, String)>,
+}
+
+impl<'a> Parts<'a> {
+    fn of(url: &'a str) -> Self {
+        let url = url.trim_end_matches('/').split('#').next().unwrap_or_default();
+        let (address, query) = url.split_once('?').unwrap_or((url, ""));
+        let query = url::form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(_, value)| !value.is_empty());
+        Self { base: address.split_once("://").map_or(address, |(_, base)| base), query: query.collect() }
+    }
+
+    /// Whether it has, for each key of `wanted`, one of that key's values.
+    fn carries(&self, wanted: &[(String, String)]) -> bool {
+        wanted.iter().all(|(key, _)| self.query.iter().any(|pair| pair.0 == *key && wanted.contains(pair)))
+    }
+
+    /// Whether it is the page `base` or one below it.
+    fn is_within(&self, base: &str) -> bool {
+        let base = base.trim_end_matches('/');
+        let own = if base.starts_with('/') { self.base.trim_start_matches(|c| c != '/') } else { self.base };
+        own.strip_prefix(base).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+pub(super) fn matches(found: &str, expected: &str, rules: Rules) -> bool {
+    let found = Parts::of(found);
+    let alternatives: Vec<Parts<'_>> = expected.split(OR).map(Parts::of).collect();
+    match rules {
+        Rules::Reference => {
+            let pooled: Vec<_> = alternatives.iter().flat_map(|parts| parts.query.clone()).collect();
+            alternatives.iter().any(|parts| found.base.contains(parts.base)) && found.carries(&pooled)
+        }
+        Rules::Strict => alternatives.iter().any(|parts| found.is_within(parts.base) && found.carries(&parts.query)),
+    }
+}

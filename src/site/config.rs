@@ -1,0 +1,183 @@
+//! The `[sites.NAME]` tables of a config file.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::login::Login;
+use super::replica::Replica;
+use super::reset::{Readiness, Reset, Trigger};
+use super::webarena;
+use crate::error::{Error, Result};
+use crate::files::variable;
+
+const DEFAULT_RESET_SECONDS: u32 = 1800;
+
+/// When a site that tasks change is put back.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum ResetPolicy {
+    /// Before each agent and trial. An agent's later tasks meet its earlier changes, as in WebArena.
+    #[default]
+    Agent,
+    /// Before each episode that follows a change, so that no result depends on the order of tasks.
+    Episode,
+}
+
+/// Commands and addresses that may hold a secret stay out of `run.json`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SiteConfig {
+    pub(crate) url: Option<String>,
+    /// Also for each replica that has no reset of its own.
+    #[serde(skip_serializing)]
+    reset: Option<Command>,
+    #[serde(skip_serializing)]
+    reset_url: Option<String>,
+    #[serde(skip_serializing)]
+    ready_url: Option<String>,
+    ready_text: Option<String>,
+    reset_timeout_seconds: Option<u32>,
+    /// Further copies of the site.
+    pub(super) replicas: Vec<ReplicaConfig>,
+    /// Nothing that an agent does can change it.
+    read_only: Option<bool>,
+    login: Option<LoginConfig>,
+    /// Where its commands run: beside the config file.
+    #[serde(skip)]
+    pub(crate) folder: PathBuf,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ReplicaConfig {
+    url: String,
+    #[serde(skip_serializing)]
+    reset: Option<Command>,
+    #[serde(skip_serializing)]
+    reset_url: Option<String>,
+    #[serde(skip_serializing)]
+    ready_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "a shell command, or a list of a program and its arguments")]
+enum Command {
+    Shell(String),
+    Words(Vec<String>),
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct LoginConfig {
+    pub(super) page: Option<String>,
+    pub(super) username: Option<String>,
+    #[serde(skip_serializing)]
+    pub(super) password: Option<String>,
+    pub(super) password_env: Option<String>,
+    pub(super) username_field: Option<String>,
+    pub(super) password_field: Option<String>,
+    pub(super) submit: Option<String>,
+    pub(super) check_page: Option<String>,
+    pub(super) check_text: Option<String>,
+}
+
+impl SiteConfig {
+    pub(super) fn into_replicas(self, site: &str, http: &reqwest::Client) -> Result<Vec<Replica>> {
+        let (reset_url, ready_url) = (self.reset_url.clone(), self.ready_url.clone());
+        let first = self.url.clone().map(|url| ReplicaConfig { url, reset: None, reset_url, ready_url });
+        let mut replicas: Vec<Replica> = Vec::new();
+        for config in first.iter().chain(&self.replicas) {
+            let url = address(site, &config.url)?;
+            if replicas.iter().any(|replica| replica.url == url) {
+                return Err(Error::new(
+                    format!("the site {site} lists {url} twice"),
+                    "give each replica its own address",
+                ));
+            }
+            let ready = Readiness {
+                url: config.ready_url.as_deref().map(|page| on_site(&url, page)),
+                text: self.ready_text.clone(),
+            };
+            let timeout = Duration::from_secs(self.reset_timeout_seconds.unwrap_or(DEFAULT_RESET_SECONDS).into());
+            let reset = self.trigger(config, &url).map(|trigger| Reset { trigger, ready, timeout });
+            let read_only =
+                self.read_only.unwrap_or(webarena::is_read_only(site) && reset.is_none() && self.login.is_none());
+            replicas.push(Replica::new(site, url, self.login(site)?, reset, read_only, http.clone()));
+        }
+        Ok(replicas)
+    }
+
+    fn trigger(&self, replica: &ReplicaConfig, url: &str) -> Option<Trigger> {
+        let command = |command: &Command| Trigger::Command {
+            words: match command {
+                Command::Shell(line) => vec!["sh".to_owned(), "-c".to_owned(), line.clone()],
+                Command::Words(words) => words.clone(),
+            },
+            folder: self.folder.clone(),
+        };
+        // A site's own reset address would reset the first copy, so only a path carries over to the others.
+        let shared_path = self.reset_url.as_ref().filter(|page| page.starts_with('/'));
+        let request = |page: &String| Trigger::Request(on_site(url, page));
+        let own = replica.reset.as_ref().map(command).or(replica.reset_url.as_ref().map(request));
+        own.or(self.reset.as_ref().map(command)).or(shared_path.map(request))
+    }
+
+    /// The configured login, completed by WebArena's where the site is one of its own and has the usual form.
+    pub(super) fn login(&self, site: &str) -> Result<Option<Login>> {
+        let usual = webarena::login(site);
+        let Some(own) = self.login.clone().or(usual.clone()) else { return Ok(None) };
+        let usual = usual.filter(|usual| own.page.is_none() || own.page == usual.page).unwrap_or_default();
+        let missing = |key: &str| {
+            Error::new(format!("the login for {site} has no `{key}`"), format!("add it under [sites.{site}.login]"))
+        };
+        let from_variable = own.password_env.as_deref().map(|name| {
+            variable(name)
+                .ok_or_else(|| Error::new(format!("{name} is not set"), format!("set it to the password for {site}")))
+        });
+        let username = own.username.or(usual.username).ok_or_else(|| missing("username"))?;
+        let check_page = own.check_page.or(usual.check_page).ok_or_else(|| missing("check_page"))?;
+        Ok(Some(Login {
+            page: own.page.or(usual.page).ok_or_else(|| missing("page"))?,
+            password: from_variable
+                .transpose()?
+                .or(own.password)
+                .or(usual.password)
+                .ok_or_else(|| missing("password"))?
+                .into(),
+            locators: [
+                own.username_field.or(usual.username_field),
+                own.password_field.or(usual.password_field),
+                own.submit.or(usual.submit),
+            ],
+            check_page: check_page.replace("{username}", &username),
+            check_text: own.check_text.or(usual.check_text).unwrap_or_default(),
+            username,
+        }))
+    }
+}
+
+/// A site's address as the browser will write it, without a trailing slash.
+fn address(site: &str, written: &str) -> Result<String> {
+    let written = written.trim();
+    let url = Url::parse(&if written.contains("://") { written.to_owned() } else { format!("http://{written}") });
+    match url.ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none()) {
+        Some(url) => Ok(url.as_str().trim_end_matches('/').to_owned()),
+        None => Err(Error::new(
+            format!("the address of the site {site} is not a plain http or https address"),
+            "write it as http://localhost:8023, with no password in it",
+        )),
+    }
+}
+
+/// A full address as it is, or a path on the site.
+pub(super) fn on_site(site_url: &str, page: &str) -> String {
+    match page {
+        "" => site_url.to_owned(),
+        _ if page.contains("://") => page.to_owned(),
+        _ => format!("{site_url}/{}", page.trim_start_matches('/')),
+    }
+}

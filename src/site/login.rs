@@ -1,0 +1,88 @@
+//! Logs in through a site's own form, and checks that a session still holds.
+
+use reqwest::header::{COOKIE, LOCATION};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::config::on_site;
+use crate::browser::{Browser, Cookie, Reach, Session, Setting};
+use crate::error::{Fault, with_causes};
+
+pub(super) struct Login {
+    pub(super) page: String,
+    pub(super) username: String,
+    pub(super) password: SecretString,
+    /// For the user name field, the password field and the button.
+    pub(super) locators: [Option<String>; 3],
+    /// A page that needs a session, and a text that it then shows.
+    pub(super) check_page: String,
+    pub(super) check_text: String,
+}
+
+impl Login {
+    pub(super) fn credentials(&self) -> (String, String) {
+        (self.username.clone(), self.password.expose_secret().to_owned())
+    }
+
+    /// The cookies after the form was sent, or what the form lacks.
+    pub(super) async fn submit(
+        &self,
+        site_url: &str,
+        browser: &Browser,
+        reach: Reach,
+    ) -> Result<Result<Vec<Cookie>, String>, Fault> {
+        let page = on_site(site_url, &self.page);
+        let session =
+            Session::open(browser, Setting { reach, ..Setting::default() }, std::slice::from_ref(&page)).await?;
+        let arguments = json!([self.locators, self.username, self.password.expose_secret()]);
+        match session.evaluate(&format!("({})(...{arguments})", include_str!("fill_login.js"))).await? {
+            Ok(Value::String(missing)) => return Ok(Err(format!("{page} has no {}", missing.trim()))),
+            Err(thrown) => return Ok(Err(thrown.lines().next().unwrap_or_default().to_owned())),
+            Ok(_) => session.settle().await?,
+        }
+        session.cookies().await.map(Ok)
+    }
+
+    /// Whether these cookies are logged in, and if not, how that shows. It asks without a browser, before every episode.
+    pub(super) async fn check(
+        &self,
+        site_url: &str,
+        cookies: &[Cookie],
+        http: &reqwest::Client,
+    ) -> Result<Result<(), String>, Fault> {
+        let lost = |e: reqwest::Error| Fault::site(with_causes(&e));
+        let mut url = on_site(site_url, &self.check_page);
+        let mut response = http.get(&url).header(COOKIE, header(cookies, &url)).send().await.map_err(lost)?;
+        // A site may add a key or a slash to the page's own address; any other redirect is to the form.
+        let target = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
+        if let Some(target) = target.filter(|target| target.as_str().starts_with(url.trim_end_matches('/'))) {
+            url = target.into();
+            response = http.get(&url).header(COOKIE, header(cookies, &url)).send().await.map_err(lost)?;
+        }
+        let status = response.status();
+        if status.is_server_error() {
+            return Err(Fault::site(format!("{url} answered with status {status}")));
+        }
+        let page = response.text().await.map_err(lost)?;
+        Ok(match (status.is_success(), page.contains(&self.check_text)) {
+            (true, true) => Ok(()),
+            (true, false) => Err(format!("{url} lacks the text {:?}", self.check_text)),
+            (false, _) => Err(format!("{url} answered with status {status}")),
+        })
+    }
+}
+
+fn header(cookies: &[Cookie], url: &str) -> String {
+    let Ok(url) = Url::parse(url) else { return String::new() };
+    let host = url.host_str().unwrap_or_default();
+    let applies = |cookie: &&Cookie| {
+        host.ends_with(cookie.domain.trim_start_matches('.')) && url.path().starts_with(&cookie.path)
+    };
+    cookies
+        .iter()
+        .filter(applies)
+        .map(|cookie| format!("{}={}", cookie.name, cookie.value))
+        .collect::<Vec<_>>()
+        .join("; ")
+}

@@ -1,0 +1,168 @@
+//! Chooses a run's tasks by site, id and seeded sample.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{MULTI, Task};
+use crate::error::{Error, Result};
+use crate::files::sha256;
+
+const PAPER_SITES: [&str; 5] = ["shopping", "shopping_admin", "reddit", "gitlab", "map"];
+
+/// The `[tasks]` table of a config file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Selection {
+    /// `practice`, `webarena`, a file or a folder.
+    pub(crate) source: PathBuf,
+    pub(crate) sites: Vec<String>,
+    pub(crate) ids: Option<IdRanges>,
+    pub(crate) sample: Option<NonZeroUsize>,
+    pub(crate) seed: u64,
+    pub(crate) tier_table: Option<PathBuf>,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self { source: "practice".into(), sites: Vec::new(), ids: None, sample: None, seed: 0, tier_table: None }
+    }
+}
+
+/// A source that is not a path.
+#[derive(strum::EnumString)]
+#[strum(ascii_case_insensitive)]
+pub(crate) enum NamedSource {
+    Practice,
+    Webarena,
+}
+
+/// Sorts categories as the paper's columns, then a user's sites, then `multi`.
+pub(crate) fn site_order(category: &str) -> (usize, bool, String) {
+    let place = PAPER_SITES.iter().position(|site| *site == category).unwrap_or(PAPER_SITES.len());
+    (place, category == MULTI, category.to_owned())
+}
+
+impl Selection {
+    pub(crate) fn named_source(&self) -> Option<NamedSource> {
+        self.source.to_str()?.parse().ok()
+    }
+
+    /// The chosen tasks in id order. `notice` hears of what the user might not expect.
+    pub(crate) fn apply(&self, mut tasks: Vec<Task>, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
+        let wanted = self.categories(&tasks, &mut notice)?;
+        if let Some(ids) = &self.ids {
+            ids.check(&tasks)?;
+            tasks.retain(|task| ids.contains(task.task_id));
+        }
+        let mut groups: BTreeMap<String, Vec<Task>> = BTreeMap::new();
+        for task in tasks.into_iter().filter(|task| wanted.iter().any(|site| site == task.category())) {
+            groups.entry(task.category().to_owned()).or_default().push(task);
+        }
+        if let Some(size) = self.sample.map(NonZeroUsize::get) {
+            for (site, group) in &mut groups {
+                if group.len() < size {
+                    notice(format!(
+                        "{site} has only {} tasks, fewer than the sample of {size}; taking all",
+                        group.len()
+                    ));
+                }
+                // A hash, not a generator: no library's version can change it, and a larger sample extends a smaller.
+                group.sort_by_cached_key(|task| sha256(format!("{}:{}", self.seed, task.task_id)));
+                group.truncate(size);
+            }
+        }
+        let mut chosen: Vec<Task> = groups.into_values().flatten().collect();
+        chosen.sort_by_key(|task| task.task_id);
+        if chosen.is_empty() {
+            return Err(Error::new("none of the given task ids is on the given sites", "drop --sites or --task-ids"));
+        }
+        Ok(chosen)
+    }
+
+    fn categories(&self, tasks: &[Task], notice: &mut impl FnMut(String)) -> Result<Vec<String>> {
+        let mut known: Vec<String> = tasks.iter().map(|task| task.category().to_owned()).collect();
+        known.sort_by_cached_key(|site| site_order(site));
+        known.dedup();
+        let asked: Vec<String> = self.sites.iter().map(|site| site.trim().to_lowercase()).collect();
+        if let Some(unknown) = asked.iter().find(|site| *site != "all" && !known.contains(site)) {
+            let hint = format!("choose from {}, or `all`", known.join(", "));
+            return Err(Error::new(format!("unknown site `{unknown}`: no task is on it alone"), hint));
+        }
+        let follows_paper = self.sample.is_some() || tasks.iter().all(|task| task.practice);
+        if asked.is_empty() && self.ids.is_none() && follows_paper && known.len() > 1 {
+            if known.pop_if(|site| site == MULTI).is_some() {
+                notice(format!("tasks that span sites are left out; `--sites all` or `--sites {MULTI}` takes them"));
+            }
+            return Ok(known);
+        }
+        Ok(if asked.is_empty() || asked.iter().any(|site| site == "all") { known } else { asked })
+    }
+}
+
+/// Task ids, written as `1,5-9` or as a list of numbers.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "WrittenIds", into = "String")]
+pub(crate) struct IdRanges(Vec<RangeInclusive<u64>>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "task ids, as \"1,5-9\" or [1, 5]")]
+enum WrittenIds {
+    Text(String),
+    List(Vec<u64>),
+}
+
+impl IdRanges {
+    fn contains(&self, id: u64) -> bool {
+        self.0.iter().any(|range| range.contains(&id))
+    }
+
+    fn check(&self, tasks: &[Task]) -> Result<()> {
+        match self.0.iter().find(|range| !tasks.iter().any(|task| range.contains(&task.task_id))) {
+            None => Ok(()),
+            Some(range) => Err(Error::new(
+                format!("there is no task {}", String::from(Self(vec![range.clone()]))),
+                "`coact tasks` lists the ids",
+            )),
+        }
+    }
+}
+
+impl FromStr for IdRanges {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let range = |part: &str| {
+            let (first, last) = part.split_once('-').unwrap_or((part, part));
+            let bounds = first.trim().parse().ok().zip(last.trim().parse().ok()).filter(|(first, last)| first <= last);
+            bounds.map(|(first, last)| first..=last).ok_or(format!("`{part}` is no id or range; write them as 1,5-9"))
+        };
+        text.trim().trim_end_matches(',').split(',').map(range).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl TryFrom<WrittenIds> for IdRanges {
+    type Error = String;
+
+    fn try_from(written: WrittenIds) -> Result<Self, String> {
+        match written {
+            WrittenIds::Text(text) => text.parse(),
+            WrittenIds::List(ids) if ids.is_empty() => Err("the list of ids is empty".to_owned()),
+            WrittenIds::List(ids) => Ok(Self(ids.into_iter().map(|id| id..=id).collect())),
+        }
+    }
+}
+
+impl From<IdRanges> for String {
+    fn from(ids: IdRanges) -> Self {
+        let part = |range: &RangeInclusive<u64>| match (range.start(), range.end()) {
+            (first, last) if first == last => first.to_string(),
+            (first, last) => format!("{first}-{last}"),
+        };
+        ids.0.iter().map(part).collect::<Vec<_>>().join(",")
+    }
+}
