@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 /// For `Query<Params>` and `Form<Params>`.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[serde(transparent)]
 pub(crate) struct Params(BTreeMap<String, String>);
 
 impl Params {

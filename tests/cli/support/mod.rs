@@ -1,0 +1,179 @@
+//! What the tests share: the `coact` command in a scratch folder, local servers, and readers of its output.
+
+mod model;
+mod server;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub use model::{Model, Request, reply};
+pub use server::{Server, pages};
+
+const SETTINGS: [&str; 11] = [
+    "OPENAI_BASE_URL",
+    "OPENAI_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "COACT_MODEL",
+    "SHOPPING",
+    "SHOPPING_ADMIN",
+    "REDDIT",
+    "GITLAB",
+    "MAP",
+    "WIKIPEDIA",
+    "HOMEPAGE",
+];
+
+/// A folder in which `coact` runs, with none of the developer's own models or sites.
+pub struct Scratch {
+    folder: TempDir,
+    variables: Vec<(String, String)>,
+}
+
+/// A row of a CSV file, by column.
+pub type Row = HashMap<String, String>;
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self { folder: TempDir::new().unwrap(), variables: Vec::new() }
+    }
+
+    /// With `tasks.json`, and `site` as the address of the site `app`.
+    pub fn with_tasks(site: &Server, tasks: impl serde::Serialize) -> Self {
+        let scratch = Self::new().env("APP", &site.url);
+        scratch.write("tasks.json", json!(tasks).to_string());
+        scratch
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.variables.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|e| panic!("{name}: {e}"))
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    pub fn csv(&self, name: &str) -> Vec<Row> {
+        csv::Reader::from_reader(self.read(name).as_bytes()).deserialize().map(Result::unwrap).collect()
+    }
+
+    /// `arguments` are split at white space.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_coact"));
+        command.args(arguments.split_whitespace()).current_dir(self.folder.path());
+        for name in SETTINGS {
+            command.env_remove(name);
+        }
+        command.env("NO_PROXY", "127.0.0.1").envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub fn coact(&self, arguments: &str) -> Outcome {
+        let output = self.command(arguments).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { code: output.status.code(), stdout, stderr }
+    }
+
+    /// Runs `tasks.json` into the folder `out`.
+    pub fn run(&self, arguments: &str) -> Outcome {
+        self.coact(&format!("run --tasks tasks.json --out out {arguments}"))
+    }
+
+    pub fn episodes(&self) -> Vec<Row> {
+        self.csv("out/episodes.csv")
+    }
+
+    /// One column of `out/episodes.csv`, by task and then agent.
+    pub fn column(&self, name: &str) -> Vec<String> {
+        self.episodes().iter().map(|row| row[name].clone()).collect()
+    }
+
+    pub fn trace(&self, task_id: u64, agent: &str) -> Value {
+        self.json(&format!("out/episodes/{task_id}/{agent}-1/trace.json"))
+    }
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Exit code 2, with a message that has all these words and a next step.
+    #[track_caller]
+    pub fn is_refused_for(self, words: &[&str]) {
+        let refused = self.exits(2);
+        assert_has(&refused.stderr, words);
+        assert!(refused.stderr.contains("hint:") || refused.stderr.contains("--help"), "{}", refused.stderr);
+    }
+
+    pub fn json_lines(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// A task on the site `app` whose answer is "done", with `fields` put in.
+pub fn task(id: u64, fields: Value) -> Value {
+    let mut task = json!({
+        "task_id": id,
+        "sites": ["app"],
+        "intent": format!("Do job {id}."),
+        "start_url": "__APP__",
+        "writes": false,
+        "eval": { "eval_types": ["string_match"], "reference_answers": { "exact_match": "done" } },
+    });
+    task.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    task
+}
+
+/// A file of the repository.
+pub fn project_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// A file of WebArena's data, if `COACT_CONFORMANCE_DIR` says where that is.
+pub fn conformance_file(name: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("COACT_CONFORMANCE_DIR").filter(|folder| !folder.is_empty());
+    if folder.is_none() {
+        skip(&format!("COACT_CONFORMANCE_DIR is not set, so there is no {name}"));
+    }
+    Some(std::path::absolute(Path::new(&folder?).join(name)).unwrap())
+}
+
+/// Writes past the test runner, which hides what a passing test prints.
+pub fn skip(reason: &str) {
+    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or_default());
+    std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+}

@@ -1,0 +1,93 @@
+//! A scripted stand-in for a model service.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use axum::{Json, Router};
+use regex::{Captures, Regex};
+use serde_json::{Value, json};
+
+use super::Server;
+
+pub struct Model {
+    server: Server,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub body: Value,
+    pub headers: HeaderMap,
+}
+
+impl Request {
+    pub fn system(&self) -> &str {
+        self.body["messages"][0]["content"].as_str().unwrap()
+    }
+
+    /// The last message, which holds the observation.
+    pub fn turn(&self) -> &str {
+        self.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap()
+    }
+
+    /// Replaces each `<<link 'Next'>>` with the id of the first element that begins so.
+    fn resolve(&self, text: &str) -> String {
+        let id_of = |wanted: &Captures| {
+            let line = Regex::new(&format!(r"(?m)^\t*\[(\d+)\] {}", regex::escape(&wanted[1]))).unwrap();
+            line.captures(self.turn()).map_or("99999".to_owned(), |found| found[1].to_owned())
+        };
+        Regex::new("<<(.*?)>>").unwrap().replace_all(text, id_of).into_owned()
+    }
+}
+
+impl Model {
+    pub fn answering(answer: impl FnMut(&Request) -> Response + Send + 'static) -> Self {
+        let (requests, answer) = (Arc::<Mutex<Vec<Request>>>::default(), Arc::new(Mutex::new(answer)));
+        let log = Arc::clone(&requests);
+        let complete = async move |headers: HeaderMap, Json(body): Json<Value>| {
+            let request = Request { body, headers };
+            log.lock().unwrap().push(request.clone());
+            answer.lock().unwrap()(&request)
+        };
+        Self { server: Server::start(Router::new().route("/v1/chat/completions", post(complete))), requests }
+    }
+
+    /// Gives these replies in turn. Asked for one more, it refuses, which stops the run.
+    pub fn replying(replies: impl IntoIterator<Item = impl ToString>) -> Self {
+        let mut replies: VecDeque<String> = replies.into_iter().map(|text| text.to_string()).collect();
+        Self::answering(move |request| match replies.pop_front() {
+            Some(text) => reply(request.resolve(&text)),
+            None => (StatusCode::FORBIDDEN, "the script has ended").into_response(),
+        })
+    }
+
+    /// Takes these actions in turn.
+    pub fn acting(actions: &[&str]) -> Self {
+        Self::replying(actions.iter().map(|action| format!("I will act. ```{action}```")))
+    }
+
+    pub fn url(&self) -> String {
+        format!("{}/v1", self.server.url)
+    }
+
+    pub fn flags(&self) -> String {
+        format!("--base-url {} --model scripted", self.url())
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    pub fn turns(&self) -> Vec<String> {
+        self.requests().iter().map(|request| request.turn().to_owned()).collect()
+    }
+}
+
+/// A completion that counts 100 prompt tokens and 10 of its own.
+pub fn reply(content: impl Into<Value>) -> Response {
+    let choice = json!({ "message": { "role": "assistant", "content": content.into() }, "finish_reason": "stop" });
+    Json(json!({ "choices": [choice], "usage": { "prompt_tokens": 100, "completion_tokens": 10 } })).into_response()
+}
