@@ -1,13 +1,16 @@
 //! Logs in through a site's own form, and checks that a session still holds.
 
-use reqwest::header::{COOKIE, LOCATION};
+use reqwest::header::COOKIE;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::config::on_site;
+use super::redirect_target;
 use crate::browser::{Browser, Cookie, Reach, Session, Setting};
 use crate::error::{Fault, with_causes};
+
+const MAX_REDIRECTS: usize = 5;
 
 pub(super) struct Login {
     pub(super) page: String,
@@ -54,9 +57,13 @@ impl Login {
         let lost = |e: reqwest::Error| Fault::site(with_causes(&e));
         let mut url = on_site(site_url, &self.check_page);
         let mut response = http.get(&url).header(COOKIE, header(cookies, &url)).send().await.map_err(lost)?;
-        // A site may add a key or a slash to the page's own address; any other redirect is to the form.
-        let target = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
-        if let Some(target) = target.filter(|target| target.as_str().starts_with(url.trim_end_matches('/'))) {
+        // A redirect usually leads to the form. Only the expected text can show that it led elsewhere.
+        for _ in 0..MAX_REDIRECTS {
+            let is_harmless = |to: &Url| match self.check_text.is_empty() {
+                true => to.as_str().trim_end_matches('/') == url.trim_end_matches('/'),
+                false => to.origin() == response.url().origin(),
+            };
+            let Some(target) = redirect_target(&response).filter(is_harmless) else { break };
             url = target.into();
             response = http.get(&url).header(COOKIE, header(cookies, &url)).send().await.map_err(lost)?;
         }

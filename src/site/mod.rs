@@ -118,6 +118,10 @@ fn client() -> Result<reqwest::Client> {
     builder.build().map_err(|e| Error::new(with_causes(&e), "install the system's CA certificates"))
 }
 
+fn redirect_target(response: &reqwest::Response) -> Option<Url> {
+    response.url().join(response.headers().get(reqwest::header::LOCATION)?.to_str().ok()?).ok()
+}
+
 fn check_practice_task(task: &Task) -> Result<()> {
     let names = PracticeSite::names();
     match task.sites_used().into_iter().find(|site| !names.contains(&site.as_str())) {

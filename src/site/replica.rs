@@ -2,12 +2,11 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use reqwest::header::LOCATION;
 use tokio::sync::{RwLock, RwLockReadGuard};
 
-use super::ResetPolicy;
 use super::login::Login;
 use super::reset::Reset;
+use super::{ResetPolicy, redirect_target};
 use crate::browser::{Browser, Cookie, Reach};
 use crate::error::{Error, Fault, Result, with_causes};
 use crate::task::Task;
@@ -111,8 +110,7 @@ impl Replica {
             Error::new(format!("the site {site} does not answer at {url}: {cause}"), "start it, or correct its address")
         };
         let response = self.http.get(url).send().await.map_err(|e| down(with_causes(&e.without_url())))?;
-        let target = response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
-        match target.filter(|target| !self.reach(allowed).allows(target.as_str())) {
+        match redirect_target(&response).filter(|target| !self.reach(allowed).allows(target.as_str())) {
             Some(target) => Err(Error::new(
                 format!(
                     "the site {site} at {url} redirects to another host, {}",

@@ -1,10 +1,16 @@
 //! Tests of the `coact` command, with real Chromium. Only the model is scripted.
 
+mod bad_input;
+mod browser;
 mod coact_agent;
-mod support;
-
 mod gitea;
-
+mod model_service;
 mod practice;
-
+mod run_folder;
+mod scoring;
+mod sites;
+mod stop_rules;
+mod support;
+mod tasks;
 mod verified;
+mod webarena;

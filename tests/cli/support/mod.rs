@@ -1,7 +1,9 @@
 //! What the tests share: the `coact` command in a scratch folder, local servers, and readers of its output.
 
+mod club;
 mod model;
 mod server;
+mod stand_ins;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -10,8 +12,10 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub use model::{Model, Request, reply};
+pub use club::Club;
+pub use model::{Model, reply};
 pub use server::{Server, pages};
+pub use stand_ins::StandIns;
 
 const SETTINGS: [&str; 11] = [
     "OPENAI_BASE_URL",
@@ -64,6 +68,14 @@ impl Scratch {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_else(|e| panic!("{name}: {e}"))
+    }
+
+    /// The text of all the files below a folder.
+    pub fn everything_in(&self, name: &str) -> String {
+        match self.path(name).read_dir() {
+            Ok(entries) => entries.map(|entry| self.everything_in(entry.unwrap().path().to_str().unwrap())).collect(),
+            Err(_) => self.read(name),
+        }
     }
 
     pub fn json(&self, name: &str) -> Value {

@@ -1,0 +1,95 @@
+//! Whatever is wrong with the input or the set-up exits 2 before any episode, with its cause and a remedy.
+
+use axum::Router;
+use axum::response::Redirect;
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, Server, pages, task};
+
+#[test]
+fn a_broken_task_file_is_refused_with_the_place() {
+    let with = |fields: Value| json!([task(4, fields)]).to_string();
+    let unknown_helper =
+        json!([{ "url": "func:wipe_disk()", "locator": "", "required_contents": { "exact_match": "x" } }]);
+    let cases: [(String, &[&str]); 10] = [
+        ("[\n{\"task_id\": 1,]".to_owned(), &["tasks.json", "line 2"]),
+        (String::new(), &["holds no tasks"]),
+        ("[7]".to_owned(), &["entry 1", "a task object"]),
+        (with(json!({ "intent": 3 })), &["task 4", "`intent`"]),
+        (with(json!({ "tier": "tough" })), &["task 4", "unknown tier `tough`"]),
+        (json!([task(4, json!({})), task(4, json!({}))]).to_string(), &["duplicate task id 4"]),
+        (with(json!({ "eval": { "eval_types": ["url_match"] } })), &["task 4", "`reference_url`"]),
+        (
+            with(json!({ "eval": { "eval_types": ["program_html"], "program_html": unknown_helper } })),
+            &["task 4", "wipe_disk"],
+        ),
+        (with(json!({ "start_url": "__SHOP__/cart" })), &["task 4", "__SHOP__"]),
+        (with(json!({ "storage_state": "./.auth/app_state.json" })), &["task 4", "[sites.app.login]"]),
+    ];
+    let scratch = Scratch::new().env("APP", &Server::stopped());
+    for (contents, words) in cases {
+        scratch.write("tasks.json", contents);
+        scratch.run("--agents noop").is_refused_for(words);
+    }
+    assert!(!scratch.path("out").exists());
+}
+
+#[test]
+fn wrong_arguments_are_named() {
+    let cases: [(&str, &[&str]); 10] = [
+        ("--agents react,robot", &["unknown agent `robot`", "coact-fs"]),
+        ("--agents noop,noop", &["twice"]),
+        ("--sites shop", &["unknown site `shop`", "shopping_admin"]),
+        ("--task-ids 7", &["no task 7"]),
+        ("--task-ids 9-5", &["1,5-9"]),
+        ("--sample 0", &["--sample"]),
+        ("--tasks missing.json", &["missing.json"]),
+        ("--agents react --tiers outcome", &["react and coact"]),
+        ("--max-cost 5", &["input_price"]),
+        ("missing.toml", &["missing.toml"]),
+    ];
+    for (arguments, words) in cases {
+        Scratch::new().coact(&format!("run {arguments}")).is_refused_for(words);
+    }
+}
+
+#[test]
+fn an_unknown_config_key_is_named_with_its_line_and_no_password_is_quoted() {
+    let scratch = Scratch::new();
+    scratch.write("typo.toml", "[run]\n\njob = 2\n");
+    scratch.write("quote.toml", "[sites.app.login]\npassword = hunter2\n");
+
+    scratch.coact("run typo.toml").is_refused_for(&["typo.toml", "line 3", "`job`", "jobs"]);
+    assert!(!scratch.coact("run quote.toml").exits(2).stderr.contains("hunter2"));
+}
+
+#[test]
+fn a_missing_model_key_or_driver_says_how_to_supply_it() {
+    Scratch::new().coact("run --sample 1").is_refused_for(&["OPENAI_API_KEY", "--base-url"]);
+    Scratch::new()
+        .coact(&format!("run --sample 1 --base-url {}", Server::stopped()))
+        .is_refused_for(&["cannot be reached"]);
+    Scratch::new()
+        .env("PATH", "")
+        .coact("run --sample 1 --agents noop")
+        .is_refused_for(&["chromedriver", "chromium-driver"]);
+    Scratch::new()
+        .env("CHROMIUM", "false")
+        .coact("run --sample 1 --agents noop")
+        .is_refused_for(&["same major version"]);
+    Scratch::new()
+        .coact(&format!("run --sample 1 --agents noop --webdriver {}", Server::stopped()))
+        .is_refused_for(&["--webdriver"]);
+}
+
+#[test]
+fn a_site_that_is_missing_down_or_elsewhere_is_named() {
+    let elsewhere = Server::start(pages(&[("/", "Home")]));
+    let target = elsewhere.url.clone();
+    let moved = Server::start(Router::new().fallback(async move || Redirect::to(&target)));
+    let at = |url: &str| Scratch::with_tasks(&moved, [task(1, json!({}))]).env("APP", url).run("--agents noop");
+
+    at("").is_refused_for(&["`app`", "no address", "APP", "[sites.app]"]);
+    at(&Server::stopped()).is_refused_for(&["site app does not answer"]);
+    at(&moved.url).is_refused_for(&["redirects to another host", &elsewhere.url]);
+}

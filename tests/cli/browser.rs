@@ -1,0 +1,257 @@
+//! What an agent sees and can do, on pages that trip harnesses.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use axum::Router;
+use axum::response::{Html, Redirect};
+use axum::routing::{any, get};
+use serde_json::json;
+
+use crate::support::{Model, Scratch, Server, assert_has, pages, task};
+
+/// The prompt before each action, and the one after the last.
+fn turns_with(config: &str, routes: Router, actions: &[&str]) -> Vec<String> {
+    let (site, model) = (Server::start(routes), Model::acting(&[actions, &["stop [done]"]].concat()));
+    let scratch =
+        Scratch::with_tasks(&site, [task(1, json!({ "geolocation": { "latitude": 40.5, "longitude": -80.25 } }))]);
+    scratch.write("coact.toml", config);
+    scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
+    assert_eq!(scratch.column("stop_reason"), ["answered"]);
+    model.turns()
+}
+
+fn turns(page: &str, actions: &[&str]) -> Vec<String> {
+    turns_with("", pages(&[("/", page), ("/next", "<title>Next</title><h1>Second page</h1>")]), actions)
+}
+
+/// A server that counts its requests.
+fn outsider() -> (Server, Arc<AtomicUsize>) {
+    let visits = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&visits);
+    let page = async move || Html(format!("<h1>Outside {}</h1>", counter.fetch_add(1, Ordering::Relaxed)));
+    (Server::start(Router::new().fallback(page)), visits)
+}
+
+#[test]
+fn the_observation_is_the_tree_of_the_viewport_numbered_in_order() {
+    let page = "<title>Orders</title><a href=/2>Next page</a><input aria-label=Filter value=old>\
+                <p>It's $15.00</p><p>5</p><p hidden>Secret</p><p style='margin-top:900px'>Far below</p>";
+    let site = Server::start(pages(&[("/", page)]));
+
+    let seen = Scratch::new().coact(&format!("observe {}", site.url)).exits(0).stdout;
+
+    let expected = "Tab 0 (current): Orders\n\n[1] RootWebArea 'Orders' focused: True\n\t[2] link 'Next page'\n\
+                    \t[3] textbox 'Filter' value: 'old' required: False\n\t[4] StaticText \"It's $15.00\"\n\t[5] StaticText '5'\n";
+    assert_eq!(seen, expected);
+}
+
+#[test]
+fn a_long_page_reads_the_same_from_its_visible_part_as_from_the_full_tree() {
+    let row = |n| {
+        format!(
+            "<tr><td><a href=/{n}>Item {n}</a><td><select><option>A<option>B</select><td><div><b>{n}</b> left</div>"
+        )
+    };
+    let table = format!("<table><tr><th>Name<th>Kind<th>Stock{}</table>", (0..300).map(row).collect::<String>());
+    let page =
+        format!("<nav><details open><summary>Menu</summary><ul><li>One</ul></details></nav><main>{table}</main>");
+    let actions = ["scroll [down]", "scroll [down]", "press [End]"];
+
+    let [fast, full] =
+        ["", "[browser]\nfull_tree = true"].map(|config| turns_with(config, pages(&[("/", &page)]), &actions));
+
+    assert_eq!(fast, full);
+    assert!(!fast[0].contains("Item 40") && fast[1].contains("Item 40") && fast[3].contains("Item 299"), "{}", fast[3]);
+}
+
+#[test]
+fn lists_boxes_frames_and_shadow_roots_can_be_seen_and_operated() {
+    let page = "<select aria-label=Size onchange='out.textContent=`size ${value}`'><option>Small<option>Large</select>\
+                <input type=checkbox aria-label=Gift checked><p id=out></p>\
+                <iframe srcdoc=\"<button onclick='textContent=`Framed pressed`'>Framed</button>\"></iframe><div id=host></div>\
+                <script>host.attachShadow({mode:'open'}).innerHTML = `<button onclick='textContent=\"Shadow pressed\"'>Shadow</button>`</script>";
+    let actions = [
+        "click [<<option 'Large'>>]",
+        "type [<<combobox 'Size'>>] [small]",
+        "click [<<checkbox 'Gift'>>]",
+        "click [<<button 'Framed'>>]",
+        "click [<<button 'Shadow'>>]",
+    ];
+
+    let turns = turns(page, &actions);
+
+    assert_has(&turns[0], &["combobox 'Size' value: 'Small'", "option 'Large'", "checked: true"]);
+    assert_has(&turns[1], &["size Large"]);
+    assert_has(&turns[5], &["size Small", "checked: false", "Framed pressed", "Shadow pressed"]);
+}
+
+#[test]
+fn dialogs_show_their_text_and_wait_for_an_answer() {
+    let page = "<button onclick='alert(`Careful`); out.textContent = `${confirm(`Delete it?`)} ${prompt(`Why?`)}`'>Go</button><p id=out></p>";
+    let actions = [
+        "click [<<button 'Go'>>]",
+        "scroll [down]",
+        "click [<<button 'OK'>>]",
+        "click [<<button 'Cancel'>>]",
+        "type [<<textbox>>] [No use]",
+    ];
+
+    let turns = turns(page, &actions);
+
+    assert_has(&turns[1], &["dialog 'Careful'"]);
+    assert_has(&turns[2], &["A dialog is open"]);
+    assert_has(&turns[3], &["dialog 'Delete it?'"]);
+    assert_has(&turns[5], &["false No use"]);
+}
+
+#[test]
+fn tabs_open_take_the_focus_and_close() {
+    let page = "<title>First</title><a href=/next target=_blank>Open</a>";
+    let actions = [
+        "click [<<link>>]",
+        "tab_focus [0]",
+        "new_tab",
+        "goto [http://app.test/next]",
+        "close_tab",
+        "close_tab",
+        "close_tab",
+        "tab_focus [4]",
+    ];
+
+    let turns = turns(page, &actions);
+
+    assert_has(&turns[1], &["Tab 0: First | Tab 1 (current): Next", "Second page", "URL: http://app.test/next"]);
+    assert_has(&turns[2], &["Tab 0 (current): First | Tab 1: Next"]);
+    assert_has(&turns[4], &["Tab 2 (current): Next"]);
+    assert_has(&turns[6], &["Tab 0 (current): First\n"]);
+    assert_has(&turns[8], &["URL: about:blank", "There is no tab 4."]);
+}
+
+#[test]
+fn history_hover_and_keys_work() {
+    let page = "<style>ul { display: none } div:hover ul { display: block }</style><div><span role=button>Menu</span>\
+                <ul><li><a href=/next>Hidden link</a></ul></div><script>onkeydown = (e) => e.ctrlKey && (document.title = `Got ${e.key}`)</script>";
+    let actions =
+        ["go_back", "press [Ctrl+k]", "hover [<<button>>]", "click [<<link>>]", "go_back", "go_forward", "click [77]"];
+
+    let turns = turns(page, &actions);
+
+    assert_has(&turns[1], &["no page in that direction"]);
+    assert!(turns[2].contains("Got k") && !turns[2].contains("Hidden link"), "{}", turns[2]);
+    assert_has(&turns[4], &["Second page", "on link 'Hidden link'"]);
+    assert_has(&turns[5], &["button 'Menu'"]);
+    assert_has(&turns[7], &["Second page", "The page has no element [77]."]);
+}
+
+#[test]
+fn typing_replaces_the_text_with_exactly_what_was_typed() {
+    let page =
+        "<form action=/next><input name=q aria-label=Name value=old></form><textarea aria-label=Note>old</textarea>";
+    let actions = [
+        "type [<<textbox 'Name'>>] [新しい 🎉 [1]] [0]",
+        "type [<<textbox 'Note'>>] [a\nb] [0]",
+        "type [<<textbox 'Name'>>] [] [0]",
+        "type [<<textbox 'Name'>>] [x y]",
+    ];
+
+    let turns = turns(page, &actions);
+
+    assert_has(&turns[2], &["'Name' value: '新しい 🎉 [1]'", "'Note' value: 'a\\nb'"]);
+    assert!(!turns[3].contains("'Name' value"), "{}", turns[3]);
+    assert_has(&turns[4], &["URL: http://app.test/next?q=x+y"]);
+}
+
+#[test]
+fn late_content_is_in_the_next_observation() {
+    let page = "<button onclick='fetch(`/slow`).then((r) => r.text()).then((t) => out.textContent = t)'>Fetch</button>\
+                <button onclick='setTimeout(() => setTimeout(() => out.textContent = `Timed`, 400), 400)'>Wait</button>\
+                <button onclick='navigator.geolocation.getCurrentPosition((p) => out.textContent = p.coords.longitude); setTimeout(() => {}, 500)'>Where</button><p id=out></p>";
+    let slow = async || {
+        tokio::time::sleep(Duration::from_millis(800)).await;
+        "Fetched"
+    };
+    let actions = ["click [<<button 'Fetch'>>]", "click [<<button 'Wait'>>]", "click [<<button 'Where'>>]"];
+
+    let turns = turns_with("", pages(&[("/", page)]).route("/slow", get(slow)), &actions);
+
+    for (turn, text) in turns[1..].iter().zip(["'Fetched'", "'Timed'", "'-80.25'"]) {
+        assert_has(turn, &[text]);
+    }
+}
+
+#[test]
+fn a_page_that_never_goes_quiet_is_still_observed() {
+    let page = "<img src=/never><p id=clock></p><button onclick='textContent=`Pressed`'>Press</button><script>\
+                fetch('/never?poll'); setInterval(() => clock.textContent = Date.now(), 50); (function tick() { setTimeout(tick, 100) })()</script>";
+    let routes = pages(&[("/", page)]).route("/never", any(std::future::pending::<()>));
+
+    let turns = turns_with("[browser]\nsettle_seconds = 1", routes, &["click [<<button>>]"]);
+
+    assert_has(&turns[1], &["button 'Pressed'"]);
+}
+
+#[test]
+fn an_endless_script_ends_its_episode_and_the_run_goes_on() {
+    let site = Server::start(pages(&[("/", "<button onclick='for (;;);'>Hang</button>")]));
+    let model = Model::acting(&["click [<<button>>]", "stop [done]"]);
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({})), task(2, json!({}))]);
+    scratch.write("coact.toml", "[run]\nretries = 0\n[browser]\ntimeout_seconds = 8");
+
+    scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(3);
+
+    assert_eq!(scratch.column("status"), ["error", "success"]);
+}
+
+#[test]
+fn the_browser_stays_on_the_sites_of_its_task() {
+    let (outside, visits) = outsider();
+    let url = outside.url.clone();
+    let page = format!(
+        "<h1>Home</h1><a href={url}>Link</a><a href=/away>Redirect</a><a href={url} target=_blank>Tab</a>\
+         <img src={url}/image><iframe src={url}/frame></iframe><script>fetch('{url}/fetch')</script>"
+    );
+    let routes = pages(&[("/", &page)]).route("/away", get(async move || Redirect::to(&url)));
+    let goto = format!("goto [{}]", outside.url);
+    let actions = [
+        &goto,
+        "goto [file:///etc/hostname]",
+        "click [<<link 'Link'>>]",
+        "click [<<link 'Redirect'>>]",
+        "click [<<link 'Tab'>>]",
+    ];
+
+    let turns = turns_with("", routes, &actions);
+
+    for turn in &turns[1..5] {
+        assert_has(turn, &["heading 'Home'", "outside this task's sites"]);
+    }
+    assert_has(&turns[5], &["outside this task's sites"]);
+    assert_eq!(visits.load(Ordering::Relaxed), 0);
+}
+
+#[test]
+fn the_allow_list_widens_its_reach() {
+    let (outside, _) = outsider();
+    let config = format!("[browser]\nallow = [{:?}]", outside.url.trim_start_matches("http://"));
+
+    let turns = turns_with(&config, pages(&[("/", "Home")]), &[&format!("goto [{}]", outside.url)]);
+
+    assert_has(&turns[1], &["heading 'Outside 0'"]);
+}
+
+#[test]
+fn an_episode_starts_with_no_cookies_or_storage_from_the_one_before() {
+    let page = "<h1 id=out></h1><script>out.textContent = `[${document.cookie}] [${localStorage.seen ?? ''}]`;\
+                document.cookie = 'seen=1'; localStorage.seen = 1</script>";
+    let site = Server::start(pages(&[("/", page)]));
+    let model = Model::acting(&["goto [/]", "stop [done]", "stop [done]"]);
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({})), task(2, json!({}))]);
+
+    scratch.run(&format!("--agents react {}", model.flags())).exits(0);
+
+    for (turn, heading) in model.turns().iter().zip(["'[] []'", "'[seen=1] [1]'", "'[] []'"]) {
+        assert_has(turn, &[heading]);
+    }
+}

@@ -1,0 +1,113 @@
+//! Keys, retries, costs and faults of the model service.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use serde_json::json;
+
+use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+
+const DONE: &str = "```stop [done]```";
+
+fn jobs(count: u64) -> (Server, Scratch) {
+    let site = Server::start(pages(&[("/", "Home")]));
+    let scratch = Scratch::with_tasks(&site, (1..=count).map(|id| task(id, json!({}))).collect::<Vec<_>>());
+    (site, scratch)
+}
+
+#[test]
+fn errors_stay_in_the_rate_and_a_resume_runs_them_alone() {
+    let is_down = Arc::new(AtomicBool::new(true));
+    let outage = Arc::clone(&is_down);
+    let model = Model::answering(move |request| {
+        let is_hit =
+            ["job 3.", "job 7."].iter().any(|job| request.turn().contains(job)) && outage.load(Ordering::Relaxed);
+        if is_hit { StatusCode::INTERNAL_SERVER_ERROR.into_response() } else { reply(DONE) }
+    });
+    let (_site, scratch) = jobs(10);
+    scratch.write("coact.toml", "[model]\nretries = 0");
+    let arguments = format!("coact.toml --agents react {}", model.flags());
+
+    assert_has(&scratch.run(&arguments).exits(3).stdout, &["80.0 (8/10, 2 errors)"]);
+    assert_eq!(model.requests().len(), 12, "each episode in error is tried twice");
+
+    is_down.store(false, Ordering::Relaxed);
+    assert_has(&scratch.run(&format!("{arguments} --jobs 2")).exits(0).stdout, &["100.0 (10/10)"]);
+    assert_eq!(model.requests().len(), 14);
+}
+
+#[test]
+fn a_rate_limit_is_waited_out_and_a_spent_quota_stops_the_run() {
+    let quota = json!({ "error": { "code": "insufficient_quota", "message": "No credit is left" } }).to_string();
+    let mut answers = [
+        (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "1")], "slow down").into_response(),
+        "not JSON".into_response(),
+        reply(DONE),
+        (StatusCode::TOO_MANY_REQUESTS, quota).into_response(),
+    ]
+    .into_iter();
+    let model = Model::answering(move |_| answers.next().unwrap());
+    let (_site, scratch) = jobs(3);
+
+    let outcome = scratch.run(&format!("--agents react {}", model.flags())).exits(3);
+
+    assert_has(&outcome.stderr, &["stopped early", "No credit is left"]);
+    assert_eq!(scratch.column("stop_reason"), ["answered", "error", "not_run"]);
+    assert_eq!(model.requests().len(), 4);
+}
+
+#[test]
+fn a_refused_key_stops_the_run_and_is_written_nowhere() {
+    const KEY: &str = "sk-test-0123456789";
+    let model = Model::answering(|_| (StatusCode::UNAUTHORIZED, format!("Wrong key {KEY}")).into_response());
+    let (_site, scratch) = jobs(2);
+    let scratch = scratch.env("OPENAI_API_KEY", KEY).env("OPENAI_BASE_URL", &format!("{}?key={KEY}", model.url()));
+
+    let outcome = scratch.run("--agents react --model scripted").exits(3);
+
+    assert_eq!(model.requests().len(), 1);
+    assert_eq!(model.requests()[0].headers["authorization"], format!("Bearer {KEY}"));
+    assert_has(&outcome.stderr, &["401", "Wrong key [key]"]);
+    assert!(![outcome.stdout, outcome.stderr, scratch.everything_in("out")].concat().contains(KEY));
+}
+
+#[test]
+fn a_service_that_is_down_for_good_does_not_burn_through_the_tasks() {
+    let model = Model::answering(|_| StatusCode::BAD_GATEWAY.into_response());
+    let (_site, scratch) = jobs(13);
+    scratch.write("coact.toml", "[model]\nretries = 0\n[run]\nretries = 0");
+
+    scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(3);
+
+    assert_eq!(scratch.column("stop_reason"), [["error"; 10].as_slice(), &["not_run"; 3]].concat());
+}
+
+#[test]
+fn the_run_stops_when_its_money_is_spent() {
+    let model = Model::answering(|_| reply(DONE));
+    let (_site, scratch) = jobs(3);
+    scratch.write(
+        "coact.toml",
+        "[model]\ninput_price = 5000\noutput_price = 10000\ntemperature = 0.5\nextra = { seed = 3 }",
+    );
+
+    let outcome = scratch.run(&format!("coact.toml --agents react --max-cost 1 {}", model.flags())).exits(3);
+
+    assert_has(&outcome.stderr, &["--max-cost"]);
+    assert_eq!(scratch.column("status"), ["success", "success", "error"]);
+    let body = &model.requests()[0].body;
+    assert_eq!([&body["temperature"], &body["seed"], &body["response_format"]], [&json!(0.5), &json!(3), &json!(null)]);
+}
+
+#[test]
+fn trials_get_replies_of_their_own_and_do_not_narrow_the_interval() {
+    let model = Model::acting(&["stop [done]", "stop [no]"]);
+    let (_site, scratch) = jobs(1);
+
+    let outcome = scratch.run(&format!("--agents react --trials 2 {}", model.flags())).exits(0);
+
+    // Wilson's interval for one half at n = 1; at n = 2 it would be 9.5 to 90.5.
+    assert_has(&outcome.stdout, &["50.0 (1/2)", "5.5 to 94.5"]);
+}

@@ -1,0 +1,111 @@
+//! Reading, selecting and sampling tasks.
+
+use std::collections::BTreeMap;
+
+use axum::Router;
+use axum::routing::get;
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, Server, assert_has, conformance_file, task};
+
+fn listed(scratch: &Scratch, arguments: &str) -> Vec<Value> {
+    scratch.coact(&format!("tasks --json {arguments}")).exits(0).json_lines()
+}
+
+fn ids(scratch: &Scratch, arguments: &str) -> Vec<u64> {
+    listed(scratch, arguments).iter().map(|task| task["task_id"].as_u64().unwrap()).collect()
+}
+
+fn counts(tasks: &[Value], field: &str) -> Value {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    tasks.iter().for_each(|task| *counts.entry(task[field].as_str().unwrap()).or_default() += 1);
+    json!(counts)
+}
+
+/// Ten tasks on `a`, two on `b`, and one on both.
+fn mixed() -> Scratch {
+    let on = |id| json!({ "sites": match id { 0..10 => vec!["a"], 10..12 => vec!["B"], _ => vec!["a", "b"] } });
+    let scratch = Scratch::new();
+    scratch.write("tasks.json", json!((0..13).map(|id| task(id, on(id))).collect::<Vec<_>>()).to_string());
+    scratch
+}
+
+#[test]
+fn all_official_tasks_load_with_tiers_and_sample_to_the_papers_500() {
+    let Some(file) = conformance_file("test.raw.json") else { return };
+    let scratch = Scratch::new();
+
+    let all = listed(&scratch, &format!("--tasks {}", file.display()));
+    let sample = listed(&scratch, &format!("--tasks {} --sample 100 --seed 1", file.display()));
+
+    assert_eq!(counts(&all, "tier"), json!({ "easy": 144, "medium": 436, "hard": 232 }));
+    assert_eq!(counts(&all, "site")["multi"], 48);
+    assert_eq!(
+        counts(&sample, "site"),
+        json!({ "shopping": 100, "shopping_admin": 100, "reddit": 100, "gitlab": 100, "map": 100 })
+    );
+}
+
+#[test]
+fn the_official_file_is_downloaded_once_and_only_if_its_checksum_fits() {
+    let Some(file) = conformance_file("test.raw.json") else { return };
+    let bytes = std::fs::read(file).unwrap();
+    let mirror = Server::start(Router::new().route("/right", get(async || bytes)).route("/wrong", get(async || "[]")));
+    let home = Scratch::new();
+    let from = |url: String| {
+        let folder = home.path("").display().to_string();
+        Scratch::new().env("HOME", &folder).env("XDG_CACHE_HOME", &folder).env("COACT_WEBARENA_URL", &url)
+    };
+
+    from(format!("{}/wrong", mirror.url)).coact("tasks --tasks webarena").is_refused_for(&["checksum"]);
+    assert_eq!(ids(&from(format!("{}/right", mirror.url)), "--tasks webarena").len(), 812);
+    assert_eq!(ids(&from(Server::stopped()), "--tasks webarena").len(), 812);
+}
+
+#[test]
+fn a_sample_is_fixed_by_its_seed_and_a_larger_one_extends_it() {
+    let scratch = mixed();
+    let sample = |arguments: &str| ids(&scratch, &format!("--tasks tasks.json --sites a {arguments}"));
+
+    // The ids whose SHA-256 of "1:<id>" is lowest. Released runs depend on this never changing.
+    assert_eq!(sample("--seed 1 --sample 2"), [4, 7]);
+    assert_eq!(sample("--seed 1 --sample 4"), [4, 6, 7, 8]);
+    assert_ne!(sample("--seed 2 --sample 4"), sample("--seed 1 --sample 4"));
+}
+
+#[test]
+fn a_sample_takes_all_of_a_small_site_and_leaves_out_tasks_that_span_sites() {
+    let scratch = mixed();
+
+    let outcome = scratch.coact("tasks --tasks tasks.json --sample 3 --json").exits(0);
+
+    assert_eq!(counts(&outcome.json_lines(), "site"), json!({ "a": 3, "b": 2 }));
+    assert_has(&outcome.stderr, &["b has only 2 tasks", "--sites all"]);
+    assert_eq!(ids(&scratch, "--tasks tasks.json --sample 3 --sites multi"), [12]);
+    assert_eq!(ids(&scratch, "--tasks tasks.json --task-ids 1,10-12"), [1, 10, 11, 12]);
+}
+
+#[test]
+fn a_folder_and_a_file_saved_on_windows_give_the_same_tasks() {
+    let scratch = Scratch::new();
+    let (first, second) = (task(0, json!({ "tier": "Easy" })), task(1, json!({})));
+    scratch.write("folder/0.json", first.to_string());
+    scratch.write("folder/1.JSON", second.to_string());
+    scratch.write("folder/test.json", json!([first, second]).to_string());
+    scratch.write("windows.json", format!("\u{feff}{:#}", json!([second, first])).replace('\n', "\r\n"));
+
+    assert_eq!(listed(&scratch, "--tasks folder"), listed(&scratch, "--tasks windows.json"));
+    assert_eq!(counts(&listed(&scratch, "--tasks folder"), "tier"), json!({ "easy": 1, "unclassified": 1 }));
+}
+
+#[test]
+fn a_tier_table_is_read_as_a_spreadsheet_saves_it() {
+    let scratch = mixed();
+    scratch.write("tiers.csv", "\u{feff}My tiers\r\n\r\nTask ID;Tier\r\n1; HARD\r\n;\r\n2;easy\r\n");
+    scratch.write("torn.csv", "task_id,tier\n1,easy\n1,hard\n");
+
+    let tasks = listed(&scratch, "--tasks tasks.json --task-ids 1-3 --tier-table tiers.csv");
+
+    assert_eq!(tasks.iter().map(|task| &task["tier"]).collect::<Vec<_>>(), ["hard", "easy", "unclassified"]);
+    scratch.coact("tasks --tasks tasks.json --tier-table torn.csv").is_refused_for(&["torn.csv", "line 3"]);
+}
