@@ -8,11 +8,13 @@ mod activity;
 mod aliases;
 mod devtools;
 mod driver;
+mod har;
 mod keys;
 mod launch;
 mod observe;
 mod perform;
 mod reach;
+mod redact;
 mod session;
 mod settle;
 

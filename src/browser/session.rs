@@ -10,6 +10,7 @@ use tokio::sync::{oneshot, watch};
 
 use super::activity::{Activity, NAVIGATION, Pending};
 use super::devtools::{Connection, DevTools};
+use super::har::Recorder;
 use super::launch::Navigation;
 use super::reach::NOWHERE;
 use super::{Aliases, Browser, Reach};
@@ -23,6 +24,8 @@ pub(crate) struct Setting {
     pub(crate) cookies: Vec<Cookie>,
     /// Latitude and longitude.
     pub(crate) position: Option<(f64, f64)>,
+    /// Whether its requests are kept for [`Session::har`].
+    pub(crate) is_recorded: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -43,6 +46,7 @@ pub(crate) struct Session<'b> {
     pub(super) setting: Setting,
     pub(super) activity: Arc<watch::Sender<Activity>>,
     pub(super) devtools: DevTools,
+    pub(super) recorder: Option<Recorder>,
     _connection: Connection,
 }
 
@@ -75,13 +79,16 @@ impl<'b> Session<'b> {
     /// Opens a tab on each address, and focuses the first.
     pub(crate) async fn open(browser: &'b Browser, setting: Setting, urls: &[String]) -> Result<Self, Fault> {
         let activity = Arc::new(watch::Sender::new(Activity::new(browser.config.clone(), setting.reach.clone())));
-        let heard = Arc::clone(&activity);
+        let recorder = setting.is_recorded.then(Recorder::default);
+        activity.send_modify(|activity| activity.extra_setup.extend(setting.is_recorded.then(Recorder::tab_setup)));
+        let (heard, recording) = (Arc::clone(&activity), recorder.clone());
         let connecting = DevTools::connect(&browser.devtools_url, move |devtools, event| {
+            recording.iter().for_each(|recorder| recorder.hear(devtools, &event));
             heard.send_modify(|activity| activity.hear(devtools, &event));
         });
         let connected = tokio::time::timeout(browser.config.timeout(), connecting).await;
         let (devtools, _connection) = connected.map_err(|_| Fault::browser("its DevTools socket did not answer"))??;
-        let session = Self { browser, setting, activity, devtools, _connection };
+        let session = Self { browser, setting, activity, devtools, recorder, _connection };
         session.create_context().await?;
         for url in urls {
             session.open_tab().await?;
