@@ -19,6 +19,7 @@ struct Tally {
     agent: String,
     solved: usize,
     played: usize,
+    unscored: bool,
 }
 
 impl Progress {
@@ -28,7 +29,12 @@ impl Progress {
             ProgressStyle::with_template("{bar:24} {pos}/{len}, {eta} left  {wide_msg}").expect("valid template");
         let bar =
             ProgressBar::new(run.plan.episode_count() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-        let tallies = settings.agents.iter().map(|agent| Tally { agent: agent.to_string(), solved: 0, played: 0 });
+        let tallies = settings.agents.iter().map(|agent| Tally {
+            agent: agent.to_string(),
+            solved: 0,
+            played: 0,
+            unscored: false,
+        });
         let progress = Self { bar, rules: settings.scoring, tallies: RefCell::new(tallies.collect()) };
         run.finished().for_each(|record| progress.count(record));
         progress.bar.reset_eta();
@@ -60,9 +66,12 @@ impl Progress {
         for tally in tallies.iter_mut().filter(|tally| tally.agent == record.id.agent) {
             tally.played += 1;
             tally.solved += usize::from(record.under(self.rules).0 == Status::Success);
+            tally.unscored |= record.under(self.rules).0 == Status::Unscored;
         }
-        let rate =
-            |tally: &Tally| Some(format!("{} {}%", tally.agent, (100 * tally.solved).checked_div(tally.played)?));
+        let rate = |tally: &Tally| match tally.unscored {
+            true => Some(format!("{} {} played", tally.agent, tally.played)),
+            false => Some(format!("{} {}%", tally.agent, (100 * tally.solved).checked_div(tally.played)?)),
+        };
         self.bar.set_message(tallies.iter().filter_map(rate).collect::<Vec<_>>().join(", "));
         self.bar.inc(1);
     }

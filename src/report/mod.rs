@@ -17,6 +17,7 @@ use crate::task::{Tier, site_order};
 use rate::Rate;
 
 pub(crate) struct Report {
+    folder: Folder,
     manifest: Manifest,
     /// One for every planned episode, run or not.
     rows: Vec<Row>,
@@ -35,14 +36,14 @@ impl Report {
         manifest.scoring = scoring.unwrap_or(manifest.scoring);
         manifest.tiers = tiers.unwrap_or(manifest.tiers);
         let row = |(task, id): (&TaskLabel, _)| {
-            let record = folder.record(&id);
+            let record = folder.evaluated_record(&id);
             Row { task: task.clone(), status: record.under(manifest.scoring).0, record }
         };
         let mut rows: Vec<Row> = manifest.episodes().map(row).collect();
         if manifest.tiers == TierRule::Outcome {
             tiers::by_outcome(&mut rows)?;
         }
-        Ok(Self { manifest, rows })
+        Ok(Self { folder: Folder::at(&folder.path), manifest, rows })
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {

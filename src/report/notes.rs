@@ -1,6 +1,7 @@
 //! What a reader must know beside the rates.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::markdown::escaped;
 use super::{Report, Row};
@@ -9,17 +10,26 @@ use crate::run::{Status, TierRule};
 use crate::score::Rules;
 
 const MAX_NAMED: usize = 8;
+const VERIFIED: &str = "webarena-verified";
+
+/// A caveat's label, and the episodes that it concerns.
+type Group<'a> = (&'a str, &'a dyn Fn(&Row) -> bool);
 
 /// Which tasks these are, and how they were run and scored.
 pub(super) fn setting(report: &Report) -> String {
     let manifest = &report.manifest;
     let origins: BTreeSet<&str> = manifest.tasks.iter().map(|task| task.origin.as_str()).collect();
+    let scoring = match (origins.contains(VERIFIED), origins.len()) {
+        (false, _) => manifest.scoring.to_string(),
+        (true, 1) => "WebArena-Verified's evaluator".to_owned(),
+        (true, _) => format!("WebArena-Verified's evaluator for its tasks, and {} for the others", manifest.scoring),
+    };
     let described = origins.into_iter().map(|origin| match (origin, &manifest.suite) {
         ("practice", Some(suite)) => {
             format!("the practice suite, version {} (model-written; not WebArena)", suite.version)
         }
         ("webarena", _) => "WebArena's task file".to_owned(),
-        ("webarena-verified", _) => "WebArena-Verified's task file".to_owned(),
+        (VERIFIED, _) => "WebArena-Verified's task file".to_owned(),
         _ => "your own task file".to_owned(),
     });
     let named = |role: &str, name: &Option<String>| name.as_ref().map(|name| format!(" {role}: {}.", escaped(name)));
@@ -30,7 +40,7 @@ pub(super) fn setting(report: &Report) -> String {
         manifest.trials,
         named("Model", &manifest.model).unwrap_or_default(),
         named("Judge", &manifest.judge).unwrap_or_default(),
-        manifest.scoring,
+        scoring,
         if manifest.tiers == TierRule::Fixed {
             "fixed"
         } else {
@@ -41,11 +51,15 @@ pub(super) fn setting(report: &Report) -> String {
 
 pub(super) fn caveats(report: &Report) -> Vec<String> {
     let not_run = |row: &Row| row.record.stop_reason == StopReason::NotRun;
-    let groups: [(&str, &dyn Fn(&Row) -> bool); 6] = [
+    // A fault in an episode replaces its stop reason, so any other error came afterwards.
+    let in_evaluator =
+        |row: &Row| row.status == Status::Error && !not_run(row) && row.record.stop_reason != StopReason::Error;
+    let groups: [Group<'_>; 7] = [
         ("Not run yet, and counted as errors", &not_run),
         ("In error, and counted as not solved; the same command runs them again", &|row| {
-            row.status == Status::Error && !not_run(row)
+            row.status == Status::Error && !not_run(row) && !in_evaluator(row)
         }),
+        ("In error in WebArena-Verified's evaluator, and counted as not solved; episodes.csv says why", &in_evaluator),
         ("Waiting for WebArena-Verified's evaluator", &|row| row.status == Status::Unscored),
         ("Warning: may be affected by another episode's changes, with no reset between (`exposed`)", &|row| {
             row.record.exposed
@@ -60,7 +74,24 @@ pub(super) fn caveats(report: &Report) -> Vec<String> {
         (!rows.is_empty())
             .then(|| format!("{label}: {} of {} episodes ({}{more}).", rows.len(), report.rows.len(), names.join(", ")))
     });
-    report.manifest.warnings.iter().map(|warning| format!("Warning: {warning}.")).chain(listed).collect()
+    let needs_evaluator = report.rows.iter().any(|row| row.status == Status::Unscored || in_evaluator(row));
+    let warnings = report.manifest.warnings.iter().map(|warning| format!("Warning: {warning}."));
+    warnings.chain(listed).chain(needs_evaluator.then(|| how_to_evaluate(report))).collect()
+}
+
+fn how_to_evaluate(report: &Report) -> String {
+    let [run, verified] = [&report.folder.path, &report.folder.verified()].map(|path| for_shell(path));
+    let evaluate = format!(r#"webarena-verified eval-tasks --config {verified}/config.json --output-dir "$d""#);
+    format!(
+        "To score them, install the evaluator (`pip install webarena-verified`) and run: \
+         `for d in {verified}/*/; do {evaluate}; done; coact report {run}`"
+    )
+}
+
+fn for_shell(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 impl Row {

@@ -5,9 +5,10 @@ use std::time::Instant;
 use super::limits::{Limits, Spending};
 use super::plan::Episode;
 use super::record::{Outcome, Record, Trace, Turn};
+use super::verified::Evidence;
 use super::{AgentKind, Run};
 use crate::agent::{Agent, CoAct, Decision, Ending, Noop, Oracle, ReAct, Situation, StopReason, prompts};
-use crate::browser::{Action, Aliases, Browser, Observation, Session};
+use crate::browser::{Action, Aliases, Browser, Observation, Session, Setting};
 use crate::error::Fault;
 use crate::model::Caller;
 use crate::score::{Rules, Sources};
@@ -18,6 +19,7 @@ pub(super) struct Attempt {
     pub(super) record: Record,
     pub(super) trace: Trace,
     pub(super) fault: Option<Fault>,
+    pub(super) evidence: Option<Evidence>,
     spending: Spending,
 }
 
@@ -31,7 +33,8 @@ struct Stage<'a> {
 impl Attempt {
     pub(super) async fn at(episode: &Episode, run: &Run, browser: Result<&Browser, Fault>) -> Self {
         let record = Record::not_run(episode.id.clone());
-        let mut attempt = Self { record, trace: Trace::default(), fault: None, spending: Spending::default() };
+        let mut attempt =
+            Self { record, trace: Trace::default(), fault: None, evidence: None, spending: Spending::default() };
         if let Err(fault) = async { attempt.hold_sites(episode, run, browser?).await }.await {
             (attempt.record.stop_reason, attempt.record.outcome) =
                 (StopReason::Error, Outcome::Error(fault.to_string()));
@@ -48,7 +51,8 @@ impl Attempt {
         let lease = run.plan.sites.lease(task, episode.tenant, &episode.booking, browser).await?;
         let started = Instant::now();
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
-        let session = Session::open(browser, lease.setting.clone(), &pages).await?;
+        let setting = Setting { is_recorded: task.is_verified(), ..lease.setting.clone() };
+        let session = Session::open(browser, setting, &pages).await?;
         let stage = Stage { session: &session, lease: &lease, limits: &run.plan.config.limits };
         let outcome = self.play_and_score(episode, run, &stage).await;
         self.record.seconds = (started.elapsed().as_secs_f64() * 1000.0).round() / 1000.0;
@@ -72,6 +76,7 @@ impl Attempt {
         let ending = self.play(agent.as_mut(), &mut caller(run.model.as_ref()), stage).await;
         self.record.submissions = stage.session.submissions();
         Ending { reason: self.record.stop_reason, answer: self.record.answer } = ending?;
+        self.evidence = Evidence::gather(&self.record, stage.session, &run.plan.sites).await;
 
         let sites = &run.plan.sites;
         let shop_admin = (sites.shop_admin.0.as_str(), sites.shop_admin.1.as_str());

@@ -56,6 +56,7 @@ impl Folder {
 
     pub(super) fn begin(&self, manifest: &Manifest, plan: &Plan) -> Result<()> {
         files::write_json(&self.path.join("tasks.json"), &plan.tasks)?;
+        self.write_evaluator_config(plan)?;
         files::write_json(&self.manifest_path(), manifest)
     }
 

@@ -11,6 +11,7 @@ mod record;
 mod schedule;
 mod setup;
 mod tasks;
+mod verified;
 mod workers;
 
 pub(crate) use config::{AgentKind, Config, TierRule};

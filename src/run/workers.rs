@@ -43,8 +43,9 @@ impl Run {
 impl<F: Fn(Event<'_>)> Crew<'_, F> {
     async fn work(&self, mut browser: Option<Browser>) {
         while let Some(episode) = self.schedule.next().await {
-            let Attempt { record, trace, fault, .. } = self.persist(episode, &mut browser).await;
-            let kept = self.run.folder.keep(&record, &trace).map_err(Fault::storage);
+            let Attempt { record, trace, fault, evidence, .. } = self.persist(episode, &mut browser).await;
+            let kept = self.run.folder.keep_evidence(&record.id, evidence.as_ref().filter(|_| fault.is_none()));
+            let kept = kept.and_then(|()| self.run.folder.keep(&record, &trace)).map_err(Fault::storage);
             (self.tell)(Event::Finished(&record));
             self.weigh(kept.err().or(fault));
             self.schedule.finish(episode);

@@ -91,6 +91,10 @@ impl Replica {
         self.login.is_some() && tasks.iter().any(logs_in)
     }
 
+    pub(crate) fn password(&self) -> Option<String> {
+        self.login.as_ref().map(|login| login.credentials().1)
+    }
+
     pub(super) fn lacks_login(&self) -> bool {
         self.login.is_none() && !self.read_only
     }

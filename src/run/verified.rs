@@ -1,0 +1,185 @@
+//! The files that WebArena-Verified's evaluator reads, and the results that it leaves beside them.
+
+use std::cmp::Reverse;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::record::{EpisodeId, Outcome, Record};
+use super::{Folder, Plan, Status};
+use crate::agent::StopReason;
+use crate::browser::Session;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::score::{Rules, Verdict};
+use crate::site::{Replica, Sites};
+use crate::task::{Task, placeholder};
+
+const RESULT: &str = "eval_result.json";
+const MAX_REASON_CHARS: usize = 300;
+
+/// What the evaluator gets of one episode.
+pub(super) struct Evidence {
+    response: Value,
+    har: Value,
+}
+
+impl Evidence {
+    /// Nothing unless the session was recorded. It never sees the task, so it cannot help the agent.
+    pub(super) async fn gather(record: &Record, session: &Session<'_>, sites: &Sites) -> Option<Self> {
+        let passwords: Vec<String> = sites.all().filter_map(Replica::password).collect();
+        let har = session.har(&[passwords, vec![sites.shop_admin.1.clone()]].concat()).await?;
+        let answer = session.aliases().reveal(&record.answer);
+        Some(Self { response: response(&answer, record.stop_reason, !record.submissions.is_empty()), har })
+    }
+}
+
+impl Folder {
+    /// Holds `config.json`, and a folder for each agent and trial.
+    pub(crate) fn verified(&self) -> PathBuf {
+        self.path.join("verified")
+    }
+
+    /// Earlier addresses stay, as a resumed run keeps the episodes that were played on them.
+    pub(super) fn write_evaluator_config(&self, plan: &Plan) -> Result<()> {
+        let tasks: Vec<Task> = plan.tasks.iter().filter(|task| task.is_verified()).cloned().collect();
+        if tasks.is_empty() {
+            return Ok(());
+        }
+        let path = self.verified().join("config.json");
+        let earlier: Value = files::read_json(&path).unwrap_or_default();
+        let environment = |site: String| {
+            let known = earlier["environments"][placeholder(&site)]["urls"].as_array().into_iter().flatten();
+            let current = plan.sites.replicas_of(&site).iter().map(|replica| replica.url.as_str());
+            let mut urls: Vec<&str> = current.chain(known.filter_map(Value::as_str)).collect();
+            // The evaluator takes the first that occurs in an address, and port 80 occurs in port 8023.
+            urls.sort_by_key(|url| (Reverse(url.len()), *url));
+            urls.dedup();
+            (placeholder(&site), json!({ "urls": urls }))
+        };
+        let environments: Map<String, Value> = Sites::names_used_by(&tasks).into_iter().map(environment).collect();
+        files::write_json(&path, &json!({ "environments": environments }))
+    }
+
+    /// Replaces whatever an earlier attempt left, its score included.
+    pub(super) fn keep_evidence(&self, id: &EpisodeId, evidence: Option<&Evidence>) -> Result<()> {
+        let folder = self.evidence(id);
+        match std::fs::remove_dir_all(&folder) {
+            Err(e) if e.kind() != ErrorKind::NotFound => return Err(Error::unwritable(&folder, e)),
+            _ => {}
+        }
+        let Some(Evidence { response, har }) = evidence else { return Ok(()) };
+        files::write(&folder.join("network.har"), har.to_string())?;
+        // The evaluator would take backticks in a value for a code block that holds the response.
+        files::write(&folder.join("agent_response.json"), format!("{response:#}\n").replace('`', r"\u0060"))
+    }
+
+    /// The episode's record, with the evaluator's verdict if it waits for one and there is one.
+    pub(crate) fn evaluated_record(&self, id: &EpisodeId) -> Record {
+        let (record, path) = (self.record(id), self.evidence(id).join(RESULT));
+        if record.under(Rules::Reference).0 != Status::Unscored || !path.exists() {
+            return record;
+        }
+        let outcome = match verdict(&path, id.task_id) {
+            Ok(verdict) => Outcome::Scored { reference: verdict.clone(), strict: verdict },
+            Err(cause) => Outcome::Error(format!("evaluator: {cause}")),
+        };
+        Record { outcome, ..record }
+    }
+
+    fn evidence(&self, id: &EpisodeId) -> PathBuf {
+        self.verified().join(format!("{}-{}/{}", id.agent, id.trial, id.task_id))
+    }
+}
+
+fn verdict(path: &Path, task_id: u64) -> Result<Verdict, String> {
+    let result: Value = files::read_json(path).map_err(|_| format!("{} cannot be read as JSON", path.display()))?;
+    if result["task_id"] != task_id {
+        return Err(format!("{} is not the result of task {task_id}", path.display()));
+    }
+    let checks = || result["evaluators_results"].as_array().into_iter().flatten();
+    let assertions = checks().filter_map(|check| check["assertions"].as_array()).flatten();
+    let errors = [&result].into_iter().chain(checks()).chain(assertions.clone()).map(|part| &part["error_msg"]);
+    let messages = errors.chain(assertions.map(|assertion| &assertion["assertion_msgs"][0])).find_map(Value::as_str);
+    let message: String = messages.unwrap_or("no reason given").chars().take(MAX_REASON_CHARS).collect();
+    let name = format!("WebArena-Verified {}", result["webarena_verified_version"].as_str().unwrap_or_default());
+    let decided =
+        |passed, reason: &str| Ok(Verdict { passed: Some(passed), reason: format!("{}: {reason}", name.trim()) });
+    match result["status"].as_str() {
+        Some("success") => decided(true, "every check passed"),
+        Some("failure" | "partial_match") => decided(false, &message),
+        Some("error") => Err(message),
+        _ => Err(format!("{} has the unknown status {}", path.display(), result["status"])),
+    }
+}
+
+/// The agent's own response, or the nearest one to an answer in WebArena's style.
+fn response(answer: &str, stop_reason: StopReason, has_submitted: bool) -> Value {
+    if let Some(stated) = stated_response(answer) {
+        return Value::Object(stated);
+    }
+    let silent_kind = if has_submitted { "MUTATE" } else { "NAVIGATE" };
+    match answer.trim() {
+        "" if stop_reason == StopReason::Answered => made(silent_kind, "SUCCESS", Value::Null, None),
+        "" => made(silent_kind, "UNKNOWN_ERROR", Value::Null, Some(&format!("the episode ended with {stop_reason}"))),
+        text if text.eq_ignore_ascii_case("N/A") => made("RETRIEVE", "NOT_FOUND_ERROR", Value::Null, Some(text)),
+        text => match serde_json::from_str(text) {
+            Ok(list @ Value::Array(_)) => made("RETRIEVE", "SUCCESS", list, None),
+            Ok(object @ Value::Object(_)) => made("RETRIEVE", "SUCCESS", json!([object]), None),
+            _ => made("RETRIEVE", "SUCCESS", json!([text]), None),
+        },
+    }
+}
+
+fn made(kind: &str, status: &str, data: Value, details: Option<&str>) -> Value {
+    json!({ "task_type": kind, "status": status, "retrieved_data": data, "error_details": details })
+}
+
+/// The last object in the text that is a response and not just data.
+fn stated_response(answer: &str) -> Option<Map<String, Value>> {
+    let (mut rest, mut last) = (answer, None);
+    while let Some(start) = rest.find('{') {
+        let mut objects = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Map<String, Value>>();
+        let is_response =
+            |object: &Map<_, _>| ["task_type", "retrieved_data"].iter().any(|key| object.contains_key(*key));
+        let found = objects.next().and_then(Result::ok).filter(is_response);
+        rest = &rest[start + if found.is_some() { objects.byte_offset() } else { 1 }..];
+        last = found.or(last);
+    }
+    let mut response = last?;
+    // Any other type makes the evaluator raise an error, where the agent has simply failed.
+    response.retain(|key, value| value.is_string() || !["task_type", "status"].contains(&key.as_str()));
+    Some(response)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn gist(answer: &str, stop_reason: StopReason, has_submitted: bool) -> String {
+        let response = response(answer, stop_reason, has_submitted);
+        json!([response["task_type"], response["status"], response["retrieved_data"]]).to_string().replace('"', "")
+    }
+
+    #[test]
+    fn an_answer_gives_its_own_response_or_the_nearest() {
+        for (answer, expected) in [
+            (
+                r#"So {é} {"task_type": "RETRIEVE", "status": "SUCCESS", "retrieved_data": ["}"]}."#,
+                "[RETRIEVE,SUCCESS,[}]]",
+            ),
+            (r#"{"task_type": "MUTATE"} or rather {"task_type": "NAVIGATE", "status": 1}"#, "[NAVIGATE,null,null]"),
+            (r#"{"status": "pending"}"#, "[RETRIEVE,SUCCESS,[{status:pending}]]"),
+            ("[1, 2]", "[RETRIEVE,SUCCESS,[1,2]]"),
+            (" n/a ", "[RETRIEVE,NOT_FOUND_ERROR,null]"),
+            ("Ann, Bo {", "[RETRIEVE,SUCCESS,[Ann, Bo {]]"),
+            ("", "[NAVIGATE,SUCCESS,null]"),
+        ] {
+            assert_eq!(gist(answer, StopReason::Answered, false), expected, "{answer}");
+        }
+        assert_eq!(gist("", StopReason::Answered, true), "[MUTATE,SUCCESS,null]");
+        assert_eq!(gist("", StopReason::MaxSteps, true), "[MUTATE,UNKNOWN_ERROR,null]");
+        assert_eq!(gist("7", StopReason::ForcedStop, false), "[RETRIEVE,SUCCESS,[7]]");
+    }
+}
