@@ -58,6 +58,10 @@ impl Fault {
         Self::new("model", message)
     }
 
+    pub(crate) fn search(message: impl Display) -> Self {
+        Self::new("search service", message)
+    }
+
     pub(crate) fn judge(message: impl Display) -> Self {
         Self::new("judge", message)
     }

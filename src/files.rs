@@ -46,6 +46,30 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_str(&read_text(path)?).map_err(|e| Error::unreadable(path, e))
 }
 
+/// Reads one of our formats. One from a later release is refused before its shape can confuse the message.
+pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+    let invalid = |e: &dyn std::fmt::Display| {
+        Error::new(format!("{} is not as coact writes it: {e}", path.display()), "correct or replace it")
+    };
+    let contents: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(|e| invalid(&e))?;
+    match contents["format_version"].as_u64().filter(|version| *version > newest.into()) {
+        Some(version) => Err(Error::new(
+            format!("{} has format version {version}, and this coact reads up to {newest}", path.display()),
+            "upgrade coact",
+        )),
+        None => serde_path_to_error::deserialize(contents).map_err(|e| invalid(&e)),
+    }
+}
+
+/// A JSON value that should have been text, as text.
+pub(crate) fn plain(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::String(text) => text.clone(),
+        serde_json::Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
 /// An environment variable that is set and not blank.
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())

@@ -3,11 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::prompts;
 use super::schema::{self, object, one_of, short_text, text};
+use super::{Asked, prompts};
 use crate::browser::{Action, Element, Observation};
-use crate::error::Fault;
-use crate::model::{Caller, Format, Prompt, Reply, fill};
+use crate::model::{Caller, Format, Prompt, Reply, Role, fill};
 
 const MAX_THOUGHT_CHARS: usize = 160;
 const MAX_LABEL_CHARS: usize = 60;
@@ -15,18 +14,20 @@ const MAX_LABEL_CHARS: usize = 60;
 /// `instructions` with the actions described in the model's reply format.
 pub(super) fn system_prompt(instructions: &str, format: Format) -> String {
     let actions = if format == Format::Json { prompts::ACTIONS_JSON } else { prompts::ACTIONS_TEXT };
-    fill(instructions, &[("actions", actions.strip_suffix('\n').unwrap_or(actions))])
+    // Instructions of a user's own get the same actions, also where they leave no place for them.
+    let slot = if instructions.contains("{{actions}}") { "" } else { "\n{{actions}}" };
+    fill(&format!("{}{slot}", instructions.trim_end()), &[("actions", actions.strip_suffix('\n').unwrap_or(actions))])
 }
 
 /// The model's action, or what was wrong with its reply.
 pub(super) async fn choose(
     model: &mut Caller<'_>,
-    role: &str,
+    role: Role,
     instructions: &str,
     user: String,
     page: &Observation,
-) -> Result<Result<Action, String>, Fault> {
-    let format = model.format();
+) -> Asked<Action> {
+    let format = model.format(role);
     let schema = (format == Format::Json).then(|| action_schema(page));
     let reply = model.ask(role, Prompt { system: system_prompt(instructions, format), user, schema }).await?;
     Ok(match format {

@@ -2,8 +2,12 @@
 
 mod acting;
 mod coact;
+mod evidence;
+mod executor;
+mod memory;
 mod noop;
 mod oracle;
+mod planning;
 pub(crate) mod prompts;
 mod react;
 mod schema;
@@ -15,7 +19,8 @@ use serde_json::Value;
 use crate::browser::{Action, Observation};
 use crate::error::Fault;
 use crate::model::Caller;
-pub(crate) use coact::{CoAct, CoActLimits};
+pub(crate) use coact::CoAct;
+pub(crate) use evidence::EvidenceCoAct;
 pub(crate) use noop::Noop;
 pub(crate) use oracle::Oracle;
 pub(crate) use react::ReAct;
@@ -41,9 +46,53 @@ pub(crate) struct Situation<'a> {
     pub(crate) previous_failed: bool,
 }
 
+impl Situation<'_> {
+    /// A line on what went wrong last, if anything did, for a role that is not told of every action.
+    fn problem(&self) -> String {
+        self.previous
+            .filter(|_| self.previous_failed)
+            .map(|problem| format!("PROBLEM: {problem}\n"))
+            .unwrap_or_default()
+    }
+}
+
+/// What a model gave, or else why its reply could not be used.
+type Asked<T> = Result<Result<T, String>, Fault>;
+
+/// For the agents that have a planner and an executor.
+pub(crate) struct CoActSettings {
+    /// Each role's standing instructions.
+    pub(crate) planner: String,
+    pub(crate) executor: String,
+    /// Lines that the planner is given about the site.
+    pub(crate) briefing: String,
+    pub(crate) max_phases: usize,
+    /// The actions after which the executor must give a verdict.
+    pub(crate) phase_actions: u32,
+    /// For the forced stop: how many reports that do not move on the planner answers.
+    pub(crate) max_exchanges: Option<u32>,
+    /// For each step of a plan with evidence.
+    pub(crate) attempts: u32,
+    /// Whether the executor is reminded of what it has tried.
+    pub(crate) memory: bool,
+}
+
+impl CoActSettings {
+    fn check_length(&self, phases: usize) -> Result<(), String> {
+        let fits = (1..=self.max_phases).contains(&phases);
+        if fits { Ok(()) } else { Err(format!("A plan needs from 1 to {} phases.", self.max_phases)) }
+    }
+
+    fn is_past_cap(&self, exchanges: u32) -> bool {
+        self.max_exchanges.is_some_and(|cap| exchanges > cap)
+    }
+}
+
 pub(crate) enum Decision {
     /// Spends a step.
     Act(Action),
+    /// Spends a step: the agent's own rules forbid the action, for this reason.
+    Refused(Action, String),
     /// Spends a step: the reply could not be read, for this reason.
     Unreadable(String),
     /// Spends none: the agent has planned or reported, and wants another turn on the same page.
@@ -68,6 +117,10 @@ pub(crate) enum StopReason {
     MaxModelCalls,
     UnparsableReplies,
     RepeatedAction,
+    /// A step of the plan has to be done again, and has no attempt left.
+    BudgetSpent,
+    /// The page did not bear out a step's last attempt.
+    MissingEvidence,
     /// The reference solution does not fit the page.
     SolutionStuck,
     Error,

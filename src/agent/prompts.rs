@@ -24,6 +24,11 @@ prompts! {
     EXECUTOR = "executor",
     EXECUTOR_TURN = "executor_turn",
     ASK_VERDICT = "ask_verdict",
+    EVIDENCE_PLANNER = "evidence_planner",
+    ASK_STEPS = "ask_steps",
+    ASK_STEPS_REVIEW = "ask_steps_review",
+    ASK_FACTS = "ask_facts",
+    COLLATE_EVIDENCE = "collate_evidence",
     VERIFIED_ANSWER = "verified_answer",
 }
 

@@ -4,15 +4,17 @@ use async_trait::async_trait;
 
 use super::{Agent, Decision, Situation, acting, prompts};
 use crate::error::Fault;
-use crate::model::Caller;
+use crate::model::{Caller, Role};
 
-pub(crate) struct ReAct;
+pub(crate) struct ReAct {
+    pub(crate) instructions: String,
+}
 
 #[async_trait]
 impl Agent for ReAct {
     async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Result<Decision, Fault> {
         let turn = prompts::turn(prompts::REACT_TURN, situation, &[]);
-        let action = acting::choose(model, "react", prompts::REACT, turn, situation.page).await?;
+        let action = acting::choose(model, Role::React, &self.instructions, turn, situation.page).await?;
         Ok(action.map_or_else(Decision::Unreadable, Decision::from))
     }
 }

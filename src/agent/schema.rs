@@ -27,6 +27,10 @@ pub(super) fn one_of(choices: impl serde::Serialize) -> Value {
     json!({ "type": "string", "enum": choices })
 }
 
+pub(super) fn list(item: Value, at_least: usize, at_most: usize) -> Value {
+    json!({ "type": "array", "items": item, "minItems": at_least, "maxItems": at_most })
+}
+
 /// The first JSON object of the right shape in a reply, whatever prose or fence surrounds it.
 pub(super) fn read<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
     let text = without_thinking(&reply.text);

@@ -238,7 +238,12 @@ impl Activity {
                 if may_change(&params["request"]) && kind != "Ping" && self.reach.is_site(url) {
                     self.submissions.push(format!("{} {}", text(&params["request"]["method"]), without_query(url)));
                 }
-                if ["EventSource", "Media", "Ping", "Prefetch"].contains(&kind) || !url.starts_with("http") {
+                // A worker's script has no loader, and its end is reported to the worker.
+                let is_workers = text(&params["loaderId"]).is_empty();
+                if is_workers
+                    || ["EventSource", "Media", "Ping", "Prefetch"].contains(&kind)
+                    || !url.starts_with("http")
+                {
                     return;
                 }
                 let is_page = kind == "Document" && frame == tab.target;

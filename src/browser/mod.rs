@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use action::{Action, Direction, without_thinking};
 pub(crate) use aliases::Aliases;
 pub(crate) use launch::Browser;
-pub(crate) use observe::{Element, Observation};
+pub(crate) use observe::{Element, Observation, fingerprint};
 pub(crate) use reach::Reach;
 pub(crate) use session::{Cookie, Session, Setting};
 

@@ -5,7 +5,7 @@ use super::{Exit, notice, output};
 use crate::browser::Browser;
 use crate::error::Result;
 use crate::model::{Model, ModelConfig};
-use crate::run::{Config, Plan, selected_tasks};
+use crate::run::{Config, Plan, Variant, selected_tasks};
 use crate::score::Checks;
 use crate::site::{Replica, Sites};
 use crate::task::Task;
@@ -34,8 +34,12 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let tasks = tasks.unwrap_or_default();
     config.read_site_variables(&tasks);
 
-    if config.run.agents.iter().any(|agent| agent.uses_model()) {
-        exam.model("model", &config.model).await?;
+    let agents = exam.note("agents", Variant::all(&config, &tasks), |_| config.run.agents.join(", "))?;
+    let mut tried = Vec::new();
+    for (_, model) in agents.iter().flatten().flat_map(|agent| agent.models(&config.model)) {
+        if !tried.contains(&model) {
+            exam.model("model", tried.push_mut(model)).await?;
+        }
     }
     if tasks.iter().any(|task| Checks::of(task).is_ok_and(|checks| checks.need_judge())) {
         exam.model("judge", &ModelConfig::judge(config.judge.as_ref(), &config.model)).await?;

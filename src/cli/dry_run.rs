@@ -6,7 +6,7 @@ use crate::run::Plan;
 
 pub(super) fn describe(plan: &Plan) -> String {
     let settings = &plan.config.run;
-    let agents: Vec<String> = settings.agents.iter().map(ToString::to_string).collect();
+    let agents: Vec<&str> = plan.agents.iter().map(|agent| agent.name.as_str()).collect();
     let writers = plan.tasks.iter().filter(|task| task.writes()).count();
     let resets = plan.resets();
     let by_site: String = resets.iter().map(|(site, count)| format!(", {site} {count}")).collect();
@@ -17,15 +17,13 @@ pub(super) fn describe(plan: &Plan) -> String {
         format!("trials: {}", settings.trials),
         format!("resets: {} (per {}{by_site})", resets.values().sum::<usize>(), settings.reset),
     ];
-    let judge = plan.judge();
-    let agents = plan.model().map(|model| ("model", model, plan.agents_bound()));
-    let judging = judge.as_ref().map(|judge| ("judge", judge, plan.judge_bound(judge)));
+    let judging = plan.judge().map(|judge| ("judge", plan.judge_bound(&judge)));
     let mut total = Some(0.0);
-    for (role, model, bound) in agents.into_iter().chain(judging) {
+    for (role, bound) in [("model", plan.agents_bound())].into_iter().chain(judging) {
         let [calls, read, written] =
             [bound.calls, bound.usage.prompt_tokens, bound.usage.completion_tokens].map(HumanCount);
         lines.push(format!("{role}: at most {calls} calls, {read} prompt tokens and {written} completion tokens"));
-        total = total.zip(model.cost(bound.usage)).map(|(total, cost)| total + cost);
+        total = total.zip(bound.cost).map(|(total, cost)| total + cost);
     }
     lines.push(match total {
         Some(total) => format!("cost: at most ${total:.2}, if every episode spends every budget in full"),

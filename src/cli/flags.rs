@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::error::Result;
 use crate::model::Format;
-use crate::run::{AgentKind, Config, TierRule};
+use crate::run::{Config, TierRule};
 use crate::score::Rules;
 use crate::site::ResetPolicy;
 use crate::task::IdRanges;
@@ -41,10 +41,10 @@ pub(super) struct TaskFlags {
 pub(super) struct RunFlags {
     #[command(flatten)]
     tasks: TaskFlags,
-    /// From react, coact, coact-fs, oracle and noop [default: react,coact,coact-fs]
+    /// From react, coact, coact-fs, coact-evidence, coact-search, coact-memory, oracle, noop and the config's own
+    /// [default: react,coact,coact-fs]
     #[arg(long, value_delimiter = ',', value_name = "AGENT,...", help_heading = "Agents")]
-    #[arg(value_parser = |name: &str| AgentKind::try_from(name.to_owned()))]
-    agents: Option<Vec<AgentKind>>,
+    agents: Option<Vec<String>>,
     /// Episodes for each agent and task [default: 1]
     #[arg(long, value_name = "K", help_heading = "Agents")]
     trials: Option<NonZeroU32>,

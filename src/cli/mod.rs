@@ -3,6 +3,7 @@
 mod doctor;
 mod dry_run;
 mod flags;
+mod learn;
 mod observe;
 mod progress;
 mod report;
@@ -34,6 +35,8 @@ enum Command {
     Score(score::Arguments),
     /// Rebuild a run's reports from its records
     Report(report::Arguments),
+    /// Distil lessons from runs into a memory file for later ones
+    Learn(learn::Arguments),
     /// Check the browser, the model, and each site with its reset and login
     Doctor(doctor::Arguments),
     /// Serve the practice sites for a person to browse
@@ -73,6 +76,7 @@ impl Command {
             Self::Observe(arguments) => observe::execute(arguments).await,
             Self::Score(arguments) => score::execute(arguments).await,
             Self::Report(arguments) => report::execute(&arguments),
+            Self::Learn(arguments) => learn::execute(arguments),
             Self::Doctor(arguments) => doctor::execute(arguments).await,
             Self::Serve(arguments) => serve::execute(arguments).await,
         }

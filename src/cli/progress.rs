@@ -29,8 +29,8 @@ impl Progress {
             ProgressStyle::with_template("{bar:24} {pos}/{len}, {eta} left  {wide_msg}").expect("valid template");
         let bar =
             ProgressBar::new(run.plan.episode_count() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-        let tallies = settings.agents.iter().map(|agent| Tally {
-            agent: agent.to_string(),
+        let tallies = run.plan.agents.iter().map(|agent| Tally {
+            agent: agent.name.clone(),
             solved: 0,
             played: 0,
             unscored: false,

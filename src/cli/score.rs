@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{Exit, output};
 use crate::browser::Aliases;
 use crate::error::{Error, Result};
-use crate::files::{self, variable};
+use crate::files::{self, plain, variable};
 use crate::run::all_tasks;
 use crate::score::{Capture, Checks, Rules, Verdict};
 use crate::site::usual_address;
@@ -31,7 +31,8 @@ pub(super) struct Arguments {
 #[derive(Deserialize)]
 struct Row {
     task_id: u64,
-    answer: Option<Value>,
+    #[serde(default)]
+    answer: Value,
     final_url: Option<String>,
 }
 
@@ -74,7 +75,6 @@ fn capture(row: Row, task: &Task) -> Capture {
         let url = real.unwrap_or_else(|| Aliases::alias_of(&site, task.practice));
         (site, url.trim_end_matches('/').to_owned())
     };
-    let answer = row.answer.map(|answer| answer.as_str().map_or_else(|| answer.to_string(), str::to_owned));
     let addresses = task.sites_used().into_iter().map(address).collect();
-    Capture { answer: answer.unwrap_or_default(), final_url: row.final_url, addresses, ..Capture::default() }
+    Capture { answer: plain(&row.answer), final_url: row.final_url, addresses, ..Capture::default() }
 }

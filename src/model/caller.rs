@@ -1,17 +1,17 @@
-//! One episode's calls to a model.
+//! One episode's calls to its models.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, Message, Model, Prompt, Replies, Reply};
+use super::{Format, Message, Model, Prompt, Replies, Reply, Role};
 use crate::error::Fault;
 use crate::files::sha256;
 
 /// Keys each request by its content and its occurrence in the episode. So agents on the same task and
 /// trial get the same reply to the same request, and an agent that meets a page again gets a fresh one.
 pub(crate) struct Caller<'a> {
-    model: Option<&'a Model>,
+    models: BTreeMap<Role, &'a Model>,
     replies: &'a Replies,
     /// The task and the trial.
     scope: String,
@@ -22,8 +22,7 @@ pub(crate) struct Caller<'a> {
 /// A request and its reply, for the trace.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Exchange {
-    /// Who asked: `react`, `planner`, `executor` or `judge`.
-    role: String,
+    role: Role,
     key: String,
     messages: Vec<Message>,
     pub(crate) reply: Reply,
@@ -32,16 +31,22 @@ pub(crate) struct Exchange {
 }
 
 impl<'a> Caller<'a> {
-    pub(crate) fn new(model: Option<&'a Model>, replies: &'a Replies, task_id: u64, trial: u32) -> Self {
-        Self { model, replies, scope: format!("{task_id}-{trial}"), occurrences: HashMap::new(), exchanges: Vec::new() }
+    pub(crate) fn new(models: BTreeMap<Role, &'a Model>, replies: &'a Replies, task_id: u64, trial: u32) -> Self {
+        Self {
+            models,
+            replies,
+            scope: format!("{task_id}-{trial}"),
+            occurrences: HashMap::new(),
+            exchanges: Vec::new(),
+        }
     }
 
-    pub(crate) fn format(&self) -> Format {
-        self.model.map_or(Format::Text, |model| model.config.format)
+    pub(crate) fn format(&self, role: Role) -> Format {
+        self.models.get(&role).map_or(Format::Text, |model| model.config.format)
     }
 
-    pub(crate) async fn ask(&mut self, role: &str, prompt: Prompt) -> Result<Reply, Fault> {
-        let model = self.model.ok_or_else(|| Fault::model("none is configured"))?;
+    pub(crate) async fn ask(&mut self, role: Role, prompt: Prompt) -> Result<Reply, Fault> {
+        let model = *self.models.get(&role).ok_or_else(|| Fault::model("none is configured"))?;
         let message = |role: &str, content| Message { role: role.to_owned(), content };
         let messages = vec![message("system", prompt.system), message("user", prompt.user)];
         let body = model.body(&messages, prompt.schema);
@@ -49,7 +54,7 @@ impl<'a> Caller<'a> {
         let occurrence = self.occurrences.entry(content.clone()).and_modify(|count| *count += 1).or_insert(1);
         let key = format!("{}/{content}-{occurrence}", self.scope);
         let (reply, shared) = self.replies.get(&key, model, &body).await?;
-        self.exchanges.push(Exchange { role: role.to_owned(), key, messages, reply: reply.clone(), shared });
+        self.exchanges.push(Exchange { role, key, messages, reply: reply.clone(), shared });
         Ok(reply)
     }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use url::Url;
 
 use super::Usage;
@@ -27,7 +27,7 @@ const ANTHROPIC: Provider = Provider {
 };
 
 /// The `[model]` and `[judge]` tables of a config file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ModelConfig {
     pub(crate) name: Option<String>,
@@ -98,6 +98,22 @@ impl ModelConfig {
             judge.name = judge.name.or(agents.name.clone());
         }
         Self { temperature: judge.temperature.or(Some(0.0)), format: Format::Text, ..judge }
+    }
+
+    /// A copy with other values for some keys.
+    pub(crate) fn with(&self, keys: &Map<String, Value>) -> Result<Self, String> {
+        let mut all = json!(self);
+        all["base_url"] = json!(self.base_url);
+        for (key, value) in keys {
+            all[key] = value.clone();
+        }
+        serde_path_to_error::deserialize(all).map_err(|e| e.to_string())
+    }
+
+    /// The settings that decide a reply.
+    pub(crate) fn identity(&self) -> Value {
+        let Self { name, format, temperature, top_p, max_tokens, extra, .. } = self;
+        json!({ "name": name, "format": format, "temperature": temperature, "top_p": top_p, "max_tokens": max_tokens, "extra": extra })
     }
 
     /// In US dollars, if the prices are known.

@@ -21,6 +21,17 @@ pub(crate) struct Message {
     content: String,
 }
 
+/// Who asks a model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Role {
+    React,
+    Planner,
+    Executor,
+    Judge,
+}
+
 /// What a model is asked: standing instructions, and one turn.
 pub(crate) struct Prompt {
     pub(crate) system: String,

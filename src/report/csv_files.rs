@@ -8,7 +8,7 @@ use super::Report;
 use crate::agent::StopReason;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::run::Status;
+use crate::run::{Cause, Status};
 use crate::score::Rules;
 use crate::task::Tier;
 
@@ -34,6 +34,7 @@ struct EpisodeLine<'a> {
     strict: Option<u8>,
     exposed: bool,
     reader_wrote: bool,
+    cause: Option<Cause>,
     reason: String,
 }
 
@@ -78,6 +79,7 @@ pub(super) fn write_episodes(report: &Report, path: &Path) -> Result<()> {
             strict: score(Rules::Strict).map(|(_, score)| score),
             exposed: record.exposed,
             reader_wrote: row.reader_wrote(),
+            cause: row.cause(),
             reason: inert(record.under(report.manifest.scoring).1),
         }
     });

@@ -3,7 +3,7 @@
 use comfy_table::Table;
 use comfy_table::presets::ASCII_MARKDOWN;
 
-use super::{Rate, Report, notes, published};
+use super::{Rate, Report, causes, notes, published};
 use crate::score::Rules;
 
 pub(super) fn overview(report: &Report) -> String {
@@ -27,6 +27,7 @@ pub(super) fn overview(report: &Report) -> String {
 pub(super) fn summary(report: &Report) -> String {
     let mut parts = vec!["# Results".to_owned(), overview(report).trim_end().to_owned()];
     parts.push(section("Success by site and tier", &by_site_and_tier(report)));
+    parts.push(section("Causes of failure, in percent of the failures", &causes::by_agent_and_tier(report)));
     parts.push(section("Effort, as the mean of an episode", &effort(report)));
     if report.rows.iter().any(|row| row.rules_disagree()) {
         parts.push(section("Where the scoring rules disagree", &disagreements(report)));
@@ -111,7 +112,7 @@ fn interval(rate: &Rate) -> String {
     rate.interval().map_or("-".to_owned(), |(low, high)| format!("{low:.1} to {high:.1}"))
 }
 
-fn table(header: impl IntoIterator<Item = impl ToString>) -> Table {
+pub(super) fn table(header: impl IntoIterator<Item = impl ToString>) -> Table {
     let mut table = Table::new();
     table.load_style(ASCII_MARKDOWN).set_header(header.into_iter().map(|cell| cell.to_string()));
     table

@@ -1,5 +1,6 @@
 //! Tables and files of results. They come from a run folder alone, so they can always be rebuilt.
 
+mod causes;
 mod csv_files;
 mod markdown;
 mod notes;

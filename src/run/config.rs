@@ -1,12 +1,13 @@
 //! The config file, and the environment variables that override it.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use strum::VariantNames;
 
 use super::limits::Limits;
+use super::variant::AgentConfig;
 use crate::browser::BrowserConfig;
 use crate::error::{Error, Result};
 use crate::files::{self, variable};
@@ -25,13 +26,16 @@ pub(crate) struct Config {
     pub(crate) judge: Option<ModelConfig>,
     pub(crate) browser: BrowserConfig,
     pub(crate) sites: SiteConfigs,
+    /// `run.json` has them as they were resolved.
+    #[serde(skip_serializing)]
+    pub(crate) agents: BTreeMap<String, AgentConfig>,
 }
 
 /// The `[run]` table.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RunConfig {
-    pub(crate) agents: Vec<AgentKind>,
+    pub(crate) agents: Vec<String>,
     pub(crate) trials: NonZeroU32,
     pub(crate) jobs: NonZeroUsize,
     pub(crate) out: Option<PathBuf>,
@@ -49,7 +53,7 @@ pub(crate) struct RunConfig {
 impl Default for RunConfig {
     fn default() -> Self {
         Self {
-            agents: vec![AgentKind::React, AgentKind::Coact, AgentKind::CoactFs],
+            agents: ["react", "coact", "coact-fs"].map(String::from).into(),
             trials: NonZeroU32::MIN,
             jobs: NonZeroUsize::MIN,
             out: None,
@@ -60,33 +64,6 @@ impl Default for RunConfig {
             max_cost: None,
             published: false,
         }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, VariantNames)]
-#[serde(rename_all = "kebab-case", try_from = "String")]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum AgentKind {
-    React,
-    Coact,
-    CoactFs,
-    Oracle,
-    Noop,
-}
-
-impl AgentKind {
-    pub(crate) fn uses_model(self) -> bool {
-        !matches!(self, Self::Oracle | Self::Noop)
-    }
-}
-
-impl TryFrom<String> for AgentKind {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        let all = [Self::React, Self::Coact, Self::CoactFs, Self::Oracle, Self::Noop];
-        let known = all.into_iter().find(|kind| kind.to_string() == name.trim().to_lowercase().replace('_', "-"));
-        known.ok_or_else(|| format!("unknown agent `{name}`; choose from {}", Self::VARIANTS.join(", ")))
     }
 }
 
@@ -127,12 +104,9 @@ impl Config {
         for path in source.into_iter().chain(&mut config.tasks.tier_table).chain(&mut config.run.out) {
             *path = folder.join(&*path);
         }
-        for (name, mut site) in std::mem::take(&mut config.sites) {
-            site.folder = folder.to_owned();
-            if config.sites.insert(name.to_lowercase(), site).is_some() {
-                return Err(invalid(format!("the site {name} is configured twice")));
-            }
-        }
+        config.sites.values_mut().for_each(|site| site.folder = folder.to_owned());
+        config.agents.values_mut().for_each(|agent| agent.folder = folder.to_owned());
+        fold_case(&mut config.sites).and_then(|()| fold_case(&mut config.agents)).map_err(invalid)?;
         Ok(config)
     }
 
@@ -144,6 +118,13 @@ impl Config {
             }
         }
     }
+}
+
+fn fold_case<T>(tables: &mut BTreeMap<String, T>) -> Result<(), String> {
+    std::mem::take(tables).into_iter().try_for_each(|(name, table)| match tables.insert(name.to_lowercase(), table) {
+        Some(_) => Err(format!("`{name}` is configured twice")),
+        None => Ok(()),
+    })
 }
 
 /// The error's own display quotes the line, which may hold a password.

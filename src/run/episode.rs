@@ -6,14 +6,14 @@ use super::limits::{Limits, Spending};
 use super::plan::Episode;
 use super::record::{Outcome, Record, Trace, Turn};
 use super::verified::Evidence;
-use super::{AgentKind, Run};
-use crate::agent::{Agent, CoAct, Decision, Ending, Noop, Oracle, ReAct, Situation, StopReason, prompts};
-use crate::browser::{Action, Aliases, Browser, Observation, Session, Setting};
+use super::{Cause, Run};
+use crate::agent::{Agent, Decision, Ending, Situation, StopReason, prompts};
+use crate::browser::{Action, Browser, Observation, Session, Setting};
 use crate::error::Fault;
-use crate::model::Caller;
+use crate::model::{Caller, Role};
 use crate::score::{Rules, Sources};
 use crate::site::Lease;
-use crate::task::{Task, expand};
+use crate::task::expand;
 
 pub(super) struct Attempt {
     pub(super) record: Record,
@@ -67,22 +67,25 @@ impl Attempt {
     async fn play_and_score(&mut self, episode: &Episode, run: &Run, stage: &Stage<'_>) -> Result<(), Fault> {
         let (task, checks) = (&run.plan.tasks[episode.task], &run.plan.checks[episode.task]);
         let (aliases, addresses) = (stage.session.aliases(), &stage.lease.addresses);
-        let caller = |model| Caller::new(model, &run.replies, task.task_id, episode.id.trial);
+        let caller = |models| Caller::new(models, &run.replies, task.task_id, episode.id.trial);
         self.trace.objective = aliases.hide(&expand(&task.intent, addresses));
         if task.is_verified() {
             self.trace.objective += &format!(" {}", prompts::VERIFIED_ANSWER.trim_end());
         }
-        let mut agent = agent(episode.agent, task, stage.limits);
-        let ending = self.play(agent.as_mut(), &mut caller(run.model.as_ref()), stage).await;
+        let variant = &run.plan.agents[episode.agent];
+        let mut agent = variant.agent(task, &self.trace.objective, stage.limits, &run.folder.replies()).await?;
+        let mut models = caller(run.models.cast(variant.models(&run.plan.config.model)));
+        let ending = self.play(agent.as_mut(), &mut models, stage).await;
         self.record.submissions = stage.session.submissions();
         Ending { reason: self.record.stop_reason, answer: self.record.answer } = ending?;
+        self.record.cause = Some(Cause::of(&self.record, &self.trace));
         self.evidence = Evidence::gather(&self.record, stage.session, &run.plan.sites).await;
 
         let sites = &run.plan.sites;
         let shop_admin = (sites.shop_admin.0.as_str(), sites.shop_admin.1.as_str());
         let sources = Sources { session: stage.session, addresses, http: &sites.http, shop_admin };
         let capture = self.trace.capture.insert(checks.capture(&self.record.answer, &sources).await?);
-        let mut judge = caller(run.judge.as_ref());
+        let mut judge = caller(run.judge.iter().map(|judge| (Role::Judge, judge)).collect());
         let consulted = checks.consult(capture, &mut judge, |text| aliases.hide(text)).await;
         self.trace.judge = judge.take_exchanges();
         consulted?;
@@ -128,10 +131,14 @@ impl Attempt {
                     previous = Some(format!("None, as your reply could not be read. {problem}"));
                     turn.problem = Some(problem);
                 }
+                Decision::Refused(action, reason) => {
+                    self.spending.act(&action, &page);
+                    previous = Some(turn.note(action, &page, Some(reason)));
+                }
                 Decision::Act(action) => {
                     self.spending.act(&action, &page);
-                    turn.problem = stage.session.perform(turn.action.insert(action.clone()), &page).await?;
-                    previous = Some(restated(&action, &page, turn.problem.as_deref()));
+                    let problem = stage.session.perform(turn.action.insert(action.clone()), &page).await?;
+                    previous = Some(turn.note(action, &page, problem));
                     if !stage.session.submissions().is_empty() {
                         stage.lease.note_change(false);
                     }
@@ -143,23 +150,13 @@ impl Attempt {
     }
 }
 
-fn agent(kind: AgentKind, task: &Task, limits: &Limits) -> Box<dyn Agent> {
-    match kind {
-        AgentKind::React => Box::new(ReAct),
-        AgentKind::Coact => Box::new(CoAct::new(limits.for_coact(false))),
-        AgentKind::CoactFs => Box::new(CoAct::new(limits.for_coact(true))),
-        AgentKind::Noop => Box::new(Noop),
-        AgentKind::Oracle => {
-            let aliases =
-                task.sites_used().into_iter().map(|site| (site.clone(), Aliases::alias_of(&site, task.practice)));
-            Box::new(Oracle::new(&task.solution, aliases.collect()))
-        }
+impl Turn {
+    /// Notes an action and what came of it. Returns the same for the agent.
+    fn note(&mut self, action: Action, page: &Observation, problem: Option<String>) -> String {
+        let failure = problem.as_ref().map(|problem| format!(" failed. {problem}")).unwrap_or_default();
+        let restated = page.describe(&action) + &failure;
+        (self.element, self.problem) = (page.target_of(&action).map(ToString::to_string), problem);
+        self.action = Some(action);
+        restated
     }
-}
-
-/// The action with its element's role and name, as its number means nothing on the next page.
-fn restated(action: &Action, page: &Observation, problem: Option<&str>) -> String {
-    let element = action.element_id().and_then(|id| page.element(id)).map(|element| format!(" on {element}"));
-    let failure = problem.map(|problem| format!(" failed. {problem}"));
-    format!("{action}{}{}", element.unwrap_or_default(), failure.unwrap_or_default())
 }

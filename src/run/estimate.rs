@@ -2,27 +2,40 @@
 
 use std::collections::BTreeMap;
 
-use super::{AgentKind, Plan};
+use super::Plan;
+use super::variant::Kind;
 use crate::agent::prompts;
 use crate::model::{ModelConfig, Usage, count_tokens};
 use crate::site::{ResetPolicy, Tenant};
 
-/// For a turn's labels, the URL and the previous action's element.
-const TURN_TOKENS: u64 = 500;
+/// For a turn's labels, the URL, the previous action's element and a briefing.
+const TURN_TOKENS: u64 = 1000;
 
-#[derive(Default)]
 pub(crate) struct Bound {
     pub(crate) calls: u64,
     pub(crate) usage: Usage,
+    /// In US dollars, if every price is known.
+    pub(crate) cost: Option<f64>,
 }
 
 impl Bound {
-    fn add(&mut self, calls: u64, mean_prompt: u64, model: &ModelConfig) {
-        let completion_tokens = calls.saturating_mul(model.max_tokens.get().into());
+    fn new() -> Self {
+        Self { calls: 0, usage: Usage::default(), cost: Some(0.0) }
+    }
+
+    /// Any of the calls could go to the wordiest and dearest of `models`.
+    fn add(&mut self, calls: u64, mean_prompt: u64, models: &[&ModelConfig]) {
+        let completion_tokens = calls.saturating_mul(longest_reply(models));
         let more = Usage { prompt_tokens: calls.saturating_mul(mean_prompt), completion_tokens, cached_tokens: 0 };
+        let dearest = models.iter().try_fold(0.0, |dearest: f64, model| Some(dearest.max(model.cost(more)?)));
         self.calls += calls;
         self.usage = [self.usage, more].into_iter().sum();
+        self.cost = self.cost.zip(dearest).map(|(before, more)| before + more);
     }
+}
+
+fn longest_reply(models: &[&ModelConfig]) -> u64 {
+    models.iter().map(|model| model.max_tokens.get().into()).max().unwrap_or_default()
 }
 
 impl Plan {
@@ -43,35 +56,34 @@ impl Plan {
 
     /// If every episode uses all its calls, every page and reply is as long as allowed, and no reply is shared.
     pub(crate) fn agents_bound(&self) -> Bound {
-        let (limits, model) = (&self.config.limits, &self.config.model);
-        let reply = u64::from(model.max_tokens.get());
-        let instructions: u64 = prompts::ALL.iter().map(|text| count_tokens(text)).sum();
-        let fixed = (self.config.browser.max_observation_tokens as u64).saturating_add(instructions + TURN_TOKENS);
-        let mut bound = Bound::default();
-        for episode in &self.episodes {
-            let page = fixed.saturating_add(self.tasks[episode.task].intent.len() as u64);
-            let calls = u64::from(limits.model_calls());
-            match episode.agent {
-                AgentKind::React => {
-                    bound.add(calls.min(limits.max_steps.get().into()), page.saturating_add(reply), model)
-                }
-                // Every earlier reply may be in the dialogue, which is half of them on average.
-                AgentKind::Coact | AgentKind::CoactFs => {
-                    bound.add(calls, page.saturating_add(reply * calls / 2), model)
-                }
-                AgentKind::Oracle | AgentKind::Noop => {}
+        let limits = &self.config.limits;
+        let questions: u64 = prompts::ALL.iter().map(|text| count_tokens(text)).sum();
+        let mut bound = Bound::new();
+        for (place, agent) in self.agents.iter().enumerate().filter(|(_, agent)| !agent.parts.is_empty()) {
+            let models: Vec<&ModelConfig> = agent.models(&self.config.model).map(|(_, model)| model).collect();
+            let instructions: u64 = agent.parts.values().map(|part| count_tokens(&part.instructions)).sum();
+            let fixed = (self.config.browser.max_observation_tokens as u64)
+                .saturating_add(questions + instructions + TURN_TOKENS);
+            let (calls, reply) = (u64::from(limits.model_calls()), longest_reply(&models));
+            // Every earlier reply may be in a planner's dialogue, which is half of them on average.
+            let (calls, history) = match agent.kind {
+                Kind::React => (calls.min(limits.max_steps.get().into()), reply),
+                _ => (calls, reply * calls / 2),
+            };
+            for episode in self.episodes.iter().filter(|episode| episode.agent == place) {
+                bound.add(calls, fixed.saturating_add(history + self.tasks[episode.task].intent.len() as u64), &models);
             }
         }
         bound
     }
 
     pub(crate) fn judge_bound(&self, judge: &ModelConfig) -> Bound {
-        let mut bound = Bound::default();
+        let mut bound = Bound::new();
         for episode in &self.episodes {
             let prompt = TURN_TOKENS
                 + self.tasks[episode.task].intent.len() as u64
                 + u64::from(self.config.model.max_tokens.get());
-            bound.add(self.checks[episode.task].most_judge_calls(), prompt, judge);
+            bound.add(self.checks[episode.task].most_judge_calls(), prompt, &[judge]);
         }
         bound
     }

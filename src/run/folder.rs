@@ -3,13 +3,12 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::manifest::FORMAT_VERSION;
 use super::record::{EpisodeId, Record, Trace};
 use super::{Manifest, Plan};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::task::Task;
 
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
@@ -44,14 +43,15 @@ impl Folder {
             let cause = format!("{} is no run folder: it has no run.json", self.path.display());
             return Err(Error::new(cause, "name the folder that `coact run` wrote"));
         }
-        let manifest: Value = files::read_json(&path)?;
-        match manifest["format_version"].as_u64().filter(|version| *version > FORMAT_VERSION.into()) {
-            Some(version) => Err(Error::new(
-                format!("{} has format version {version}, and this coact reads up to {FORMAT_VERSION}", path.display()),
-                "upgrade coact",
-            )),
-            None => serde_json::from_value(manifest).map_err(|e| Error::unreadable(&path, e)),
-        }
+        files::read_versioned(&path, FORMAT_VERSION)
+    }
+
+    pub(crate) fn tasks(&self) -> Result<Vec<Task>> {
+        files::read_json(&self.path.join("tasks.json"))
+    }
+
+    pub(crate) fn trace(&self, id: &EpisodeId) -> Result<Trace> {
+        files::read_json(&self.episode(id).join("trace.json"))
     }
 
     pub(super) fn begin(&self, manifest: &Manifest, plan: &Plan) -> Result<()> {

@@ -4,7 +4,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{CoActLimits, StopReason};
+use crate::agent::StopReason;
 use crate::browser::{Action, Observation};
 
 const CALLS_PER_STEP: u32 = 4;
@@ -22,8 +22,8 @@ pub(crate) struct Limits {
     /// Of one action on one unchanged page, in a row.
     max_repeats: NonZeroU32,
     pub(crate) max_exchanges: u32,
-    max_phases: NonZeroUsize,
-    phase_actions: NonZeroU32,
+    pub(super) max_phases: NonZeroUsize,
+    pub(super) phase_actions: NonZeroU32,
 }
 
 impl Default for Limits {
@@ -48,14 +48,6 @@ impl Limits {
         let ample =
             self.max_steps.get().saturating_add(self.max_exchanges).saturating_add(2).saturating_mul(CALLS_PER_STEP);
         self.max_model_calls.map_or(ample, NonZeroU32::get)
-    }
-
-    pub(super) fn for_coact(&self, forced_stop: bool) -> CoActLimits {
-        CoActLimits {
-            max_phases: self.max_phases.get(),
-            phase_actions: self.phase_actions.get(),
-            max_exchanges: forced_stop.then_some(self.max_exchanges),
-        }
     }
 }
 

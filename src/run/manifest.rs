@@ -16,6 +16,7 @@ pub(super) const FORMAT_VERSION: u32 = 1;
 /// The settings that can change an episode's result.
 const BINDING: &[&str] = &[
     "/agents",
+    "/variants",
     "/trials",
     "/task_ids",
     "/tasks_sha256",
@@ -39,6 +40,9 @@ pub(crate) struct Manifest {
     pub(crate) model: Option<String>,
     pub(crate) judge: Option<String>,
     pub(crate) agents: Vec<String>,
+    /// How each agent was set up.
+    #[serde(default)]
+    pub(crate) variants: serde_json::Map<String, Value>,
     pub(crate) trials: u32,
     pub(crate) seed: u64,
     pub(crate) task_ids: Vec<u64>,
@@ -84,9 +88,10 @@ impl Manifest {
             coact_version: env!("CARGO_PKG_VERSION").to_owned(),
             browser_version: browser_version.to_owned(),
             started: jiff::Timestamp::now(),
-            model: plan.model().and(config.model.name.clone()),
+            model: config.model.name.clone().filter(|_| plan.models().any(|model| *model == plan.config.model)),
             judge: plan.judge().and(config.judge.as_ref()).and_then(|judge| judge.name.clone()),
-            agents: config.run.agents.iter().map(ToString::to_string).collect(),
+            agents: plan.agents.iter().map(|agent| agent.name.clone()).collect(),
+            variants: plan.agents.iter().map(|agent| (agent.name.clone(), agent.identity())).collect(),
             trials: config.run.trials.get(),
             seed: config.tasks.seed,
             task_ids: plan.tasks.iter().map(|task| task.task_id).collect(),

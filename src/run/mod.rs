@@ -1,9 +1,12 @@
 //! A run: its config, its plan of episodes, playing them, and the folder that keeps them.
 
+mod casting;
+mod cause;
 mod config;
 mod episode;
 mod estimate;
 mod folder;
+mod learn;
 mod limits;
 mod manifest;
 mod plan;
@@ -11,14 +14,18 @@ mod record;
 mod schedule;
 mod setup;
 mod tasks;
+mod variant;
 mod verified;
 mod workers;
 
-pub(crate) use config::{AgentKind, Config, TierRule};
+pub(crate) use cause::Cause;
+pub(crate) use config::{Config, TierRule};
 pub(crate) use folder::Folder;
+pub(crate) use learn::learn;
 pub(crate) use manifest::{Manifest, TaskLabel};
 pub(crate) use plan::Plan;
 pub(crate) use record::{EpisodeId, Record, Status};
 pub(crate) use setup::Run;
 pub(crate) use tasks::{all_tasks, selected_tasks};
+pub(crate) use variant::Variant;
 pub(crate) use workers::Event;

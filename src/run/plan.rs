@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::record::EpisodeId;
-use super::{AgentKind, Config, TierRule};
+use super::variant::Kind;
+use super::{Config, TierRule, Variant};
 use crate::error::{Error, Result};
 use crate::model::ModelConfig;
 use crate::score::Checks;
@@ -15,6 +16,7 @@ const MAX_EPISODES: usize = 1_000_000;
 pub(crate) struct Plan {
     pub(crate) config: Config,
     pub(crate) tasks: Vec<Task>,
+    pub(crate) agents: Vec<Variant>,
     /// For each task.
     pub(super) checks: Vec<Checks>,
     pub(crate) sites: Sites,
@@ -24,7 +26,8 @@ pub(crate) struct Plan {
 
 pub(super) struct Episode {
     pub(super) id: EpisodeId,
-    pub(super) agent: AgentKind,
+    /// Its agent's place in [`Plan::agents`].
+    pub(super) agent: usize,
     /// Its task's place in [`Plan::tasks`].
     pub(super) task: usize,
     pub(super) tenant: Tenant,
@@ -33,12 +36,13 @@ pub(super) struct Episode {
 
 impl Plan {
     pub(crate) fn new(mut config: Config, tasks: Vec<Task>) -> Result<Self> {
-        check_agents(&config, &tasks)?;
+        let agents = Variant::all(&config, &tasks)?;
+        check_agents(&config, &agents, &tasks)?;
         config.read_site_variables(&tasks);
         let checks = tasks.iter().map(Checks::of).collect::<Result<_>>()?;
         let sites = Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow)?;
-        let episodes = episodes(&config, &tasks, &sites);
-        let plan = Self { config, tasks, checks, sites, episodes };
+        let episodes = episodes(&config, &agents, &tasks, &sites);
+        let plan = Self { config, tasks, agents, checks, sites, episodes };
         plan.check_prices()?;
         Ok(plan)
     }
@@ -47,14 +51,15 @@ impl Plan {
         self.episodes.len()
     }
 
-    /// The agents' model, if any of them uses one.
-    pub(crate) fn model(&self) -> Option<&ModelConfig> {
-        self.config.run.agents.iter().any(|agent| agent.uses_model()).then_some(&self.config.model)
+    /// The model of each role of each agent.
+    pub(crate) fn models(&self) -> impl Iterator<Item = &ModelConfig> {
+        self.agents.iter().flat_map(|agent| agent.models(&self.config.model)).map(|(_, model)| model)
     }
 
     /// The judge, if an answer can come before it. `noop` gives none.
     pub(crate) fn judge(&self) -> Option<ModelConfig> {
-        let is_needed = self.checks.iter().any(Checks::need_judge) && self.config.run.agents != [AgentKind::Noop];
+        let is_needed =
+            self.checks.iter().any(Checks::need_judge) && self.agents.iter().any(|agent| agent.kind != Kind::Noop);
         is_needed.then(|| ModelConfig::judge(self.config.judge.as_ref(), &self.config.model))
     }
 
@@ -75,7 +80,8 @@ impl Plan {
                  earlier run left there; set `reset` under [sites.{site}]"
             )
         };
-        unresettable.into_iter().map(warning).collect()
+        let of_agents = self.agents.iter().flat_map(|agent| agent.warnings(&self.tasks));
+        unresettable.into_iter().map(warning).chain(of_agents).collect()
     }
 
     fn check_prices(&self) -> Result<()> {
@@ -83,7 +89,7 @@ impl Plan {
         if limit.is_nan() || limit <= 0.0 {
             return Err(Error::new(format!("--max-cost is {limit}"), "give an amount in US dollars above 0"));
         }
-        if self.model().into_iter().chain(&self.judge()).any(|model| model.cost(Default::default()).is_none()) {
+        if self.models().chain(&self.judge()).any(|model| model.cost(Default::default()).is_none()) {
             let hint =
                 "set input_price and output_price, in US dollars for a million tokens, under [model] and any [judge]";
             return Err(Error::new("--max-cost needs the model's prices", hint));
@@ -92,16 +98,10 @@ impl Plan {
     }
 }
 
-fn check_agents(config: &Config, tasks: &[Task]) -> Result<()> {
-    let agents = &config.run.agents;
-    let repeated = agents.iter().enumerate().find(|(place, agent)| agents[..*place].contains(agent));
-    let unsolved = tasks.iter().find(|task| task.solution.is_empty() && agents.contains(&AgentKind::Oracle));
-    let has_both = agents.contains(&AgentKind::React) && agents.contains(&AgentKind::Coact);
-    let (cause, hint) = if agents.is_empty() {
-        ("no agent is named".to_owned(), "pass --agents react,coact,coact-fs")
-    } else if let Some((_, agent)) = repeated {
-        (format!("the agent {agent} is named twice"), "name it once, and use --trials to run it again")
-    } else if let Some(task) = unsolved {
+fn check_agents(config: &Config, agents: &[Variant], tasks: &[Task]) -> Result<()> {
+    let has_oracle = agents.iter().any(|agent| agent.kind == Kind::Oracle);
+    let has_both = ["react", "coact"].iter().all(|name| agents.iter().any(|agent| agent.name == *name));
+    let (cause, hint) = if let Some(task) = tasks.iter().find(|task| task.solution.is_empty() && has_oracle) {
         (format!("task {} has no `solution` for oracle to play", task.task_id), "add one, or drop oracle from --agents")
     } else if config.run.tiers == TierRule::Outcome && !has_both {
         (
@@ -118,14 +118,14 @@ fn check_agents(config: &Config, tasks: &[Task]) -> Result<()> {
 
 /// Readers come first and share the clean sites, so they cost no reset. Under a reset per agent, each
 /// agent's writers then have one replica to themselves, in task order.
-fn episodes(config: &Config, tasks: &[Task], sites: &Sites) -> Vec<Episode> {
+fn episodes(config: &Config, agents: &[Variant], tasks: &[Task], sites: &Sites) -> Vec<Episode> {
     let trials = 1..=config.run.trials.get();
-    let lanes: Vec<(u32, AgentKind)> =
-        trials.flat_map(|trial| config.run.agents.iter().map(move |a| (trial, *a))).collect();
+    let lanes: Vec<(u32, usize)> =
+        trials.flat_map(|trial| (0..agents.len()).map(move |agent| (trial, agent))).collect();
     let mut episodes = Vec::new();
     for (place, task) in tasks.iter().enumerate() {
         for (lane, (trial, agent)) in lanes.iter().enumerate() {
-            let id = EpisodeId { task_id: task.task_id, agent: agent.to_string(), trial: *trial };
+            let id = EpisodeId { task_id: task.task_id, agent: agents[*agent].name.clone(), trial: *trial };
             let tenant = Tenant { lane, task_id: task.task_id, writes: task.writes() };
             episodes.push(Episode { id, agent: *agent, task: place, tenant, booking: Booking::new() });
         }

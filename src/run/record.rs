@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Cause;
 use crate::agent::StopReason;
-use crate::browser::Action;
+use crate::browser::{Action, fingerprint};
 use crate::model::{Exchange, Usage};
 use crate::score::{Capture, Rules, Verdict};
 
@@ -35,6 +36,9 @@ pub(crate) struct Record {
     pub(crate) submissions: Vec<String>,
     /// Its site may have held another agent's changes.
     pub(crate) exposed: bool,
+    /// Why it failed, if it did.
+    #[serde(default)]
+    pub(crate) cause: Option<Cause>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -72,6 +76,7 @@ impl Record {
             attempts: 0,
             submissions: Vec::new(),
             exposed: false,
+            cause: None,
         }
     }
 
@@ -114,7 +119,28 @@ pub(crate) struct Turn {
     pub(crate) events: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) action: Option<Action>,
+    /// The role and name of the action's element.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) element: Option<String>,
     /// Why the action failed, or the reply could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) problem: Option<String>,
+}
+
+impl Trace {
+    /// The first turn whose action was taken three times on the same page, in a row or not.
+    pub(super) fn looping_turn(&self) -> Option<&Turn> {
+        let acted: Vec<(&Turn, String)> =
+            self.turns.iter().filter(|turn| turn.action.is_some()).map(|turn| (turn, turn.page())).collect();
+        let times = |turn: &Turn, page: &String| {
+            acted.iter().filter(|(other, seen)| other.action == turn.action && seen == page).count()
+        };
+        acted.iter().find(|(turn, page)| times(turn, page) >= 3).map(|(turn, _)| *turn)
+    }
+}
+
+impl Turn {
+    pub(super) fn page(&self) -> String {
+        fingerprint(&self.url, &self.observation)
+    }
 }

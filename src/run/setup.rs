@@ -5,6 +5,7 @@ use std::path::Path;
 
 use futures_util::future::try_join_all;
 
+use super::casting::Models;
 use super::plan::Episode;
 use super::record::Record;
 use super::{Folder, Manifest, Plan};
@@ -16,7 +17,7 @@ use crate::site::Replica;
 pub(crate) struct Run {
     pub(crate) plan: Plan,
     pub(crate) folder: Folder,
-    pub(super) model: Option<Model>,
+    pub(super) models: Models,
     pub(super) judge: Option<Model>,
     pub(super) replies: Replies,
     /// For each of the plan's episodes, what an earlier process left of it.
@@ -27,14 +28,17 @@ pub(crate) struct Run {
 impl Run {
     /// `browser` logs in, and can then serve the first job.
     pub(crate) async fn prepare(plan: Plan, out: &Path, browser: &Browser, notice: impl Fn(String)) -> Result<Self> {
-        let (model, judge) = (connect(plan.model(), None).await?, plan.judge());
-        // An unnamed judge on the agents' endpoint is the model that was found there.
-        let judge = judge.map(|_| {
-            ModelConfig::judge(plan.config.judge.as_ref(), model.as_ref().map_or(&plan.config.model, |m| &m.config))
-        });
-        let judge = connect(judge.as_ref(), Some("the judge, which some tasks need")).await?;
+        let mut models = Models::default();
+        for config in plan.models() {
+            models.connect(config).await?;
+        }
         let mut resolved = plan.config.clone();
-        resolved.model = model.as_ref().map_or(resolved.model, |model| model.config.clone());
+        // A model with no name has the one that was found at its endpoint, and an unnamed judge follows it.
+        resolved.model = models.get(&resolved.model).map_or(resolved.model, |model| model.config.clone());
+        let judge = match plan.judge().map(|_| ModelConfig::judge(resolved.judge.as_ref(), &resolved.model)) {
+            Some(judge) => Some(Model::connect(&judge).await.map_err(|e| e.about("the judge, which some tasks need"))?),
+            None => None,
+        };
         resolved.judge = judge.as_ref().map(|judge| judge.config.clone());
         let mut manifest = Manifest::new(&plan, &resolved, &browser.version);
 
@@ -46,7 +50,7 @@ impl Run {
         }
         let earlier = plan.episodes.iter().map(|episode| folder.record(&episode.id)).collect();
         let replies = Replies::new(folder.replies(), plan.config.run.max_cost);
-        let run = Self { plan, folder, model, judge, replies, earlier, _lock };
+        let run = Self { plan, folder, models, judge, replies, earlier, _lock };
         run.prepare_sites(is_resumed, browser, notice).await?;
         run.folder.begin(&manifest, &run.plan)?;
         Ok(run)
@@ -89,11 +93,6 @@ impl Run {
         let changed = changers.flat_map(|(episode, _)| self.plan.changeable(episode));
         changed.filter(|replica| !replica.can_reset()).for_each(Replica::distrust);
     }
-}
-
-async fn connect(config: Option<&ModelConfig>, role: Option<&str>) -> Result<Option<Model>> {
-    let Some(config) = config else { return Ok(None) };
-    Model::connect(config).await.map(Some).map_err(|error| role.map_or(error.clone(), |role| error.about(role)))
 }
 
 fn resume(manifest: &mut Manifest, folder: &Folder) -> Result<()> {

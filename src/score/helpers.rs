@@ -8,6 +8,7 @@ use url::Url;
 
 use super::Sources;
 use crate::error::{Fault, with_causes};
+use crate::files::plain;
 
 const API_TIMEOUT: Duration = Duration::from_secs(60);
 const NEWEST_ORDER: &str = "orders?searchCriteria%5BsortOrders%5D%5B0%5D%5Bfield%5D=created_at\
@@ -56,14 +57,6 @@ impl Helper {
             }
         };
         Ok(plain(&found))
-    }
-}
-
-fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        other => other.to_string(),
     }
 }
 

@@ -9,7 +9,7 @@ use super::checks::{IMPOSSIBLE, Question};
 use super::text::clean;
 use crate::browser::without_thinking;
 use crate::error::Fault;
-use crate::model::{Caller, Prompt, fill};
+use crate::model::{Caller, Prompt, Role, fill};
 
 const SYSTEM: &str = include_str!("prompts/judge.txt");
 const MEANS_THE_SAME: &str = include_str!("prompts/means_the_same.txt");
@@ -42,7 +42,8 @@ pub(super) async fn ask(
     let user = fill(template, &[("intent", &shown(intent)), ("expected", &shown(expected)), ("answer", &answer)]);
     let mut reply = String::new();
     for _ in 0..ATTEMPTS {
-        reply = model.ask("judge", Prompt { system: fill(SYSTEM, &[]), user: user.clone(), schema: None }).await?.text;
+        reply =
+            model.ask(Role::Judge, Prompt { system: fill(SYSTEM, &[]), user: user.clone(), schema: None }).await?.text;
         if [Rules::Reference, Rules::Strict].iter().all(|rules| read(question, &reply, *rules).is_some()) {
             return Ok(reply);
         }

@@ -112,6 +112,11 @@ impl Task {
         self.tier.unwrap_or(Tier::Unclassified)
     }
 
+    /// The wording that it shares with its kind, or else its own.
+    pub(crate) fn template(&self) -> &str {
+        self.intent_template.as_deref().unwrap_or(&self.intent)
+    }
+
     pub(crate) fn writes(&self) -> bool {
         self.writes.unwrap_or(true)
     }

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use parse::without_thinking;
 
 /// One thing that an agent does. Ids are those of the latest observation; addresses are aliases.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub(crate) enum Action {
     Click { id: u32 },
     Hover { id: u32 },
@@ -37,6 +38,11 @@ pub(crate) enum Direction {
 }
 
 impl Action {
+    /// Its verb.
+    pub(crate) fn kind(&self) -> &'static str {
+        self.into()
+    }
+
     pub(crate) fn element_id(&self) -> Option<u32> {
         match self {
             Self::Click { id } | Self::Hover { id } | Self::Type { id, .. } => Some(*id),

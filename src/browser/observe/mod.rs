@@ -7,6 +7,7 @@ mod tree;
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
+use super::Action;
 use super::activity::Dialog;
 use super::session::{Session, Setback};
 use crate::error::Fault;
@@ -53,10 +54,23 @@ impl Observation {
         self.elements.iter().find(|element| element.id == id)
     }
 
-    /// Equal for two looks at the same page, wherever the keyboard focus is.
-    pub(crate) fn fingerprint(&self) -> String {
-        format!("{}\n{}", self.url, self.text.replace(" focused: True", ""))
+    pub(crate) fn target_of(&self, action: &Action) -> Option<&Element> {
+        self.element(action.element_id()?)
     }
+
+    /// The action with its element's role and name, as its number means nothing on the next page.
+    pub(crate) fn describe(&self, action: &Action) -> String {
+        self.target_of(action).map_or(action.to_string(), |element| format!("{action} on {element}"))
+    }
+
+    pub(crate) fn fingerprint(&self) -> String {
+        fingerprint(&self.url, &self.text)
+    }
+}
+
+/// Equal for two looks at the same page, wherever the keyboard focus is.
+pub(crate) fn fingerprint(url: &str, text: &str) -> String {
+    format!("{url}\n{}", text.replace(" focused: True", ""))
 }
 
 impl Session<'_> {

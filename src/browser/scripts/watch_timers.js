@@ -3,8 +3,9 @@
   const KEY = Symbol.for("coact.idle");
   if (window[KEY]) return;
   const LONGEST_MS = 1000;
-  // A callback that has fired this often with no input between is a clock or a poll.
-  const RECURRING_AFTER = 3;
+  // A callback that has fired this often with no input between is a clock or a poll. Libraries yield to
+  // the event loop through one function, many times a step, without being clocks.
+  const recurringAfter = (delay) => (delay >= 500 ? 1 : delay > 20 ? 3 : 100);
   const { setTimeout: start, clearTimeout: cancel, requestAnimationFrame: nextFrame, Promise: NativePromise } = window;
   const waiting = new Set();
   const firings = new Map();
@@ -18,8 +19,7 @@
       firings.set(source, (firings.get(source) ?? 0) + 1);
       callback.apply(window, args);
     }, delay);
-    // Libraries yield to the event loop through one function, many times a step, without being clocks.
-    if (firings.get(source) >= (delay > 20 ? RECURRING_AFTER : 100)) recurring.add(source);
+    if (firings.get(source) >= recurringAfter(delay)) recurring.add(source);
     if (!recurring.has(source)) waiting.add(id);
     return id;
   };

@@ -1,0 +1,27 @@
+//! `coact learn`
+
+use std::path::PathBuf;
+
+use super::{Exit, notice, output};
+use crate::error::Result;
+use crate::files;
+use crate::run::{Folder, learn};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Run folders to learn from
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// The memory file to write, for an agent's `lessons` [default: lessons.json in the first run folder]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub(super) fn execute(arguments: Arguments) -> Result<Exit> {
+    let memory = learn(&arguments.runs.iter().map(|path| Folder::at(path)).collect::<Vec<_>>())?;
+    let path = arguments.out.unwrap_or_else(|| arguments.runs[0].join("lessons.json"));
+    files::write_json(&path, &memory)?;
+    output(memory.lessons.iter().map(|lesson| format!("{}\n", lesson.text)).collect::<String>())?;
+    notice(format!("{} lessons are in {}", memory.lessons.len(), path.display()));
+    Ok(Exit::Done)
+}

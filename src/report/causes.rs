@@ -1,0 +1,38 @@
+//! The shares of each cause among the failures.
+
+use comfy_table::Table;
+use strum::VariantArray;
+
+use super::markdown::table;
+use super::{Report, Row};
+use crate::run::{Cause, Status};
+
+impl Row {
+    pub(super) fn cause(&self) -> Option<Cause> {
+        self.record.cause.filter(|_| self.status == Status::Failure)
+    }
+}
+
+pub(super) fn by_agent_and_tier(report: &Report) -> Table {
+    let names = Cause::VARIANTS.iter().map(|cause| cause.to_string().replace('_', " "));
+    let mut table = table(["agent", "tier", "failures"].map(String::from).into_iter().chain(names));
+    for agent in &report.manifest.agents {
+        for tier in report.tiers().into_iter().map(Some).chain([None]) {
+            let rows = report
+                .rows
+                .iter()
+                .filter(|row| row.record.id.agent == *agent && tier.is_none_or(|tier| row.task.tier == tier));
+            let causes: Vec<Cause> = rows.filter_map(Row::cause).collect();
+            let share = |cause| {
+                format!("{:.0}", 100.0 * causes.iter().filter(|own| *own == cause).count() as f64 / causes.len() as f64)
+            };
+            let head =
+                [agent.clone(), tier.map_or("all".to_owned(), |tier| tier.to_string()), causes.len().to_string()];
+            table.add_row_if(
+                |_, _| !causes.is_empty(),
+                head.into_iter().chain(Cause::VARIANTS.iter().map(share)).collect::<Vec<_>>(),
+            );
+        }
+    }
+    table
+}
