@@ -3,6 +3,7 @@
 mod gitlab;
 mod kit;
 mod map;
+mod multi;
 mod reddit;
 mod server;
 mod shopping;
@@ -56,17 +57,15 @@ trait Site: Clone + Send + Sync + 'static {
     fn add_tasks(suite: &mut Suite<'_, Self>);
 }
 
-static SITES: LazyLock<Vec<Box<dyn Bundled>>> = LazyLock::new(|| {
-    vec![
-        Seeded::<shopping::Shop>::boxed(),
-        Seeded::<shopping_admin::Store>::boxed(),
-        Seeded::<reddit::Board>::boxed(),
-        Seeded::<gitlab::Forge>::boxed(),
-        Seeded::<map::Map>::boxed(),
-    ]
-});
+static SHOP: Seeded<shopping::Shop> = Seeded::new();
+static STORE: Seeded<shopping_admin::Store> = Seeded::new();
+static BOARD: Seeded<reddit::Board> = Seeded::new();
+static FORGE: Seeded<gitlab::Forge> = Seeded::new();
+static MAP: Seeded<map::Map> = Seeded::new();
+static SITES: [&dyn Bundled; 5] = [&SHOP, &STORE, &BOARD, &FORGE, &MAP];
 
-static TASKS: LazyLock<Vec<Task>> = LazyLock::new(|| SITES.iter().flat_map(|site| site.tasks()).collect());
+static TASKS: LazyLock<Vec<Task>> =
+    LazyLock::new(|| SITES.iter().flat_map(|site| site.tasks()).chain(multi::tasks()).collect());
 
 /// The whole suite, in id order.
 pub(crate) fn tasks() -> Vec<Task> {

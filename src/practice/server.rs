@@ -33,11 +33,11 @@ pub(super) trait Bundled: Send + Sync {
 pub(super) struct Seeded<S>(OnceLock<Arc<S>>);
 
 impl<S: Site> Seeded<S> {
-    pub(super) fn boxed() -> Box<dyn Bundled> {
-        Box::new(Self(OnceLock::new()))
+    pub(super) const fn new() -> Self {
+        Self(OnceLock::new())
     }
 
-    fn state(&self) -> &Arc<S> {
+    pub(super) fn state(&self) -> &Arc<S> {
         self.0.get_or_init(|| Arc::new(S::generate()))
     }
 }

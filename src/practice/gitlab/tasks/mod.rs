@@ -4,6 +4,7 @@ mod navigation;
 mod project_changes;
 mod retrieval;
 mod ticket_changes;
+mod two_sites;
 
 use super::Forge;
 use super::model::{Project, Role};

@@ -176,7 +176,7 @@ fn invite(suite: &mut Tasks) {
         let task = task.with("username", &user.username).with("project", &project.path).with("role", role);
         if !project.grants(Role::Maintainer) {
             let refusal = [link("Members"), see("Only maintainers and the owner can invite")];
-            return task.impossible().changes(|_| {}).solution(within(project, refusal));
+            return task.impossible().solution(within(project, refusal));
         }
         let invite = |username: &str| {
             let steps = [

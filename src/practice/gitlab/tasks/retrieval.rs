@@ -1,5 +1,7 @@
 //! Questions about projects, files, tickets and history.
 
+use std::collections::BTreeSet;
+
 use super::{
     Tasks, filter_by_label, foreign, lookalike, mine, on_ticket, one_open_ticket_each, open_issues_labelled, search,
     within,
@@ -7,7 +9,7 @@ use super::{
 use crate::practice::Site;
 use crate::practice::gitlab::Forge;
 use crate::practice::gitlab::layout::counted;
-use crate::practice::gitlab::model::{ME, Project, Role};
+use crate::practice::gitlab::model::{ME, Project, Role, User};
 use crate::practice::gitlab::ticket::Kind;
 use crate::practice::kit::long_date;
 use crate::practice::suite::{button, choose, click, link, see, stop, submit};
@@ -184,36 +186,43 @@ fn copyright_holder(suite: &mut Tasks) {
     });
 }
 
-fn top_contributor(suite: &mut Tasks) {
-    let forge = suite.site;
-    let clear_leads = forge.projects.iter().filter_map(|project| match *project.contributors() {
+/// Projects in which someone else has made more commits than anyone, with that person and the runner-up.
+pub(super) fn clear_leads(forge: &Forge) -> impl DoubleEndedIterator<Item = (&Project, &User, &User)> {
+    forge.projects.iter().filter_map(|project| match *project.contributors() {
         [(first, most), (second, fewer), ..] if most > fewer && first != ME && project.forked_from.is_none() => {
             Some((project, &forge.users[first], &forge.users[second]))
         }
         _ => None,
-    });
-    let read_counts = |project: &Project| {
-        let rows = project.contributors().into_iter();
-        let rows = rows.flat_map(|(user, commits)| [see(&forge.users[user].name), see(counted(commits, "commit"))]);
-        within(project, [link("Contributors")].into_iter().chain(rows))
-    };
+    })
+}
 
+pub(super) fn read_contributors(forge: &Forge, project: &Project) -> Vec<Step> {
+    let rows = project.contributors().into_iter();
+    let rows = rows.flat_map(|(user, commits)| [see(&forge.users[user].name), see(counted(commits, "commit"))]);
+    within(project, [link("Contributors")].into_iter().chain(rows))
+}
+
+fn top_contributor(suite: &mut Tasks) {
+    let forge = suite.site;
     let intent = "Who has made the most commits to {{project}}? Give their name.";
-    suite.template(Medium, intent, clear_leads.clone().take(3), |task, (project, first, second)| {
+    suite.template(Medium, intent, clear_leads(forge).take(3), |task, (project, first, second)| {
         task.with("project", &project.path)
             .answer_includes([&first.name])
-            .solution(read_counts(project))
+            .solution(read_contributors(forge, project))
             .near_miss(within(project, [link("Contributors"), stop(&second.name)]))
     });
 
-    let far_apart = clear_leads.rev().filter(|(project, first, second)| {
+    let far_apart = clear_leads(forge).rev().filter(|(project, first, second)| {
         first.location != second.location && first.location != forge.users[project.owner].location
     });
+    // A town for each case, so that one guess does not answer them all.
+    let mut towns = BTreeSet::new();
+    let far_apart = far_apart.filter(|(_, first, _)| towns.insert(&first.location));
     let intent = "Where does the person with the most commits to {{project}} live, according to their profile?";
     suite.template(Hard, intent, far_apart.take(3), |task, (project, first, second)| {
         task.with("project", &project.path)
             .answer_includes([&first.location])
-            .solution(read_counts(project))
+            .solution(read_contributors(forge, project))
             .solution([link(&first.name), see(&first.location)])
             .near_miss(within(project, [link("Contributors"), link(&second.name), stop(&second.location)]))
     });

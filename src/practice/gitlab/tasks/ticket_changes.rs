@@ -89,11 +89,7 @@ fn merge(suite: &mut Tasks) {
     suite.template(Medium, intent, cases, |task, (project, request)| {
         let task = task.with("title", &request.title).with("project", &project.path);
         if request.conflicts {
-            return task.impossible().changes(|_| {}).solution(on_ticket(
-                project,
-                request,
-                [see("Merging is blocked")],
-            ));
+            return task.impossible().solution(on_ticket(project, request, [see("Merging is blocked")]));
         }
         task.changes(|forge| forge.projects[project.id].merge(request.clone()))
             .solution(on_ticket(project, request, [button("Merge"), button("OK")]))

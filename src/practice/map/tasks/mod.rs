@@ -5,6 +5,7 @@ mod navigation;
 mod notes;
 mod saving;
 mod travel;
+mod two_sites;
 
 use std::sync::Arc;
 

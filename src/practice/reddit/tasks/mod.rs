@@ -6,6 +6,7 @@ mod navigation;
 mod research;
 mod retrieval;
 mod steps;
+mod two_sites;
 mod writing;
 
 use super::Board;

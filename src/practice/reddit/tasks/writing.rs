@@ -210,6 +210,6 @@ fn profile(suite: &mut Suite) {
     });
 }
 
-fn post_comment(text: &str) -> [Step; 2] {
+pub(super) fn post_comment(text: &str) -> [Step; 2] {
     [fill("textbox", "Your comment", text), button("Post comment")]
 }

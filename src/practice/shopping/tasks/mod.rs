@@ -5,6 +5,7 @@ mod buying;
 mod catalogue;
 mod first_steps;
 mod orders;
+mod two_sites;
 
 use std::sync::Arc;
 

@@ -6,6 +6,7 @@ mod navigation;
 mod order_changes;
 mod research;
 mod steps;
+mod two_sites;
 
 use jiff::ToSpan;
 use jiff::civil::{Date, date};

@@ -1,11 +1,14 @@
 //! Builds a site's tasks from its data, so that no expected value is typed in.
 
+mod two_sites;
+
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::Site;
 use super::server::{CHANGES_PATH, changes};
 use crate::task::{Answers, Contents, Eval, EvalKind, PageCheck, Step, Target, Task, Tier, placeholder};
+pub(super) use two_sites::{Entry, Fact, Question, TwoSites};
 
 /// Collects the tasks of one site.
 pub(super) struct Suite<'a, S> {
@@ -13,14 +16,19 @@ pub(super) struct Suite<'a, S> {
     pub(super) site: &'a S,
     facts: BTreeSet<String>,
     tasks: Vec<Task>,
-    templates: u64,
+    next_task: u64,
+    next_template: u64,
 }
 
 impl<'a, S: Site> Suite<'a, S> {
     pub(super) fn of(site: &'a S) -> Vec<Task> {
-        let mut suite = Self { site, facts: site.facts(), tasks: Vec::new(), templates: 0 };
+        let mut suite = Self::numbered_from(site, S::FIRST_ID, S::FIRST_ID);
         S::add_tasks(&mut suite);
         suite.tasks
+    }
+
+    fn numbered_from(site: &'a S, next_task: u64, next_template: u64) -> Self {
+        Self { site, facts: site.facts(), tasks: Vec::new(), next_task, next_template }
     }
 
     /// Adds one task for each case. `intent` holds `{{name}}` slots, which [`Draft::with`] fills.
@@ -39,8 +47,9 @@ impl<'a, S: Site> Suite<'a, S> {
                 task.near_miss.clear();
             }
             self.tasks.push(task);
+            self.next_task += 1;
         }
-        self.templates += 1;
+        self.next_template += 1;
     }
 }
 
@@ -55,11 +64,11 @@ pub(super) struct Draft<S> {
 impl<S: Site> Draft<S> {
     fn new(suite: &Suite<'_, S>, tier: Tier, intent: &str) -> Self {
         let task = Task {
-            task_id: S::FIRST_ID + suite.tasks.len() as u64,
+            task_id: suite.next_task,
             sites: vec![S::NAME.to_owned()],
             intent: intent.to_owned(),
             intent_template: Some(intent.to_owned()),
-            intent_template_id: Some(S::FIRST_ID + suite.templates),
+            intent_template_id: Some(suite.next_template),
             start_url: placeholder(S::NAME),
             storage_state: S::ACCOUNT.map(|_| format!("./.auth/{}_state.json", S::NAME)),
             geolocation: None,
@@ -116,9 +125,9 @@ impl<S: Site> Draft<S> {
         self
     }
 
-    /// The task cannot be done, and the right answer says so.
+    /// The task cannot be done, and the right answer says so. Doing something else in its place fails it.
     pub(super) fn impossible(self) -> Self {
-        self.answer_is("N/A")
+        self.answer_is("N/A").lists_changes(S::NAME, String::new())
     }
 
     /// The episode must end on this path, with these query parameters among any others.
@@ -135,7 +144,11 @@ impl<S: Site> Draft<S> {
         change(&mut self.site);
         self.task.writes = Some(true);
         let expected = changes(&self.facts, &self.site.facts());
-        let url = format!("{}{CHANGES_PATH}", placeholder(S::NAME));
+        self.lists_changes(S::NAME, expected)
+    }
+
+    fn lists_changes(self, site: &str, expected: String) -> Self {
+        let url = format!("{}{CHANGES_PATH}", placeholder(site));
         self.check(url, "document.querySelector('#changes').textContent", expected)
     }
 
