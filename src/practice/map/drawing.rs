@@ -67,7 +67,9 @@ fn road_labels(streets: &Streets) -> Markup {
             @let turned = |degrees: f64| format!("translate({} {}) rotate({degrees})", middle.x, middle.y);
             @if from.metres_to(to) > 250 {
                 @let upright = if degrees.abs() > 90.0 { degrees + 180.0 } else { degrees };
-                text transform=(turned(upright)) y="8" { (way.name) }
+                // A path is too thin to hold its name, and its dashes would strike it out.
+                @let baseline = if matches!(way.kind, Kind::Footpath | Kind::Cycleway) { -14 } else { 8 };
+                text transform=(turned(upright)) y=(baseline) { (way.name) }
             } @else if way.one_way {
                 path transform=(turned(degrees)) d="M-22,0H22M10,-9L22,0L10,9" fill="none" stroke="#7b8494"
                     stroke-width="5" {}
