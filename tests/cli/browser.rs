@@ -193,6 +193,16 @@ fn a_page_that_never_goes_quiet_is_still_observed() {
 }
 
 #[test]
+fn a_worker_and_a_slow_clock_are_not_waited_for() {
+    // Waiting for either would let the heading change.
+    let page = "<h1 id=out>Prompt</h1><script>new Worker('/worker'); (function tick() { setTimeout(tick, 1000) })();\
+                setTimeout(() => out.textContent = 'Late', 15000)</script>";
+    let routes = pages(&[("/", page)]).route("/worker", get(async || ([("content-type", "text/javascript")], "")));
+
+    assert_has(&turns_with("[browser]\nsettle_seconds = 20", routes, &[])[0], &["heading 'Prompt'"]);
+}
+
+#[test]
 fn an_endless_script_ends_its_episode_and_the_run_goes_on() {
     let site = Server::start(pages(&[("/", "<button onclick='for (;;);'>Hang</button>")]));
     let model = Model::acting(&["click [<<button>>]", "stop [done]"]);

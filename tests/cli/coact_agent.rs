@@ -151,6 +151,7 @@ fn past_the_cap_the_planner_must_collate_while_plain_coact_goes_on() {
     assert_eq!(events(&scratch, "coact-fs"), ["plan", "verdict revise", "verdict request", "forced_stop", "collate"]);
     assert_eq!(scratch.column("stop_reason"), ["answered", "forced_stop"]);
     assert_eq!(scratch.column("answer"), ["done", "a guess"]);
+    assert_eq!(scratch.column("cause"), ["", "exchange_limit"]);
     assert_eq!(scratch.column("model_calls"), ["9", "6"]);
     assert_has(&model.turns()[9], &["Stuck", "Collate"]);
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod browser;
 mod coact_agent;
+mod evidence_agent;
 mod gitea;
 mod model_service;
 mod practice;
@@ -12,5 +13,6 @@ mod sites;
 mod stop_rules;
 mod support;
 mod tasks;
+mod variants;
 mod verified;
 mod webarena;
