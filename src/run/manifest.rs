@@ -37,6 +37,9 @@ pub(crate) struct Manifest {
     pub(crate) coact_version: String,
     pub(crate) browser_version: String,
     pub(crate) started: jiff::Timestamp,
+    /// The run whose recorded replies stood in for the model.
+    #[serde(default)]
+    pub(crate) replay_of: Option<String>,
     pub(crate) model: Option<String>,
     pub(crate) judge: Option<String>,
     pub(crate) agents: Vec<String>,
@@ -88,6 +91,7 @@ impl Manifest {
             coact_version: env!("CARGO_PKG_VERSION").to_owned(),
             browser_version: browser_version.to_owned(),
             started: jiff::Timestamp::now(),
+            replay_of: None,
             model: config.model.name.clone().filter(|_| plan.models().any(|model| *model == plan.config.model)),
             judge: plan.judge().and(config.judge.as_ref()).and_then(|judge| judge.name.clone()),
             agents: plan.agents.iter().map(|agent| agent.name.clone()).collect(),

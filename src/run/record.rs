@@ -30,6 +30,9 @@ pub(crate) struct Record {
     /// The agent's own tokens, shared replies included.
     #[serde(flatten)]
     pub(crate) usage: Usage,
+    /// Of those tokens in US dollars, if the prices are known.
+    #[serde(default)]
+    pub(crate) cost: Option<f64>,
     pub(crate) seconds: f64,
     pub(crate) attempts: u32,
     /// Requests that may have changed a site, as "POST url".
@@ -72,6 +75,7 @@ impl Record {
             steps: 0,
             model_calls: 0,
             usage: Usage::default(),
+            cost: None,
             seconds: 0.0,
             attempts: 0,
             submissions: Vec::new(),
@@ -113,6 +117,9 @@ pub(crate) struct Trace {
 pub(crate) struct Turn {
     pub(crate) url: String,
     pub(crate) observation: String,
+    /// The name of a PNG file in the episode's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) screenshot: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) exchanges: Vec<Exchange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
