@@ -89,7 +89,7 @@ impl Executor {
         situation: &Situation<'_>,
         model: &mut Caller<'_>,
     ) -> Asked<Action> {
-        let turn = self.turn(phase, situation, "");
+        let turn = self.turn(phase, situation, &fill(prompts::ASK_ACTION, &[("subtask", &phase.subtask)]));
         let action = acting::choose(model, Role::Executor, &self.instructions, turn, situation.page).await?;
         match &action {
             Ok(stop @ Action::Stop { .. }) => {

@@ -23,6 +23,7 @@ prompts! {
     ASK_COLLATE = "ask_collate",
     EXECUTOR = "executor",
     EXECUTOR_TURN = "executor_turn",
+    ASK_ACTION = "ask_action",
     ASK_VERDICT = "ask_verdict",
     EVIDENCE_PLANNER = "evidence_planner",
     ASK_STEPS = "ask_steps",
