@@ -62,6 +62,14 @@ impl Fault {
         Self::new("search service", message)
     }
 
+    pub(crate) fn replay(message: impl Display) -> Self {
+        Self::new("replay", message)
+    }
+
+    pub(crate) fn is_of_replay(&self) -> bool {
+        self.source_name == "replay"
+    }
+
     pub(crate) fn judge(message: impl Display) -> Self {
         Self::new("judge", message)
     }

@@ -11,6 +11,8 @@ mod knowledge;
 mod model;
 pub mod plan;
 mod practice;
+mod process;
+pub mod protocol;
 mod report;
 mod run;
 mod score;

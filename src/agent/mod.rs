@@ -4,6 +4,7 @@ mod acting;
 mod coact;
 mod evidence;
 mod executor;
+mod external;
 mod memory;
 mod noop;
 mod oracle;
@@ -18,9 +19,10 @@ use serde_json::Value;
 
 use crate::browser::{Action, Observation};
 use crate::error::Fault;
-use crate::model::Caller;
+use crate::model::{Caller, Usage};
 pub(crate) use coact::CoAct;
 pub(crate) use evidence::EvidenceCoAct;
+pub(crate) use external::External;
 pub(crate) use noop::Noop;
 pub(crate) use oracle::Oracle;
 pub(crate) use react::ReAct;
@@ -34,6 +36,11 @@ pub(crate) trait Agent: Send {
     fn take_events(&mut self) -> Vec<Value> {
         Vec::new()
     }
+
+    /// The tokens that it has spent other than through the run's models.
+    fn own_usage(&self) -> Usage {
+        Usage::default()
+    }
 }
 
 /// All that an agent is told.
@@ -44,6 +51,8 @@ pub(crate) struct Situation<'a> {
     pub(crate) previous: Option<&'a str>,
     /// Whether that action or reply was refused.
     pub(crate) previous_failed: bool,
+    /// A PNG file, after [`Decision::Look`].
+    pub(crate) screenshot: Option<&'a [u8]>,
 }
 
 impl Situation<'_> {
@@ -97,6 +106,8 @@ pub(crate) enum Decision {
     Unreadable(String),
     /// Spends none: the agent has planned or reported, and wants another turn on the same page.
     Think,
+    /// Spends none: the agent wants the same turn again with a screenshot.
+    Look,
     End(Ending),
 }
 
@@ -123,6 +134,8 @@ pub(crate) enum StopReason {
     MissingEvidence,
     /// The reference solution does not fit the page.
     SolutionStuck,
+    AgentCrashed,
+    AgentTimedOut,
     Error,
     NotRun,
 }

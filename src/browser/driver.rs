@@ -1,28 +1,17 @@
 //! A chromedriver process that, with its browser and their files, cannot outlive us.
 
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
-use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::error::{Error, Result};
-
-/// Leads the process group. Its input closes when we die, even by SIGKILL, when no destructor runs.
-const WATCHDOG: &str = r#"trap '' TERM HUP INT; read -r _; kill -s TERM 0; sleep 1; rm -rf "$1"; kill -s KILL 0"#;
+use crate::process::Group;
 
 pub(super) struct Driver {
     pub(super) url: String,
     _group: Group,
-}
-
-struct Group {
-    watchdog: Child,
-    folder: TempDir,
 }
 
 impl Driver {
@@ -34,11 +23,10 @@ impl Driver {
             )
         };
         let group = Group::start().map_err(|e| failed(&e))?;
-        let mut driver = tokio::process::Command::new(program)
+        let mut driver = group
+            .command(program)
             .arg("--port=0")
-            .env("TMPDIR", group.folder.path())
             .env("TZ", "UTC")
-            .process_group(group.id().as_raw())
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -58,38 +46,5 @@ impl Driver {
         // A full pipe would block the driver.
         tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
         Ok(Self { url: format!("http://127.0.0.1:{port}"), _group: group })
-    }
-}
-
-impl Group {
-    fn start() -> std::io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix("coact-").tempdir()?;
-        let watchdog = Command::new("/bin/sh")
-            .args(["-c", WATCHDOG, "coact-watchdog"])
-            .arg(folder.path())
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        Ok(Self { watchdog, folder })
-    }
-
-    fn id(&self) -> Pid {
-        Pid::from_raw(self.watchdog.id().cast_signed())
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        _ = killpg(self.id(), Signal::SIGKILL);
-        _ = self.watchdog.wait();
-        // A browser process in its last moment can still add a file.
-        for _ in 0..20 {
-            if std::fs::remove_dir_all(self.folder.path()).is_ok() {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
     }
 }

@@ -174,10 +174,15 @@ impl<'b> Session<'b> {
         }
     }
 
-    /// The viewport as a PNG file.
-    pub(crate) async fn screenshot(&self) -> Result<Vec<u8>, Fault> {
-        let shot = self.page::<Value>("Page.captureScreenshot", json!({})).await?;
-        BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).map_err(Fault::browser)
+    /// The viewport as a PNG file, unless a dialog has stopped the page.
+    pub(crate) async fn screenshot(&self) -> Result<Option<Vec<u8>>, Fault> {
+        match self.page::<Value>("Page.captureScreenshot", json!({})).await {
+            Ok(shot) => {
+                BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).map(Some).map_err(Fault::browser)
+            }
+            Err(Setback::Fault(fault)) => Err(fault),
+            Err(_) => Ok(None),
+        }
     }
 
     pub(crate) async fn cookies(&self) -> Result<Vec<Cookie>, Fault> {

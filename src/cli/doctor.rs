@@ -25,7 +25,7 @@ struct Examination {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let mut config = arguments.flags.config()?;
+    let mut config = arguments.flags.config(None)?;
     let mut exam = Examination::default();
     let browser = exam
         .note("browser", Browser::launch(&config.browser).await, |browser| format!("Chromium {}", browser.version))?;
@@ -65,7 +65,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
 impl Examination {
     async fn model(&mut self, role: &str, config: &ModelConfig) -> Result<()> {
         let answered = async {
-            let model = Model::connect(config).await?;
+            let model = Model::connect(config, Default::default()).await?;
             model.try_out().await.map(|()| model)
         };
         self.note(role, answered.await, |model| format!("{} replied", model.name())).map(drop)

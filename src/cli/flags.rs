@@ -1,7 +1,7 @@
 //! The flags that several commands share. They override the environment and the config file.
 
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -109,7 +109,18 @@ fn set<T>(setting: &mut T, flag: Option<impl Into<T>>) {
 
 impl TaskFlags {
     pub(super) fn config(self) -> Result<Config> {
-        let mut config = Config::load(self.config.as_deref())?;
+        self.config_or_recorded(None)
+    }
+
+    /// With no config file, a replay starts from the settings of its recording.
+    fn config_or_recorded(self, recording: Option<&Path>) -> Result<Config> {
+        let mut config = match recording.filter(|_| self.config.is_none()) {
+            Some(run) => Config::recorded_in(run)?.under_environment(),
+            None => Config::load(self.config.as_deref())?,
+        };
+        if recording.is_some() && self.config.is_none() && self.tasks.is_some() {
+            config.tasks.sites.clear();
+        }
         let selection = &mut config.tasks;
         set(&mut selection.source, self.tasks);
         set(&mut selection.sites, self.sites);
@@ -122,8 +133,8 @@ impl TaskFlags {
 }
 
 impl RunFlags {
-    pub(super) fn config(self) -> Result<Config> {
-        let mut config = self.tasks.config()?;
+    pub(super) fn config(self, replay: Option<&Path>) -> Result<Config> {
+        let mut config = self.tasks.config_or_recorded(replay)?;
         set(&mut config.run.agents, self.agents);
         set(&mut config.run.trials, self.trials);
         set(&mut config.run.jobs, self.jobs);
@@ -137,6 +148,7 @@ impl RunFlags {
         set(&mut config.model.base_url, self.base_url);
         set(&mut config.model.format, self.reply_format);
         self.browser.apply(&mut config);
+        replay.iter().try_for_each(|run| config.replay(run))?;
         Ok(config)
     }
 }

@@ -31,7 +31,7 @@ enum Command {
     Tasks(tasks::Arguments),
     /// Print what an agent would see of a page
     Observe(observe::Arguments),
-    /// Score answers offline, from JSON Lines of {task_id, answer, final_url}
+    /// Score answers offline, from JSON Lines of {task_id, answer, final_url} or from a run's captures
     Score(score::Arguments),
     /// Rebuild a run's reports from its records
     Report(report::Arguments),

@@ -50,7 +50,8 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let session = Session::open(&browser, setting, &pages).await?;
     output(session.observe().await?.text + "\n")?;
     if let Some(path) = &arguments.screenshot {
-        files::write(path, session.screenshot().await?)?;
+        let blocked = || Error::new("a dialog on the page prevents a screenshot", "leave out --screenshot");
+        files::write(path, session.screenshot().await?.ok_or_else(blocked)?)?;
     }
     drop(session);
     browser.close().await;

@@ -12,6 +12,8 @@ use crate::score::Rules;
 pub(super) struct Progress {
     bar: ProgressBar,
     rules: Rules,
+    /// The episodes that an earlier process finished.
+    resumed: u64,
     tallies: RefCell<Vec<Tally>>,
 }
 
@@ -25,8 +27,7 @@ struct Tally {
 impl Progress {
     pub(super) fn of(run: &Run) -> Self {
         let settings = &run.plan.config.run;
-        let style =
-            ProgressStyle::with_template("{bar:24} {pos}/{len}, {eta} left  {wide_msg}").expect("valid template");
+        let style = ProgressStyle::with_template("{bar:24} {pos}/{len}  {wide_msg}").expect("valid template");
         let bar =
             ProgressBar::new(run.plan.episode_count() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
         let tallies = run.plan.agents.iter().map(|agent| Tally {
@@ -35,9 +36,13 @@ impl Progress {
             played: 0,
             unscored: false,
         });
-        let progress = Self { bar, rules: settings.scoring, tallies: RefCell::new(tallies.collect()) };
+        let progress = Self {
+            bar,
+            rules: settings.scoring,
+            resumed: run.finished().count() as u64,
+            tallies: RefCell::new(tallies.collect()),
+        };
         run.finished().for_each(|record| progress.count(record));
-        progress.bar.reset_eta();
         progress.bar.enable_steady_tick(Duration::from_secs(1));
         progress
     }
@@ -48,11 +53,11 @@ impl Progress {
             Event::Finished(record) => {
                 self.count(record);
                 let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
-                let (head, left) = (format!("[{done}/{total}] {}", name(&record.id)), HumanDuration(self.bar.eta()));
+                let head = format!("[{done}/{total}] {}", name(&record.id));
                 match record.under(self.rules) {
                     (Status::Error, reason) => format!("{head}: error: {reason}"),
                     (status, _) if self.bar.is_hidden() => {
-                        format!("{head}: {status}; {}; {left:#} left", self.bar.message())
+                        format!("{head}: {status}; {}", self.bar.message())
                     }
                     _ => return,
                 }
@@ -72,8 +77,18 @@ impl Progress {
             true => Some(format!("{} {} played", tally.agent, tally.played)),
             false => Some(format!("{} {}%", tally.agent, (100 * tally.solved).checked_div(tally.played)?)),
         };
-        self.bar.set_message(tallies.iter().filter_map(rate).collect::<Vec<_>>().join(", "));
+        let rates = tallies.iter().filter_map(rate).collect::<Vec<_>>().join(", ");
         self.bar.inc(1);
+        self.bar.set_message(
+            rates + &self.time_left().map(|left| format!("; {:#} left", HumanDuration(left))).unwrap_or_default(),
+        );
+    }
+
+    /// By the mean so far. The bar's own estimate follows the latest episodes, and a shared one takes no time.
+    fn time_left(&self) -> Option<Duration> {
+        let (done, left) =
+            (self.bar.position().checked_sub(self.resumed)?, self.bar.length()?.saturating_sub(self.bar.position()));
+        Duration::try_from_secs_f64(self.bar.elapsed().as_secs_f64() * left as f64 / done as f64).ok()
     }
 }
 

@@ -15,6 +15,12 @@ pub(super) struct Arguments {
     /// The run folder; naming it again resumes the run [default: runs/<time>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Play the browser and the scoring again on this run's recorded replies, with no model
+    #[arg(long, value_name = "RUN")]
+    replay: Option<PathBuf>,
+    /// Keep a screenshot of each page, for report.html
+    #[arg(long)]
+    screenshots: bool,
     /// Print the episodes, the resets and an upper bound on cost, and contact nothing
     #[arg(long)]
     dry_run: bool,
@@ -23,7 +29,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let config = arguments.flags.config()?;
+    let mut config = arguments.flags.config(arguments.replay.as_deref())?;
+    config.run.screenshots |= arguments.screenshots;
     let by_time = || jiff::Timestamp::now().strftime("runs/%Y-%m-%d-%H%M%S").to_string().into();
     let out = arguments.out.or(config.run.out.clone()).unwrap_or_else(by_time);
     let tasks = selected_tasks(&config.tasks, notice).await?;

@@ -10,19 +10,19 @@ use super::{Exit, output};
 use crate::browser::Aliases;
 use crate::error::{Error, Result};
 use crate::files::{self, plain, variable};
-use crate::run::all_tasks;
+use crate::run::{Folder, Manifest, all_tasks};
 use crate::score::{Capture, Checks, Rules, Verdict};
 use crate::site::usual_address;
 use crate::task::{Selection, Task};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// One JSON object a line, with task_id, answer and final_url
-    #[arg(value_name = "ANSWERS.jsonl")]
+    /// One JSON object a line, with task_id, answer and final_url; or a run folder, whose captures are scored again
+    #[arg(value_name = "ANSWERS.jsonl|RUN")]
     answers: PathBuf,
-    /// `practice`, `webarena`, a task file or a folder of them
-    #[arg(long, value_name = "SOURCE", default_value = "practice")]
-    tasks: PathBuf,
+    /// `practice`, `webarena`, a task file or a folder of them [default: practice, or the run's own]
+    #[arg(long, value_name = "SOURCE")]
+    tasks: Option<PathBuf>,
     /// Which rules decide
     #[arg(long, value_name = "RULES", default_value = "reference")]
     scoring: Rules,
@@ -37,8 +37,44 @@ struct Row {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let tasks = all_tasks(&Selection { source: arguments.tasks, ..Selection::default() }).await?;
+    let is_run = arguments.answers.is_dir();
+    let usual = if is_run { arguments.answers.join("tasks.json") } else { Selection::default().source };
+    let manifest = is_run.then(|| Folder::at(&arguments.answers).manifest()).transpose()?;
+    let tasks =
+        all_tasks(&Selection { source: arguments.tasks.clone().unwrap_or(usual), ..Selection::default() }).await?;
     let tasks: HashMap<u64, &Task> = tasks.iter().map(|task| (task.task_id, task)).collect();
+    let scored = match &manifest {
+        Some(manifest) => score_run(&arguments, manifest, &tasks)?,
+        None => score_answers(&arguments, &tasks)?,
+    };
+    output(scored).map(|()| Exit::Done)
+}
+
+fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<u64, &Task>) -> Result<String> {
+    let folder = Folder::at(&arguments.answers);
+    let played: HashMap<u64, Task> = folder.tasks()?.into_iter().map(|task| (task.task_id, task)).collect();
+    let mut scored = String::new();
+    for (_, id) in manifest.episodes() {
+        let unknown =
+            || Error::new(format!("there is no task {}, which the run has", id.task_id), "name its tasks with --tasks");
+        let (task, played) = tasks.get(&id.task_id).zip(played.get(&id.task_id)).ok_or_else(unknown)?;
+        let (checks, record) = (Checks::of(task)?, folder.record(&id));
+        let (recorded, reason) = record.under(arguments.scoring);
+        let verdict = match if record.is_error() { None } else { folder.trace(&id)?.capture } {
+            Some(mut capture) => {
+                checks.adopt(&mut capture, &Checks::of(played)?);
+                checks.verdict(&capture, arguments.scoring)
+            }
+            None => Verdict { passed: None, reason: reason.to_owned() },
+        };
+        let (score, reason) = (verdict.passed.map(u8::from), verdict.reason);
+        let row = json!({ "task_id": id.task_id, "agent": id.agent, "trial": id.trial, "score": score, "reason": reason, "recorded": recorded });
+        scored += &format!("{row}\n");
+    }
+    Ok(scored)
+}
+
+fn score_answers(arguments: &Arguments, tasks: &HashMap<u64, &Task>) -> Result<String> {
     let mut scored = String::new();
     for (line, number) in
         files::read_text(&arguments.answers)?.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty())
@@ -64,7 +100,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         fields.insert("reason".to_owned(), json!(verdict.reason));
         scored += &format!("{}\n", Value::Object(fields));
     }
-    output(scored).map(|()| Exit::Done)
+    Ok(scored)
 }
 
 /// Sites are where WebArena's variables say, or else at their usual addresses.

@@ -9,6 +9,7 @@ use url::Url;
 use super::ranked;
 use crate::error::{Error, Fault, Result, with_causes};
 use crate::files::{self, sha256};
+use crate::model::Replies;
 use crate::task::Task;
 
 const MAX_WORDS: usize = 100;
@@ -21,11 +22,10 @@ const GUIDES: [(&str, &str); 5] = guides!("shopping", "shopping_admin", "reddit"
 
 pub(crate) enum Search {
     Documents(Vec<Document>),
-    /// SearXNG's JSON API. One search runs at a time, so agents on the same task find it stored.
+    /// SearXNG's JSON API.
     Service {
         url: Url,
         http: reqwest::Client,
-        turn: tokio::sync::Mutex<()>,
     },
 }
 
@@ -45,7 +45,7 @@ impl Search {
             let url = Url::parse(source).map_err(|e| unusable(e.to_string()))?;
             let http =
                 reqwest::Client::builder().timeout(SERVICE_TIMEOUT).build().map_err(|e| unusable(with_causes(&e)))?;
-            return Ok(Self::Service { url, http, turn: Default::default() });
+            return Ok(Self::Service { url, http });
         }
         if source != "practice" {
             return read_folder(&base.join(source), sites).map(Self::Documents);
@@ -72,7 +72,7 @@ impl Search {
     }
 
     /// At most 100 words. A service's passage is kept in `store`, so that every agent, trial and resume gets the same.
-    pub(crate) async fn passage(&self, objective: &str, sites: &[String], store: &Path) -> Result<String, Fault> {
+    pub(crate) async fn passage(&self, objective: &str, sites: &[String], store: &Replies) -> Result<String, Fault> {
         match self {
             Self::Documents(all) => {
                 let fitting =
@@ -80,15 +80,12 @@ impl Search {
                 let paragraphs: Vec<String> = fitting.flat_map(|document| paragraphs(&document.text)).collect();
                 Ok(shortened(ranked(&paragraphs, objective).into_iter().map(|place| paragraphs[place].as_str())))
             }
-            Self::Service { url, http, turn } => {
-                let _turn = turn.lock().await;
-                let path =
-                    store.join(format!("search-{}.json", &sha256(format!("{} {objective}", self.identity()))[..32]));
-                if let Ok(stored) = files::read_json(&path) {
-                    return Ok(stored);
-                }
-                let passage = ask(url, http, objective).await?;
-                files::write_json(&path, &passage).map(|()| passage).map_err(Fault::storage)
+            Self::Service { url, http } => {
+                let key = format!("search/{}", &sha256(objective)[..32]);
+                store
+                    .get(&format!("{key}-{}", &sha256(self.identity())[..8]), ask(url, http, objective))
+                    .await
+                    .map(|(passage, _)| passage)
             }
         }
     }

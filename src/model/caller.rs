@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::{Format, Message, Model, Prompt, Replies, Reply, Role};
+use super::{Format, Message, Model, Prompt, Replies, Reply, Request, Role};
 use crate::error::Fault;
 use crate::files::sha256;
 
@@ -17,6 +18,7 @@ pub(crate) struct Caller<'a> {
     scope: String,
     occurrences: HashMap<String, u32>,
     exchanges: Vec<Exchange>,
+    unanswered: Option<Vec<Message>>,
 }
 
 /// A request and its reply, for the trace.
@@ -24,8 +26,11 @@ pub(crate) struct Caller<'a> {
 pub(crate) struct Exchange {
     role: Role,
     key: String,
-    messages: Vec<Message>,
+    pub(crate) messages: Vec<Message>,
     pub(crate) reply: Reply,
+    /// In US dollars, if the prices are known.
+    #[serde(default)]
+    pub(crate) cost: Option<f64>,
     /// Another episode, or an earlier attempt, had already paid for the reply.
     shared: bool,
 }
@@ -38,6 +43,7 @@ impl<'a> Caller<'a> {
             scope: format!("{task_id}-{trial}"),
             occurrences: HashMap::new(),
             exchanges: Vec::new(),
+            unanswered: None,
         }
     }
 
@@ -49,13 +55,21 @@ impl<'a> Caller<'a> {
         let model = *self.models.get(&role).ok_or_else(|| Fault::model("none is configured"))?;
         let message = |role: &str, content| Message { role: role.to_owned(), content };
         let messages = vec![message("system", prompt.system), message("user", prompt.user)];
-        let body = model.body(&messages, prompt.schema);
-        let content = sha256(body.to_string())[..32].to_owned();
+        let request = Request { messages, schema: prompt.schema.filter(|_| model.config.format == Format::Json) };
+        // Not the address or the API, so a recording replays anywhere.
+        let content = sha256(json!([model.config.identity(), request]).to_string())[..32].to_owned();
         let occurrence = self.occurrences.entry(content.clone()).and_modify(|count| *count += 1).or_insert(1);
         let key = format!("{}/{content}-{occurrence}", self.scope);
-        let (reply, shared) = self.replies.get(&key, model, &body).await?;
-        self.exchanges.push(Exchange { role, key, messages, reply: reply.clone(), shared });
+        let answered = self.replies.get(&key, model.complete(&request)).await;
+        let (reply, shared) = answered.inspect_err(|_| self.unanswered = Some(request.messages.clone()))?;
+        let cost = model.config.cost(reply.usage);
+        self.exchanges.push(Exchange { role, key, messages: request.messages, reply: reply.clone(), cost, shared });
         Ok(reply)
+    }
+
+    /// The request that met a fault.
+    pub(crate) fn unanswered(&self) -> Option<&[Message]> {
+        self.unanswered.as_deref()
     }
 
     /// Drops the last `count` replies from the run's store, though not from the trace.

@@ -1,24 +1,36 @@
-//! Chat models behind an OpenAI-compatible endpoint, and the replies that agents share.
+//! Chat models behind OpenAI's or Anthropic's API, and the replies that agents share.
 
+mod allowance;
 mod caller;
-mod client;
 mod config;
+mod endpoint;
 mod replies;
+mod service;
+mod wire;
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use allowance::Allowance;
 pub(crate) use caller::{Caller, Exchange};
-pub(crate) use client::Model;
 pub(crate) use config::{Format, ModelConfig};
 pub(crate) use replies::Replies;
+pub(crate) use service::Model;
+pub(crate) use wire::Api;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Message {
     role: String,
-    content: String,
+    pub(crate) content: String,
+}
+
+/// A prompt as it is sent, whatever the API.
+#[derive(Serialize)]
+struct Request {
+    messages: Vec<Message>,
+    schema: Option<serde_json::Value>,
 }
 
 /// Who asks a model.
@@ -43,6 +55,9 @@ pub(crate) struct Prompt {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Reply {
     pub(crate) text: String,
+    /// What a reasoning model thought first, where its API gives that apart.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) reasoning: String,
     /// It reached the limit on output tokens.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) cut_off: bool,
@@ -56,6 +71,12 @@ pub(crate) struct Usage {
     pub(crate) completion_tokens: u64,
     /// The prompt tokens that the provider had in its cache.
     pub(crate) cached_tokens: u64,
+}
+
+impl Usage {
+    pub(crate) fn is_zero(self) -> bool {
+        self.prompt_tokens == 0 && self.completion_tokens == 0
+    }
 }
 
 impl std::iter::Sum for Usage {

@@ -33,20 +33,24 @@ pub(super) fn setting(report: &Report) -> String {
         _ => "your own task file".to_owned(),
     });
     let named = |role: &str, name: &Option<String>| name.as_ref().map(|name| format!(" {role}: {}.", escaped(name)));
-    format!(
-        "Tasks: {}, from {}. Trials: {}.{}{} Scoring: {}. Tiers: {}.",
-        manifest.tasks.len(),
-        described.collect::<Vec<_>>().join(" and "),
-        manifest.trials,
-        named("Model", &manifest.model).unwrap_or_default(),
-        named("Judge", &manifest.judge).unwrap_or_default(),
-        scoring,
-        if manifest.tiers == TierRule::Fixed {
-            "fixed"
-        } else {
-            "by outcome, so hard is 0 for react and coact by definition"
-        },
-    )
+    let replay = manifest.replay_of.as_ref().map(|source| {
+        format!("This is a replay of {}: its replies were recorded, and no model was called. ", escaped(source))
+    });
+    replay.unwrap_or_default()
+        + &format!(
+            "Tasks: {}, from {}. Trials: {}.{}{} Scoring: {}. Tiers: {}.",
+            manifest.tasks.len(),
+            described.collect::<Vec<_>>().join(" and "),
+            manifest.trials,
+            named("Model", &manifest.model).unwrap_or_default(),
+            named("Judge", &manifest.judge).unwrap_or_default(),
+            scoring,
+            if manifest.tiers == TierRule::Fixed {
+                "fixed"
+            } else {
+                "by outcome, so hard is 0 for react and coact by definition"
+            },
+        )
 }
 
 pub(super) fn caveats(report: &Report) -> Vec<String> {

@@ -25,7 +25,9 @@ impl Cause {
         let answer = record.answer.trim();
         let did_nothing = answer.is_empty() && trace.turns.iter().all(|turn| turn.action.is_none());
         match record.stop_reason {
-            StopReason::UnparsableReplies => Self::UnparsableReplies,
+            StopReason::UnparsableReplies | StopReason::AgentCrashed | StopReason::AgentTimedOut => {
+                Self::UnparsableReplies
+            }
             StopReason::RepeatedAction => Self::Loop,
             _ if trace.looping_turn().is_some() => Self::Loop,
             StopReason::ForcedStop => Self::ExchangeLimit,

@@ -11,7 +11,7 @@ use super::variant::AgentConfig;
 use crate::browser::BrowserConfig;
 use crate::error::{Error, Result};
 use crate::files::{self, variable};
-use crate::model::ModelConfig;
+use crate::model::{Api, ModelConfig};
 use crate::score::Rules;
 use crate::site::{ResetPolicy, SiteConfigs, Sites};
 use crate::task::{Selection, Task};
@@ -46,6 +46,13 @@ pub(crate) struct RunConfig {
     pub(crate) tiers: TierRule,
     /// In US dollars.
     pub(crate) max_cost: Option<f64>,
+    /// For all jobs and models together.
+    pub(crate) requests_per_minute: Option<NonZeroU32>,
+    /// Keeps a screenshot of each page, for the report.
+    pub(crate) screenshots: bool,
+    /// The run whose recorded replies stand in for the model.
+    #[serde(skip)]
+    pub(crate) replay: Option<PathBuf>,
     /// Shows the paper's figures beside the run's own.
     pub(crate) published: bool,
 }
@@ -62,6 +69,9 @@ impl Default for RunConfig {
             scoring: Rules::default(),
             tiers: TierRule::default(),
             max_cost: None,
+            requests_per_minute: None,
+            screenshots: false,
+            replay: None,
             published: false,
         }
     }
@@ -81,13 +91,18 @@ pub(crate) enum TierRule {
 impl Config {
     /// The file's settings, or the defaults, under those of the environment.
     pub(crate) fn load(path: Option<&Path>) -> Result<Self> {
-        let mut config = path.map(Self::read).transpose()?.unwrap_or_default();
+        path.map(Self::read).transpose().map(Option::unwrap_or_default).map(Self::under_environment)
+    }
+
+    pub(crate) fn under_environment(self) -> Self {
+        let mut config = self;
         let (model, browser) = (&mut config.model, &mut config.browser);
-        model.base_url = variable("OPENAI_BASE_URL").or(model.base_url.take());
+        let compatible = variable("OPENAI_BASE_URL").filter(|_| model.api != Some(Api::Anthropic));
+        model.base_url = compatible.or(model.base_url.take());
         model.name = variable("COACT_MODEL").or(model.name.take());
         browser.binary = variable("CHROMIUM").map(PathBuf::from).or(browser.binary.take());
         browser.driver = variable("CHROMEDRIVER").map(PathBuf::from).or(browser.driver.take());
-        Ok(config)
+        config
     }
 
     fn read(path: &Path) -> Result<Self> {

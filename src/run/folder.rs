@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::FORMAT_VERSION;
 use super::record::{EpisodeId, Record, Trace};
+use super::stage::Progress;
 use super::{Manifest, Plan};
 use crate::error::{Error, Result};
 use crate::files;
@@ -70,9 +71,12 @@ impl Folder {
     }
 
     /// The result goes last: it marks the episode as complete.
-    pub(super) fn keep(&self, record: &Record, trace: &Trace) -> Result<()> {
+    pub(super) fn keep(&self, record: &Record, progress: &Progress) -> Result<()> {
         let folder = self.episode(&record.id);
-        files::write_json(&folder.join("trace.json"), trace)?;
+        for (name, png) in progress.screenshots.iter().filter(|(_, png)| !png.is_empty()) {
+            files::write(&folder.join(name), png)?;
+        }
+        files::write_json(&folder.join("trace.json"), &progress.trace)?;
         files::write_json(&folder.join("result.json"), record)
     }
 

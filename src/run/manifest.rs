@@ -17,6 +17,7 @@ pub(super) const FORMAT_VERSION: u32 = 1;
 const BINDING: &[&str] = &[
     "/agents",
     "/variants",
+    "/replay_of",
     "/trials",
     "/task_ids",
     "/tasks_sha256",
@@ -29,7 +30,7 @@ const BINDING: &[&str] = &[
     "/config/browser/max_observation_tokens",
     "/config/browser/allow",
 ];
-const BINDING_OF_A_MODEL: &[&str] = &["format", "temperature", "top_p", "max_tokens", "extra"];
+const BINDING_OF_A_MODEL: &[&str] = &["format", "temperature", "top_p", "reasoning_effort", "max_tokens", "extra"];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -57,7 +58,7 @@ pub(crate) struct Manifest {
     pub(crate) tiers: TierRule,
     pub(crate) published: bool,
     pub(crate) warnings: Vec<String>,
-    /// For people. It is not read back as a config, so that any later release can open it.
+    /// Only a replay reads settings back from it, so that any later release can open the run.
     pub(crate) config: Value,
     pub(crate) tasks: Vec<TaskLabel>,
 }
@@ -91,7 +92,7 @@ impl Manifest {
             coact_version: env!("CARGO_PKG_VERSION").to_owned(),
             browser_version: browser_version.to_owned(),
             started: jiff::Timestamp::now(),
-            replay_of: None,
+            replay_of: config.run.replay.as_ref().map(|source| source.display().to_string()),
             model: config.model.name.clone().filter(|_| plan.models().any(|model| *model == plan.config.model)),
             judge: plan.judge().and(config.judge.as_ref()).and_then(|judge| judge.name.clone()),
             agents: plan.agents.iter().map(|agent| agent.name.clone()).collect(),

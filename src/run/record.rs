@@ -135,6 +135,11 @@ pub(crate) struct Turn {
 }
 
 impl Trace {
+    /// The agent's, without the judge's.
+    pub(super) fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
+        self.turns.iter().flat_map(|turn| &turn.exchanges)
+    }
+
     /// The first turn whose action was taken three times on the same page, in a row or not.
     pub(super) fn looping_turn(&self) -> Option<&Turn> {
         let acted: Vec<(&Turn, String)> =

@@ -28,15 +28,15 @@ pub(crate) struct Run {
 impl Run {
     /// `browser` logs in, and can then serve the first job.
     pub(crate) async fn prepare(plan: Plan, out: &Path, browser: &Browser, notice: impl Fn(String)) -> Result<Self> {
-        let mut models = Models::default();
+        let mut models = Models::new(&plan.config);
         for config in plan.models() {
-            models.connect(config).await?;
+            models.add(config).await?;
         }
         let mut resolved = plan.config.clone();
         // A model with no name has the one that was found at its endpoint, and an unnamed judge follows it.
         resolved.model = models.get(&resolved.model).map_or(resolved.model, |model| model.config.clone());
         let judge = match plan.judge().map(|_| ModelConfig::judge(resolved.judge.as_ref(), &resolved.model)) {
-            Some(judge) => Some(Model::connect(&judge).await.map_err(|e| e.about("the judge, which some tasks need"))?),
+            Some(judge) => Some(models.connect(&judge).await.map_err(|e| e.about("the judge, which some tasks need"))?),
             None => None,
         };
         resolved.judge = judge.as_ref().map(|judge| judge.config.clone());
@@ -49,7 +49,8 @@ impl Run {
             resume(&mut manifest, &folder)?;
         }
         let earlier = plan.episodes.iter().map(|episode| folder.record(&episode.id)).collect();
-        let replies = Replies::new(folder.replies(), plan.config.run.max_cost);
+        let replies =
+            Replies::new(folder.replies(), plan.config.run.replay.as_ref().map(|source| Folder::at(source).replies()));
         let run = Self { plan, folder, models, judge, replies, earlier, _lock };
         run.prepare_sites(is_resumed, browser, notice).await?;
         run.folder.begin(&manifest, &run.plan)?;

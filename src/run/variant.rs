@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -13,12 +14,14 @@ use crate::error::{Error, Result};
 use crate::files::{self, sha256};
 use crate::knowledge::{Lessons, Search};
 use crate::model::{ModelConfig, Role};
+use crate::process::{CommandLine, Program};
 use crate::task::Task;
 
 const BUILT_IN: [&str; 8] =
     ["react", "coact", "coact-fs", "oracle", "noop", "coact-evidence", "coact-search", "coact-memory"];
 /// A table must mean the paper's agents and the controls by these names.
 const FIXED: &[&str] = BUILT_IN.split_at(5).0;
+const DEFAULT_TIMEOUT_SECONDS: u32 = 300;
 const DEFAULT_ATTEMPTS: u32 = 3;
 
 /// An `[agents.NAME]` table.
@@ -27,6 +30,9 @@ const DEFAULT_ATTEMPTS: u32 = 3;
 pub(crate) struct AgentConfig {
     /// The built-in agent that it starts from.
     kind: Option<String>,
+    /// Or a program that speaks the agent protocol, and how long it may take over a reply.
+    command: Option<CommandLine>,
+    timeout_seconds: Option<NonZeroU32>,
     prompts: BTreeMap<Role, PathBuf>,
     /// For each role, the keys in which its model differs from `[model]`.
     models: BTreeMap<Role, Map<String, Value>>,
@@ -49,6 +55,7 @@ pub(super) enum Kind {
     Evidence,
     Oracle,
     Noop,
+    External,
 }
 
 /// An agent with every setting resolved, and its files read.
@@ -62,6 +69,7 @@ pub(crate) struct Variant {
     pub(super) memory: bool,
     pub(super) search: Option<Search>,
     pub(super) lessons: Option<Lessons>,
+    pub(super) program: Option<(Program, Duration)>,
 }
 
 /// How a role is played.
@@ -106,7 +114,7 @@ impl Variant {
             Kind::React => &[(Role::React, prompts::REACT)],
             Kind::Coact => &[(Role::Planner, prompts::PLANNER), (Role::Executor, prompts::EXECUTOR)],
             Kind::Evidence => &[(Role::Planner, prompts::EVIDENCE_PLANNER), (Role::Executor, prompts::EXECUTOR)],
-            Kind::Oracle | Kind::Noop => &[],
+            Kind::Oracle | Kind::Noop | Kind::External => &[],
         };
         if let Some(role) =
             own.prompts.keys().chain(own.models.keys()).find(|role| usual.iter().all(|(own, _)| own != *role))
@@ -122,6 +130,7 @@ impl Variant {
             tasks.iter().flat_map(Task::sites_used).chain(config.sites.keys().cloned()).collect();
         Ok(Self {
             name: name.to_owned(),
+            program: own.program()?,
             kind,
             parts: parts.collect::<Result<_>>()?,
             max_exchanges: own.max_exchanges.or((base == "coact-fs").then_some(config.limits.max_exchanges)),
@@ -155,6 +164,8 @@ impl Variant {
             "max_exchanges": self.max_exchanges,
             "attempts": (self.kind == Kind::Evidence).then_some(self.attempts),
             "memory": self.memory,
+            // Arguments may hold a key.
+            "command": self.program.as_ref().map(|(program, _)| sha256(format!("{:?}{:?}", program.path.file_name(), program.arguments))),
             "search": self.search.as_ref().map(Search::identity),
             "lessons": self.lessons.as_ref().map(|lessons| sha256(json!(lessons).to_string())),
         })
@@ -183,7 +194,11 @@ impl AgentConfig {
         let needs_planner = plans || self.attempts.is_some() || self.search.is_some() || self.lessons.is_some();
         let has_evidence = self.evidence.unwrap_or(base == "coact-evidence");
         let (cause, hint) = match base {
-            _ if !BUILT_IN.contains(&base) => (
+            _ if self.command.is_some() && (self.kind.is_some() || needs_planner) => (
+                "an agent with a `command` has no `kind` or planner".to_owned(),
+                "keep only `command` and `timeout_seconds`".to_owned(),
+            ),
+            _ if self.command.is_none() && !BUILT_IN.contains(&base) => (
                 format!("unknown agent `{base}`"),
                 format!("choose from {}, or give [agents.NAME] one of those as its `kind`", BUILT_IN.join(", ")),
             ),
@@ -191,6 +206,7 @@ impl AgentConfig {
             _ if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) => {
                 (format!("`{name}` is no name for an agent"), "use letters, digits, - and _".to_owned())
             }
+            _ if self.command.is_some() => return Ok(Kind::External),
             "react" | "oracle" | "noop" if needs_planner => (
                 format!("{base} has no planner, so only `prompts` and `models` apply"),
                 "use kind = \"coact\"".to_owned(),
@@ -204,6 +220,13 @@ impl AgentConfig {
             _ => return Ok(if has_evidence { Kind::Evidence } else { Kind::Coact }),
         };
         Err(Error::new(cause, hint))
+    }
+
+    fn program(&self) -> Result<Option<(Program, Duration)>> {
+        let program = self.command.as_ref().map(|line| line.in_folder(&self.folder)).transpose();
+        let program = program.map_err(|e| Error::new(e, "correct `command`; it runs in the config file's folder"))?;
+        let timeout = Duration::from_secs(self.timeout_seconds.map_or(DEFAULT_TIMEOUT_SECONDS, NonZeroU32::get).into());
+        Ok(program.map(|program| (program, timeout)))
     }
 
     fn part(&self, role: Role, usual_instructions: &str, usual_model: &ModelConfig) -> Result<Part> {

@@ -43,9 +43,9 @@ impl Run {
 impl<F: Fn(Event<'_>)> Crew<'_, F> {
     async fn work(&self, mut browser: Option<Browser>) {
         while let Some(episode) = self.schedule.next().await {
-            let Attempt { record, trace, fault, evidence, .. } = self.persist(episode, &mut browser).await;
+            let Attempt { record, progress, fault, evidence, .. } = self.persist(episode, &mut browser).await;
             let kept = self.run.folder.keep_evidence(&record.id, evidence.as_ref().filter(|_| fault.is_none()));
-            let kept = kept.and_then(|()| self.run.folder.keep(&record, &trace)).map_err(Fault::storage);
+            let kept = kept.and_then(|()| self.run.folder.keep(&record, &progress)).map_err(Fault::storage);
             (self.tell)(Event::Finished(&record));
             self.weigh(kept.err().or(fault));
             self.schedule.finish(episode);
@@ -65,7 +65,11 @@ impl<F: Fn(Event<'_>)> Crew<'_, F> {
             if let Some(broken) = browser.take_if(|_| fault.is_of_browser()) {
                 broken.close().await;
             }
-            if fault.fatal || attempts > self.run.plan.config.run.retries || self.stopped_by.borrow().is_some() {
+            if fault.fatal
+                || fault.is_of_replay()
+                || attempts > self.run.plan.config.run.retries
+                || self.stopped_by.borrow().is_some()
+            {
                 return attempt;
             }
             (self.tell)(Event::Retrying(&episode.id, fault));
@@ -82,6 +86,8 @@ impl<F: Fn(Event<'_>)> Crew<'_, F> {
     }
 
     fn weigh(&self, fault: Option<Fault>) {
+        // A replay costs nothing, so it may as well show every episode that differs.
+        let fault = fault.filter(|fault| !fault.is_of_replay());
         self.errors_in_a_row.set(if fault.is_some() { self.errors_in_a_row.get() + 1 } else { 0 });
         let reason = match fault {
             Some(fault) if fault.fatal => fault.to_string(),

@@ -48,6 +48,20 @@ impl Checks {
         Ok(capture)
     }
 
+    /// Drops the findings that `captured_for` made, where these checks would have looked elsewhere or asked otherwise.
+    pub(crate) fn adopt(&self, capture: &mut Capture, captured_for: &Self) {
+        let looks_alike = |(own, other): (&Check, &Check)| match (own, other) {
+            (Check::Page(own), Check::Page(other)) => {
+                *own == Inspection { required: own.required.clone(), ..other.clone() }
+            }
+            (Check::Page(_) | Check::Judged(_), _) | (_, Check::Page(_)) => own == other,
+            _ => true,
+        };
+        // A page check reads the page that the one before it left.
+        let alike = self.list.iter().zip(&captured_for.list).take_while(|pair| looks_alike(*pair)).count();
+        capture.findings.retain(|place, _| *place < alike);
+    }
+
     /// Adds the judge's replies. `hide` gives text its aliases, so that equal answers share a reply wherever they ran.
     pub(crate) async fn consult(
         &self,

@@ -15,7 +15,7 @@ pub(crate) struct Checks {
     pub(super) list: Vec<Check>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Check {
     AnswerIs(String),
     AnswerIncludes(Vec<String>),
@@ -27,13 +27,13 @@ pub(super) enum Check {
 }
 
 /// What the judge is asked about an answer.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Question {
     MeansTheSame { expected: String },
     GivesTheReason { reason: String },
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Inspection {
     pub(super) page: Page,
     pub(super) preparation: Vec<String>,
@@ -41,14 +41,14 @@ pub(super) struct Inspection {
     pub(super) required: Contents,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Page {
     Current,
     At(String),
     Computed(Helper),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Locator {
     WholePage,
     Script(String),

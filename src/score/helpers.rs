@@ -15,7 +15,7 @@ const NEWEST_ORDER: &str = "orders?searchCriteria%5BsortOrders%5D%5B0%5D%5Bfield
                             &searchCriteria%5BsortOrders%5D%5B0%5D%5Bdirection%5D=DESC\
                             &searchCriteria%5BpageSize%5D=1";
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Helper {
     PostUrl,
     LatestOrderUrl,

@@ -12,6 +12,7 @@ use super::reset::{Readiness, Reset, Trigger};
 use super::webarena;
 use crate::error::{Error, Result};
 use crate::files::variable;
+use crate::process::CommandLine;
 
 const DEFAULT_RESET_SECONDS: u32 = 1800;
 
@@ -34,7 +35,7 @@ pub(crate) struct SiteConfig {
     pub(crate) url: Option<String>,
     /// Also for each replica that has no reset of its own.
     #[serde(skip_serializing)]
-    reset: Option<Command>,
+    reset: Option<CommandLine>,
     #[serde(skip_serializing)]
     reset_url: Option<String>,
     #[serde(skip_serializing)]
@@ -56,18 +57,11 @@ pub(crate) struct SiteConfig {
 pub(super) struct ReplicaConfig {
     url: String,
     #[serde(skip_serializing)]
-    reset: Option<Command>,
+    reset: Option<CommandLine>,
     #[serde(skip_serializing)]
     reset_url: Option<String>,
     #[serde(skip_serializing)]
     ready_url: Option<String>,
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(untagged, expecting = "a shell command, or a list of a program and its arguments")]
-enum Command {
-    Shell(String),
-    Words(Vec<String>),
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -112,13 +106,7 @@ impl SiteConfig {
     }
 
     fn trigger(&self, replica: &ReplicaConfig, url: &str) -> Option<Trigger> {
-        let command = |command: &Command| Trigger::Command {
-            words: match command {
-                Command::Shell(line) => vec!["sh".to_owned(), "-c".to_owned(), line.clone()],
-                Command::Words(words) => words.clone(),
-            },
-            folder: self.folder.clone(),
-        };
+        let command = |line: &CommandLine| Trigger::Command { line: line.clone(), folder: self.folder.clone() };
         // A site's own reset address would reset the first copy, so only a path carries over to the others.
         let shared_path = self.reset_url.as_ref().filter(|page| page.starts_with('/'));
         let request = |page: &String| Trigger::Request(on_site(url, page));

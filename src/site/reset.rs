@@ -1,14 +1,13 @@
 //! Puts a replica back as it was, and waits until it is ready.
 
-use std::io::{Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
 use crate::error::{Error, Result, with_causes};
+use crate::process::{CommandLine, Program, last_lines};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-const QUOTED_LINES: usize = 5;
 
 pub(super) struct Reset {
     pub(super) trigger: Trigger,
@@ -19,7 +18,7 @@ pub(super) struct Reset {
 
 pub(super) enum Trigger {
     Command {
-        words: Vec<String>,
+        line: CommandLine,
         folder: PathBuf,
     },
     /// An address to GET.
@@ -37,7 +36,7 @@ impl Reset {
         let mut waiting_for = "the reset to end".to_owned();
         let attempt = async {
             match &self.trigger {
-                Trigger::Command { words, folder } => run_command(words, folder, site, url).await?,
+                Trigger::Command { line, folder } => run_command(&line.in_folder(folder)?, site, url).await?,
                 Trigger::Request(address) => {
                     let answer =
                         http.get(address).timeout(self.timeout).send().await.and_then(|r| r.error_for_status());
@@ -76,28 +75,26 @@ impl Readiness {
     }
 }
 
-async fn run_command(words: &[String], folder: &Path, site: &str, url: &str) -> Result<(), String> {
-    let (program, arguments) = words.split_first().ok_or("the command is empty")?;
+/// Not in a group of ours: a server that the command starts must outlive it.
+async fn run_command(program: &Program, site: &str, url: &str) -> Result<(), String> {
     let run = async {
-        // A file, not a pipe: a server that the command leaves running would hold a pipe open.
+        // A file, not a pipe, which such a server would hold open.
         let mut log = tempfile::tempfile()?;
-        let folder = std::path::absolute(folder.join("."))?;
-        let mut command =
-            tokio::process::Command::new(if program.contains('/') { folder.join(program) } else { program.into() });
+        let mut command = tokio::process::Command::new(&program.path);
         command
-            .args(arguments)
-            .current_dir(folder)
+            .args(&program.arguments)
+            .current_dir(&program.folder)
             .env("COACT_SITE", site)
-            .env("COACT_SITE_URL", url)
-            .kill_on_drop(true);
-        let status = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).status().await?;
-        let mut output = Vec::new();
-        log.rewind()?;
-        log.read_to_end(&mut output)?;
-        std::io::Result::Ok((status, String::from_utf8_lossy(&output).into_owned()))
+            .env("COACT_SITE_URL", url);
+        let status = command
+            .kill_on_drop(true)
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log.try_clone()?)
+            .status()
+            .await?;
+        std::io::Result::Ok((status, last_lines(&mut log)))
     };
-    let (status, output) = run.await.map_err(|e| format!("cannot run {program}: {e}"))?;
-    let lines: Vec<&str> = output.lines().collect();
-    let tail = lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n");
-    if status.success() { Ok(()) } else { Err(format!("{status}\n{tail}").trim_end().to_owned()) }
+    let (status, output) = run.await.map_err(|e| format!("cannot run {}: {e}", program.path.display()))?;
+    if status.success() { Ok(()) } else { Err(format!("{status}\n{output}").trim_end().to_owned()) }
 }

@@ -55,7 +55,7 @@ pub(crate) struct PageCheck {
     pub(crate) required_contents: Contents,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Contents {
     ExactMatch(String),

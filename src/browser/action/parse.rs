@@ -67,7 +67,7 @@ impl FromStr for Action {
         };
         let Some(form) = form_of(verb) else {
             let verbs = FORMS.map(|(verb, _)| verb).join(", ");
-            return Err(format!("The backticks must start with one of these actions: {verbs}."));
+            return Err(format!("An action must start with one of these words: {verbs}."));
         };
         arguments(verb, block).ok_or_else(|| format!("Write this action as: {form}."))
     }

@@ -1,0 +1,121 @@
+//! An agent in another process, which speaks JSON Lines. Whatever it does wrong costs its own episode alone.
+
+use std::fs::File;
+use std::io;
+use std::process::Stdio;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStdin, ChildStdout};
+
+use super::{Agent, Decision, Ending, Situation, StopReason};
+use crate::browser::Action;
+use crate::error::Fault;
+use crate::model::{Caller, Usage};
+use crate::process::{Group, Program, last_lines};
+use crate::protocol::{self, Element, Observation, Reply};
+
+const MAX_LINE_BYTES: u64 = 1 << 20;
+
+pub(crate) struct External {
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    /// Its standard error.
+    log: File,
+    timeout: Duration,
+    usage: Usage,
+    events: Vec<Value>,
+    _group: Group,
+}
+
+impl External {
+    pub(crate) fn start(program: &Program, timeout: Duration) -> io::Result<Self> {
+        let (group, log) = (Group::start()?, tempfile::tempfile()?);
+        let mut command = group.command(&program.path);
+        command.args(&program.arguments).current_dir(&program.folder);
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn()?;
+        let (input, output) = child.stdin.zip(child.stdout).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self {
+            input,
+            output: BufReader::new(output),
+            log,
+            timeout,
+            usage: Usage::default(),
+            events: Vec::new(),
+            _group: group,
+        })
+    }
+
+    /// Sends a message, and reads the next line that is not blank.
+    async fn exchange(&mut self, message: &Observation) -> io::Result<Vec<u8>> {
+        // It may have answered and gone; if not, the read says so.
+        _ = self.input.write_all(format!("{}\n", json!(message)).as_bytes()).await;
+        let (mut line, mut output) = (Vec::new(), (&mut self.output).take(MAX_LINE_BYTES));
+        while line.trim_ascii().is_empty() && output.read_until(b'\n', &mut line).await? > 0 {}
+        match output.limit() {
+            0 => Err(io::Error::other(format!("it wrote a line of more than {MAX_LINE_BYTES} bytes"))),
+            _ if line.trim_ascii().is_empty() => Err(io::Error::other("it ended without a reply")),
+            _ => Ok(line),
+        }
+    }
+
+    fn decide(&mut self, line: &[u8], has_screenshot: bool) -> Result<Decision, String> {
+        let form = r#"Reply with one line, as {"action": "click [3]"}"#;
+        let reply: Reply = serde_json::from_slice(line).map_err(|e| format!("{form}: {e}."))?;
+        let Reply { prompt_tokens, completion_tokens, .. } = reply;
+        self.usage = [self.usage, Usage { prompt_tokens, completion_tokens, cached_tokens: 0 }].into_iter().sum();
+        self.events.extend(reply.thought.map(|thought| json!({ "event": "thought", "text": thought })));
+        match reply.action {
+            Some(action) => action.parse::<Action>().map(Decision::from),
+            None if reply.screenshot && !has_screenshot => Ok(Decision::Look),
+            None => Err(format!("{form}.")),
+        }
+    }
+
+    fn give_up(&mut self, reason: StopReason, problem: impl ToString) -> Decision {
+        self.events
+            .push(json!({ "event": reason, "problem": problem.to_string(), "stderr": last_lines(&mut self.log) }));
+        Decision::End(Ending::without_answer(reason))
+    }
+}
+
+fn message(situation: &Situation<'_>) -> Observation {
+    let element = |e: &crate::browser::Element| Element {
+        id: e.id,
+        role: e.role.clone(),
+        name: e.name.clone(),
+        value: e.value.clone(),
+    };
+    Observation {
+        protocol: protocol::VERSION,
+        objective: situation.objective.to_owned(),
+        url: situation.page.url.clone(),
+        observation: situation.page.text.clone(),
+        elements: situation.page.elements.iter().map(element).collect(),
+        previous: situation.previous.map(str::to_owned),
+        previous_failed: situation.previous_failed,
+        screenshot: situation.screenshot.map(|png| BASE64_STANDARD.encode(png)),
+    }
+}
+
+#[async_trait]
+impl Agent for External {
+    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
+        Ok(match tokio::time::timeout(self.timeout, self.exchange(&message(situation))).await {
+            Ok(Ok(line)) => self.decide(&line, situation.screenshot.is_some()).unwrap_or_else(Decision::Unreadable),
+            Ok(Err(problem)) => self.give_up(StopReason::AgentCrashed, problem),
+            Err(_) => self.give_up(StopReason::AgentTimedOut, format!("no reply in {} s", self.timeout.as_secs())),
+        })
+    }
+
+    fn take_events(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.events)
+    }
+
+    fn own_usage(&self) -> Usage {
+        self.usage
+    }
+}

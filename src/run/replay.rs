@@ -1,0 +1,78 @@
+//! Plays a run again on its recorded replies, and says where it parts from the recording.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use super::record::{EpisodeId, Trace};
+use super::{Config, Folder};
+use crate::error::{Error, Fault, Result};
+use crate::model::{Exchange, Message};
+
+const MAX_QUOTED_CHARS: usize = 160;
+
+impl Config {
+    /// The settings that a replay needs, as `run` had them. Sites' logins and an agent's files were not recorded.
+    pub(crate) fn recorded_in(run: &Path) -> Result<Self> {
+        let (manifest, mut config) = (Folder::at(run).manifest()?, Self::default());
+        let recorded = &manifest.config;
+        (config.tasks.source, config.tasks.sites) = (run.join("tasks.json"), vec!["all".to_owned()]);
+        (config.limits, config.model) = (part(&recorded["limits"], run)?, part(&recorded["model"], run)?);
+        config.judge = part(&recorded["judge"], run)?;
+        config.browser.allow = part(&recorded["browser"]["allow"], run)?;
+        config.browser.max_observation_tokens = part(&recorded["browser"]["max_observation_tokens"], run)?;
+        config.run = part(&recorded["run"], run)?;
+        (config.run.out, config.run.max_cost, config.tasks.seed) = (None, None, manifest.seed);
+        Ok(config)
+    }
+
+    /// Makes it a replay of `run`, whose models' names it takes unless it has its own.
+    pub(crate) fn replay(&mut self, run: &Path) -> Result<()> {
+        let manifest = Folder::at(run).manifest()?;
+        self.model.name = self.model.name.take().or(manifest.model);
+        self.judge.iter_mut().for_each(|judge| judge.name = judge.name.take().or(manifest.judge.clone()));
+        self.run.replay = Some(run.to_owned());
+        Ok(())
+    }
+}
+
+fn part<T: DeserializeOwned>(recorded: &serde_json::Value, run: &Path) -> Result<T> {
+    T::deserialize(recorded).map_err(|e| {
+        Error::new(
+            format!("the settings in {} cannot be used: {e}", run.display()),
+            "name a config file with the run's settings",
+        )
+    })
+}
+
+/// Explains a request, made after `steps` steps and the calls in `trace`, that the recording has no reply to.
+pub(super) fn divergence(
+    recording: &Folder,
+    id: &EpisodeId,
+    trace: &Trace,
+    steps: u32,
+    unanswered: &[Message],
+) -> Fault {
+    let calls = trace.exchanges().count();
+    let what = match recording.trace(id).map(|recorded| recorded.exchanges().nth(calls).cloned()) {
+        Err(_) => "the recording has no such episode".to_owned(),
+        Ok(None) => "the recorded episode made no further call".to_owned(),
+        Ok(Some(recorded)) => first_difference(&recorded, unanswered),
+    };
+    Fault::replay(format!("the prompt first differs at step {}, model call {}: {what}", steps + 1, calls + 1))
+}
+
+fn first_difference(recorded: &Exchange, asked: &[Message]) -> String {
+    fn lines(messages: &[Message]) -> impl Iterator<Item = Option<&str>> {
+        messages.iter().flat_map(|message| message.content.lines()).map(Some).chain([None])
+    }
+    let quoted = |line: Option<&str>| {
+        line.map_or("nothing".to_owned(), |line| {
+            format!("{:?}", line.trim().chars().take(MAX_QUOTED_CHARS).collect::<String>())
+        })
+    };
+    match lines(&recorded.messages).zip(lines(asked)).find(|(then, now)| then != now) {
+        Some((then, now)) => format!("it had {}, and now has {}", quoted(then), quoted(now)),
+        None => "its text is the same, but the model, its settings or the reply's schema are not".to_owned(),
+    }
+}
