@@ -10,7 +10,7 @@ use crate::model::Format;
 use crate::run::{AgentKind, Config, TierRule};
 use crate::score::Rules;
 use crate::site::ResetPolicy;
-use crate::task::IdRanges;
+use crate::task::{IdRanges, Shard};
 
 #[derive(Args)]
 pub(super) struct TaskFlags {
@@ -35,6 +35,9 @@ pub(super) struct TaskFlags {
     /// A CSV file of tiers, by task_id or intent_template_id
     #[arg(long, value_name = "FILE", help_heading = "Tasks")]
     tier_table: Option<PathBuf>,
+    /// Only the Ith of N equal parts of the tasks, from 1; `coact report` merges the parts
+    #[arg(long, value_name = "I/N", help_heading = "Tasks")]
+    shard: Option<Shard>,
 }
 
 #[derive(Args)]
@@ -117,6 +120,7 @@ impl TaskFlags {
         set(&mut selection.sample, self.sample);
         set(&mut selection.seed, self.seed);
         set(&mut selection.tier_table, self.tier_table);
+        set(&mut selection.shard, self.shard);
         Ok(config)
     }
 }

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output, progress and notices to standard error.
 
+mod compare;
 mod doctor;
 mod dry_run;
 mod flags;
@@ -32,8 +33,10 @@ enum Command {
     Observe(observe::Arguments),
     /// Score answers offline, from JSON Lines of {task_id, answer, final_url}
     Score(score::Arguments),
-    /// Rebuild a run's reports from its records
+    /// Rebuild a run's reports from its records, or merge its shards
     Report(report::Arguments),
+    /// Compare two runs or agents on the same tasks; exit 1 on a regression
+    Compare(compare::Arguments),
     /// Check the browser, the model, and each site with its reset and login
     Doctor(doctor::Arguments),
     /// Serve the practice sites for a person to browse
@@ -48,6 +51,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Clone, Copy)]
 enum Exit {
     Done = 0,
+    GateFailed = 1,
     BadInput = 2,
     EpisodesInError = 3,
     Interrupted = 130,
@@ -73,6 +77,7 @@ impl Command {
             Self::Observe(arguments) => observe::execute(arguments).await,
             Self::Score(arguments) => score::execute(arguments).await,
             Self::Report(arguments) => report::execute(&arguments),
+            Self::Compare(arguments) => compare::execute(&arguments),
             Self::Doctor(arguments) => doctor::execute(arguments).await,
             Self::Serve(arguments) => serve::execute(arguments).await,
         }

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use super::flags::ReportFlags;
-use super::{Exit, output};
-use crate::error::Result;
+use super::{Exit, notice, output};
+use crate::error::{Error, Result};
 use crate::report::Report;
-use crate::run::Folder;
+use crate::run::{Folder, merge};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A run folder
-    run: PathBuf,
-    /// Where to write the reports [default: the run folder]
+    /// A run folder, or the folders of all of a run's shards
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    /// Where to write the reports, or to merge the shards [default: the run folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -20,8 +21,19 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let report = Report::read(&Folder::at(&arguments.run), arguments.flags.scoring, arguments.flags.tiers)?;
-    report.write(arguments.out.as_ref().unwrap_or(&arguments.run))?;
+    let (run, out) = match (arguments.runs.as_slice(), &arguments.out) {
+        ([run], None) => (run, run),
+        // A lone shard with --out is a merge, so that a job which lost the other shards fails.
+        ([run], Some(out)) if run == out || Folder::at(run).manifest()?.shard.is_none() => (run, out),
+        (shards, Some(out)) => {
+            merge(shards, &Folder::at(out))?;
+            notice(format!("the shards are merged in {}", out.display()));
+            (out, out)
+        }
+        (_, None) => return Err(Error::new("several folders need a place to be merged in", "add --out DIR")),
+    };
+    let report = Report::read(&Folder::at(run), arguments.flags.scoring, arguments.flags.tiers)?;
+    report.write(out)?;
     output(report.overview())?;
     Ok(if report.errors() == 0 { Exit::Done } else { Exit::EpisodesInError })
 }

@@ -25,7 +25,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let tasks = selected_tasks(&arguments.flags.config()?.tasks, notice).await?;
+    let selection = arguments.flags.config()?.tasks;
+    let mut tasks = selected_tasks(&selection, notice).await?;
+    if let Some(shard) = selection.shard {
+        [tasks, _] = shard.split(tasks)?;
+    }
     tasks.iter().try_for_each(|task| Checks::of(task).map(drop))?;
     match arguments.export {
         // A task a line keeps a diff short.

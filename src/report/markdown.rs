@@ -3,7 +3,7 @@
 use comfy_table::Table;
 use comfy_table::presets::ASCII_MARKDOWN;
 
-use super::{Rate, Report, notes, published};
+use super::{Rate, Report, notes, paired, published, trials};
 use crate::score::Rules;
 
 pub(super) fn overview(report: &Report) -> String {
@@ -18,6 +18,7 @@ pub(super) fn overview(report: &Report) -> String {
         ));
         parts.push(published::CREDIT.to_owned());
     }
+    parts.extend(paired::overview(report));
     let caveats: Vec<String> = notes::caveats(report).iter().map(|caveat| format!("- {caveat}")).collect();
     parts.extend((!caveats.is_empty()).then(|| caveats.join("\n")));
     parts.join("\n\n") + "\n"
@@ -27,6 +28,7 @@ pub(super) fn overview(report: &Report) -> String {
 pub(super) fn summary(report: &Report) -> String {
     let mut parts = vec!["# Results".to_owned(), overview(report).trim_end().to_owned()];
     parts.push(section("Success by site and tier", &by_site_and_tier(report)));
+    parts.extend(paired::detail(report).into_iter().chain(trials::pass_rates(report)));
     parts.push(section("Effort, as the mean of an episode", &effort(report)));
     if report.rows.iter().any(|row| row.rules_disagree()) {
         parts.push(section("Where the scoring rules disagree", &disagreements(report)));
@@ -63,14 +65,14 @@ fn by_tier(report: &Report, site: Option<&str>, paper: Option<&published::Table>
 
 fn by_site_and_tier(report: &Report) -> Table {
     let mut table = table(["site", "tier", "agent", "success", "95% interval"]);
-    for site in report.sites() {
+    for site in report.sites().into_iter().map(Some).chain([None]) {
         for tier in report.tiers().into_iter().map(Some).chain([None]) {
             for agent in &report.manifest.agents {
-                let rate = report.rate(agent, Some(site), tier);
+                let rate = report.rate(agent, site, tier);
                 let tier = tier.map_or("all".to_owned(), |tier| tier.to_string());
                 table.add_row_if(
                     |_, _| rate.episodes > 0,
-                    [escaped(site), tier, agent.clone(), rate.to_string(), interval(&rate)],
+                    [escaped(site.unwrap_or("all")), tier, agent.clone(), rate.to_string(), interval(&rate)],
                 );
             }
         }
@@ -107,17 +109,17 @@ fn disagreements(report: &Report) -> Table {
     table
 }
 
-fn interval(rate: &Rate) -> String {
+pub(super) fn interval(rate: &Rate) -> String {
     rate.interval().map_or("-".to_owned(), |(low, high)| format!("{low:.1} to {high:.1}"))
 }
 
-fn table(header: impl IntoIterator<Item = impl ToString>) -> Table {
+pub(super) fn table(header: impl IntoIterator<Item = impl ToString>) -> Table {
     let mut table = Table::new();
     table.load_style(ASCII_MARKDOWN).set_header(header.into_iter().map(|cell| cell.to_string()));
     table
 }
 
-fn section(title: &str, table: &Table) -> String {
+pub(super) fn section(title: &str, table: &Table) -> String {
     format!("## {title}\n\n{table}")
 }
 

@@ -1,20 +1,32 @@
 //! Tables and files of results. They come from a run folder alone, so they can always be rebuilt.
 
+mod compare;
 mod csv_files;
+mod junit;
 mod markdown;
 mod notes;
+mod paired;
+mod pairing;
 mod published;
 mod rate;
 mod tiers;
+mod trials;
 
+use std::collections::HashMap;
 use std::path::Path;
+
+use serde_json::Value;
 
 use crate::error::Result;
 use crate::files;
 use crate::run::{Folder, Manifest, Record, Status, TaskLabel, TierRule};
 use crate::score::Rules;
 use crate::task::{Tier, site_order};
+pub(crate) use compare::{Comparison, Entrant, Gate, Thresholds};
 use rate::Rate;
+
+/// What each task asks, by its id.
+type Intents = HashMap<u64, String>;
 
 pub(crate) struct Report {
     folder: Folder,
@@ -49,6 +61,7 @@ impl Report {
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
         csv_files::write_episodes(self, &folder.join("episodes.csv"))?;
         csv_files::write_summary(self, &folder.join("summary.csv"))?;
+        junit::write(self, &folder.join("junit.xml"))?;
         files::write(&folder.join("summary.md"), markdown::summary(self))
     }
 
@@ -59,6 +72,12 @@ impl Report {
 
     pub(crate) fn errors(&self) -> usize {
         self.rows.iter().filter(|row| row.status == Status::Error).count()
+    }
+
+    /// They only illustrate, so a folder that has lost its `tasks.json` gives none.
+    fn intents(&self) -> Intents {
+        let tasks: Vec<Value> = files::read_json(&self.folder.path.join("tasks.json")).unwrap_or_default();
+        tasks.iter().filter_map(|task| Some((task["task_id"].as_u64()?, task["intent"].as_str()?.to_owned()))).collect()
     }
 
     fn sites(&self) -> Vec<&str> {

@@ -76,7 +76,10 @@ pub(super) fn caveats(report: &Report) -> Vec<String> {
     });
     let needs_evaluator = report.rows.iter().any(|row| row.status == Status::Unscored || in_evaluator(row));
     let warnings = report.manifest.warnings.iter().map(|warning| format!("Warning: {warning}."));
-    warnings.chain(listed).chain(needs_evaluator.then(|| how_to_evaluate(report))).collect()
+    let shard = report.manifest.shard.iter().map(|share| {
+        format!("This is shard {} of a run of {} tasks; `coact report` merges them.", share.part, share.selection_size)
+    });
+    shard.chain(warnings).chain(listed).chain(needs_evaluator.then(|| how_to_evaluate(report))).collect()
 }
 
 fn how_to_evaluate(report: &Report) -> String {

@@ -80,7 +80,7 @@ impl Folder {
         self.path.join(format!("episodes/{}/{}-{}", id.task_id, id.agent, id.trial))
     }
 
-    fn manifest_path(&self) -> PathBuf {
+    pub(super) fn manifest_path(&self) -> PathBuf {
         self.path.join("run.json")
     }
 }

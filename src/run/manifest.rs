@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::record::EpisodeId;
+use super::shard::Share;
+use super::tasks::tasks_hash;
 use super::{Config, Plan, TierRule};
 use crate::agent::prompts;
 use crate::files::sha256;
@@ -17,6 +19,7 @@ pub(super) const FORMAT_VERSION: u32 = 1;
 const BINDING: &[&str] = &[
     "/agents",
     "/trials",
+    "/shard/part",
     "/task_ids",
     "/tasks_sha256",
     "/prompts_sha256",
@@ -43,6 +46,9 @@ pub(crate) struct Manifest {
     pub(crate) seed: u64,
     pub(crate) task_ids: Vec<u64>,
     pub(crate) tasks_sha256: String,
+    pub(crate) shard: Option<Share>,
+    /// How many shards the folder was put together from, if nothing was played in it since.
+    pub(crate) merged_shards: Option<usize>,
     pub(crate) prompts_sha256: String,
     /// Present when any task is on the practice sites.
     pub(crate) suite: Option<Suite>,
@@ -77,8 +83,6 @@ impl Manifest {
     /// `config` is the plan's, with the models as they were resolved.
     pub(super) fn new(plan: &Plan, config: &Config, browser_version: &str) -> Self {
         let is_practice = plan.tasks.iter().any(|task| task.practice);
-        // A tier only sorts results, so a run may be resumed with other tiers.
-        let untiered: Vec<Task> = plan.tasks.iter().map(|task| Task { tier: None, ..task.clone() }).collect();
         Self {
             format_version: FORMAT_VERSION,
             coact_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -90,7 +94,9 @@ impl Manifest {
             trials: config.run.trials.get(),
             seed: config.tasks.seed,
             task_ids: plan.tasks.iter().map(|task| task.task_id).collect(),
-            tasks_sha256: sha256(json!(untiered).to_string()),
+            tasks_sha256: tasks_hash(&plan.tasks),
+            shard: plan.shard.clone(),
+            merged_shards: None,
             prompts_sha256: sha256([prompts::ALL, score::PROMPTS].concat().join("\0")),
             suite: is_practice.then(|| Suite { version: practice::SUITE_VERSION, sha256: practice::suite_hash() }),
             scoring: config.run.scoring,
@@ -113,7 +119,7 @@ impl Manifest {
     }
 
     /// The binding settings in which `self` differs from the run that it would resume.
-    pub(super) fn differences(&self, earlier: &Self) -> Vec<String> {
+    pub(crate) fn differences(&self, earlier: &Self) -> Vec<String> {
         let used = [("model", &self.model), ("judge", &self.judge)].into_iter().filter(|(_, name)| name.is_some());
         let of_models =
             used.flat_map(|(role, _)| BINDING_OF_A_MODEL.iter().map(move |key| format!("/config/{role}/{key}")));

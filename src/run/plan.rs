@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::record::EpisodeId;
+use super::shard::Share;
 use super::{AgentKind, Config, TierRule};
 use crate::error::{Error, Result};
 use crate::model::ModelConfig;
@@ -15,6 +16,7 @@ const MAX_EPISODES: usize = 1_000_000;
 pub(crate) struct Plan {
     pub(crate) config: Config,
     pub(crate) tasks: Vec<Task>,
+    pub(super) shard: Option<Share>,
     /// For each task.
     pub(super) checks: Vec<Checks>,
     pub(crate) sites: Sites,
@@ -34,11 +36,12 @@ pub(super) struct Episode {
 impl Plan {
     pub(crate) fn new(mut config: Config, tasks: Vec<Task>) -> Result<Self> {
         check_agents(&config, &tasks)?;
+        let (shard, tasks) = Share::take(config.tasks.shard, tasks)?;
         config.read_site_variables(&tasks);
         let checks = tasks.iter().map(Checks::of).collect::<Result<_>>()?;
         let sites = Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow)?;
         let episodes = episodes(&config, &tasks, &sites);
-        let plan = Self { config, tasks, checks, sites, episodes };
+        let plan = Self { config, tasks, shard, checks, sites, episodes };
         plan.check_prices()?;
         Ok(plan)
     }
@@ -75,7 +78,8 @@ impl Plan {
                  earlier run left there; set `reset` under [sites.{site}]"
             )
         };
-        unresettable.into_iter().map(warning).collect()
+        let of_shards = self.shard.iter().flat_map(|share| share.warnings(&self.sites));
+        unresettable.into_iter().map(warning).chain(of_shards).collect()
     }
 
     fn check_prices(&self) -> Result<()> {

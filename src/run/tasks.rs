@@ -1,6 +1,9 @@
 //! Finds the tasks that a selection names.
 
+use serde_json::json;
+
 use crate::error::{Error, Result};
+use crate::files::sha256;
 use crate::practice;
 use crate::task::{self, NamedSource, Selection, Task};
 
@@ -23,4 +26,10 @@ pub(crate) async fn all_tasks(selection: &Selection) -> Result<Vec<Task>> {
 
 pub(crate) async fn selected_tasks(selection: &Selection, notice: impl FnMut(String)) -> Result<Vec<Task>> {
     selection.apply(all_tasks(selection).await?, notice)
+}
+
+/// A tier only sorts results, so runs with other tiers still have the same tasks.
+pub(super) fn tasks_hash(tasks: &[Task]) -> String {
+    let untiered: Vec<Task> = tasks.iter().map(|task| Task { tier: None, ..task.clone() }).collect();
+    sha256(json!(untiered).to_string())
 }

@@ -1,6 +1,7 @@
 //! The files that WebArena-Verified's evaluator reads, and the results that it leaves beside them.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -52,14 +53,26 @@ impl Folder {
         let environment = |site: String| {
             let known = earlier["environments"][placeholder(&site)]["urls"].as_array().into_iter().flatten();
             let current = plan.sites.replicas_of(&site).iter().map(|replica| replica.url.as_str());
-            let mut urls: Vec<&str> = current.chain(known.filter_map(Value::as_str)).collect();
-            // The evaluator takes the first that occurs in an address, and port 80 occurs in port 8023.
-            urls.sort_by_key(|url| (Reverse(url.len()), *url));
-            urls.dedup();
-            (placeholder(&site), json!({ "urls": urls }))
+            (placeholder(&site), environment_at(current.chain(known.filter_map(Value::as_str)).collect()))
         };
         let environments: Map<String, Value> = Sites::names_used_by(&tasks).into_iter().map(environment).collect();
         files::write_json(&path, &json!({ "environments": environments }))
+    }
+
+    /// Each shard may have played on sites at addresses of its own.
+    pub(super) fn join_evaluator_configs<'a>(&self, shards: impl Iterator<Item = &'a Folder>) -> Result<()> {
+        let paths = shards.map(|shard| shard.verified().join("config.json")).filter(|path| path.exists());
+        let configs: Vec<Value> = paths.map(|path| files::read_json(&path)).collect::<Result<_>>()?;
+        if configs.is_empty() {
+            return Ok(());
+        }
+        let mut sites: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
+        for (site, known) in configs.iter().filter_map(|config| config["environments"].as_object()).flatten() {
+            let urls = known["urls"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            sites.entry(site).or_default().extend(urls);
+        }
+        let environments: Value = sites.into_iter().map(|(site, urls)| (site, environment_at(urls))).collect();
+        files::write_json(&self.verified().join("config.json"), &json!({ "environments": environments }))
     }
 
     /// Replaces whatever an earlier attempt left, its score included.
@@ -91,6 +104,13 @@ impl Folder {
     fn evidence(&self, id: &EpisodeId) -> PathBuf {
         self.verified().join(format!("{}-{}/{}", id.agent, id.trial, id.task_id))
     }
+}
+
+fn environment_at(mut urls: Vec<&str>) -> Value {
+    // The evaluator takes the first that occurs in an address, and port 80 occurs in port 8023.
+    urls.sort_by_key(|url| (Reverse(url.len()), *url));
+    urls.dedup();
+    json!({ "urls": urls })
 }
 
 fn verdict(path: &Path, task_id: u64) -> Result<Verdict, String> {

@@ -5,6 +5,7 @@ mod eval;
 mod labels;
 mod load;
 mod select;
+mod shard;
 mod solution;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,7 @@ pub(crate) use eval::{Answers, Contents, Eval, EvalKind, Fuzzy, PageCheck};
 pub(crate) use labels::{apply_tier_table, is_official};
 pub(crate) use load::load;
 pub(crate) use select::{IdRanges, NamedSource, Selection, site_order};
+pub(crate) use shard::Shard;
 pub(crate) use solution::{Step, Target};
 
 /// The category of the tasks that span several sites.

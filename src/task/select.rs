@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{MULTI, Task};
+use super::{MULTI, Shard, Task};
 use crate::error::{Error, Result};
 use crate::files::sha256;
 
@@ -25,11 +25,21 @@ pub(crate) struct Selection {
     pub(crate) sample: Option<NonZeroUsize>,
     pub(crate) seed: u64,
     pub(crate) tier_table: Option<PathBuf>,
+    /// Not part of [`Self::apply`], as a shard must know the whole selection.
+    pub(crate) shard: Option<Shard>,
 }
 
 impl Default for Selection {
     fn default() -> Self {
-        Self { source: "practice".into(), sites: Vec::new(), ids: None, sample: None, seed: 0, tier_table: None }
+        Self {
+            source: "practice".into(),
+            sites: Vec::new(),
+            ids: None,
+            sample: None,
+            seed: 0,
+            tier_table: None,
+            shard: None,
+        }
     }
 }
 

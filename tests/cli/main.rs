@@ -3,11 +3,13 @@
 mod bad_input;
 mod browser;
 mod coact_agent;
+mod compare;
 mod gitea;
 mod model_service;
 mod practice;
 mod run_folder;
 mod scoring;
+mod shards;
 mod sites;
 mod stop_rules;
 mod support;

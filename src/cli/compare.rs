@@ -1,0 +1,60 @@
+//! `coact compare`
+
+use std::path::Path;
+
+use super::{Exit, output};
+use crate::error::Result;
+use crate::report::{Comparison, Entrant, Gate, Report, Thresholds};
+use crate::run::{Folder, TierRule};
+use crate::score::Rules;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The baseline, as RUN or RUN:AGENT
+    base: String,
+    /// What is held against it; with no agent on either side, agents of the same name are paired
+    new: String,
+    /// Also fail if the new side's success rate is below this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_success: Option<f64>,
+    /// Also fail if the rate fell by more percentage points than this, significant or not
+    #[arg(long, value_name = "POINTS", value_parser = percent)]
+    max_drop: Option<f64>,
+    /// Which of an episode's two scores to compare [default: that of the runs]
+    #[arg(long, value_name = "RULES")]
+    scoring: Option<Rules>,
+    /// Print JSON instead of Markdown
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
+    let (base, new) = (entrant(&arguments.base, arguments.scoring)?, entrant(&arguments.new, arguments.scoring)?);
+    let thresholds = Thresholds { min_success: arguments.min_success, max_drop: arguments.max_drop };
+    let comparison = Comparison::new(&base, &new, thresholds)?;
+    output(if arguments.json { format!("{:#}\n", comparison.json()) } else { comparison.markdown() })?;
+    Ok(match comparison.gate() {
+        Gate::Pass => Exit::Done,
+        Gate::Open => Exit::EpisodesInError,
+        Gate::Fail => Exit::GateFailed,
+    })
+}
+
+fn entrant(text: &str, scoring: Option<Rules>) -> Result<Entrant> {
+    // A folder's own name may hold a colon, as a time of day does.
+    let split = text.rsplit_once(':').filter(|_| !Path::new(text).is_dir());
+    let (run, agent) = split.map_or((text, None), |(run, agent)| (run, Some(agent.to_owned())));
+    Ok(Entrant { report: Report::read(&Folder::at(Path::new(run)), scoring, Some(TierRule::Fixed))?, agent })
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok().filter(|number| (0.0..=100.0).contains(number));
+    match number {
+        None => Err("give a number from 0 to 100".to_owned()),
+        // Read as 0.8%, a threshold meant as 80% would let everything through.
+        Some(number) if number > 0.0 && number < 1.0 && !text.ends_with('%') => {
+            Err(format!("this is in percent: write 80 for 80%, or {text}% if you mean less than 1%"))
+        }
+        Some(number) => Ok(number),
+    }
+}

@@ -1,0 +1,108 @@
+//! Whether two runs can be compared, and which of their agents are.
+
+use std::collections::BTreeSet;
+
+use super::Entrant;
+use crate::error::{Error, Result};
+use crate::report::Report;
+use crate::run::Manifest;
+
+const MAX_NAMED: usize = 8;
+
+pub(super) fn check_comparable(base: &Report, new: &Report) -> Result<()> {
+    let (before, after) = (&base.manifest, &new.manifest);
+    let (mut causes, mut hints) = (Vec::new(), Vec::new());
+    if let Some(cause) = other_suite(before, after) {
+        causes.push(cause);
+        hints.push("run both sides with the same version of coact");
+    }
+    if let Some(cause) = other_tasks(base, new) {
+        causes.push(cause);
+        hints.push(match before.shard.is_some() || after.shard.is_some() {
+            true => "merge the shards first, with `coact report RUN... --out DIR`",
+            false => "run both sides with the same --tasks, --sites, --task-ids, --sample and --seed",
+        });
+    }
+    if before.scoring != after.scoring {
+        causes.push(format!("other scoring ({} and {})", before.scoring, after.scoring));
+        hints.push("choose the rules for both with --scoring");
+    }
+    if base.rows.is_empty() || new.rows.is_empty() {
+        causes.push("a side has no episodes".to_owned());
+        hints.push("name folders that `coact run` wrote");
+    }
+    if causes.is_empty() {
+        return Ok(());
+    }
+    let cause = format!("{} and {} are not comparable: {}", name(base), name(new), causes.join("; "));
+    Err(Error::new(cause, hints.join("; ")))
+}
+
+fn other_suite(before: &Manifest, after: &Manifest) -> Option<String> {
+    let (before, after) = before.suite.as_ref().zip(after.suite.as_ref())?;
+    if before.version != after.version {
+        return Some(format!("other practice suite versions ({} and {})", before.version, after.version));
+    }
+    (before.sha256 != after.sha256).then(|| format!("other builds of practice suite version {}", before.version))
+}
+
+fn other_tasks(base: &Report, new: &Report) -> Option<String> {
+    let ids = |report: &Report| report.manifest.tasks.iter().map(|task| task.task_id).collect::<BTreeSet<u64>>();
+    let only_in = |(one, other): (&Report, &Report)| {
+        let own = &ids(one) - &ids(other);
+        let named: Vec<String> = own.iter().take(MAX_NAMED).map(ToString::to_string).collect();
+        let more = if own.len() > MAX_NAMED { format!(" and {} more", own.len() - MAX_NAMED) } else { String::new() };
+        (!own.is_empty()).then(|| format!("only in {}: {}{more}", name(one), named.join(", ")))
+    };
+    let unshared: Vec<String> = [(base, new), (new, base)].into_iter().filter_map(only_in).collect();
+    if !unshared.is_empty() {
+        return Some(format!("other tasks ({})", unshared.join("; ")));
+    }
+    let is_edited = base.manifest.tasks_sha256 != new.manifest.tasks_sha256;
+    is_edited.then(|| "other tasks under the same ids (see tasks.json in each)".to_owned())
+}
+
+/// An agent named on one side only is looked for on both.
+pub(super) fn paired_agents<'a>(base: &'a Entrant, new: &'a Entrant) -> Result<Vec<(&'a str, &'a str)>> {
+    let agents = |side: &'a Entrant| &side.report.manifest.agents;
+    let find = |side: &'a Entrant, other: &'a Entrant| match side.agent.as_ref().or(other.agent.as_ref()) {
+        Some(agent) if !agents(side).contains(agent) => Err(Error::new(
+            format!("{} has no agent `{agent}`", name(&side.report)),
+            format!("write it as {}:AGENT, with one of {}", name(&side.report), agents(side).join(", ")),
+        )),
+        agent => Ok(agent.map(String::as_str)),
+    };
+    if let Some(pair) = find(base, new)?.zip(find(new, base)?) {
+        return Ok(vec![pair]);
+    }
+    let shared = agents(base).iter().filter(|agent| agents(new).contains(agent));
+    let pairs: Vec<(&str, &str)> = shared.map(|agent| (agent.as_str(), agent.as_str())).collect();
+    if pairs.is_empty() {
+        let [before, after] = [base, new].map(|side| format!("{} has {}", name(&side.report), agents(side).join(", ")));
+        let cause = format!("the runs have no agent in common: {before}, and {after}");
+        return Err(Error::new(cause, "name one on each side, as RUN:AGENT"));
+    }
+    Ok(pairs)
+}
+
+/// What else a reader should know of the two runs.
+pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
+    let (before, after) = (&base.report.manifest, &new.report.manifest);
+    let settings = after.differences(before);
+    let mut notes = Vec::from_iter((!settings.is_empty()).then(|| format!("Changed: {}.", settings.join(", "))));
+    for (side, other) in [(base, after), (new, before)] {
+        let (manifest, run) = (&side.report.manifest, name(&side.report));
+        let unpaired = manifest.agents.iter().filter(|agent| !other.agents.contains(agent));
+        if base.agent.is_none() && new.agent.is_none() {
+            notes.extend(unpaired.map(|agent| format!("Not compared: {agent}, which is only in {run}.")));
+        }
+        notes.extend(manifest.shard.iter().map(|share| format!("{run} is only shard {} of its run.", share.part)));
+    }
+    let warnings: BTreeSet<&String> = before.warnings.iter().chain(&after.warnings).collect();
+    notes.extend(warnings.into_iter().map(|warning| format!("Warning: {warning}.")));
+    notes
+}
+
+pub(super) fn name(report: &Report) -> String {
+    report.folder.path.display().to_string()
+}

@@ -1,0 +1,83 @@
+//! The tables that hold a run's agents against each other.
+
+use super::Report;
+use super::markdown::{escaped, section, table};
+use super::pairing::{Case, Pairing, Side};
+use crate::stats::MIN_TEMPLATES;
+
+/// Beyond this, the overview keeps to the pairs with the first agent.
+const MAX_SHORT_ROWS: usize = 6;
+
+pub(super) const CHANGE_COLUMNS: [&str; 4] = ["difference", "95% interval", "won/lost", "p"];
+
+pub(super) const METHOD: &str = "Differences are in percentage points, on each task's mean across trials. The interval \
+    is from a bootstrap over templates. p is from a two-sided sign-flip test over templates, with Holm's correction \
+    for the number of pairs, and is significant up to 0.05.";
+
+/// Nothing for a single agent.
+pub(super) fn overview(report: &Report) -> Option<String> {
+    let pairings = pairings(report);
+    let (first, is_short) = (pairings.first()?.base.agent, pairings.len() <= MAX_SHORT_ROWS);
+    let mut table = table(["agent", "against"].into_iter().chain(CHANGE_COLUMNS).chain(["finding"]));
+    for pairing in pairings.iter().filter(|pairing| is_short || pairing.base.agent == first) {
+        table.add_row(names(pairing).into_iter().chain(change_cells(&pairing.seen)).chain([finding(pairing)]));
+    }
+    Some(section("Paired comparison, in points", &table))
+}
+
+pub(super) fn detail(report: &Report) -> Option<String> {
+    let pairings = pairings(report);
+    let templates = pairings.first()?.seen.differences.templates();
+    let further = ["p uncorrected", "p by McNemar", "detectable", "finding"];
+    let mut table = table(["agent", "against"].into_iter().chain(CHANGE_COLUMNS).chain(further));
+    for pairing in &pairings {
+        let differences = &pairing.seen.differences;
+        let further = [
+            p_value(differences.p_value()),
+            p_value(differences.mcnemar_p_value()),
+            differences.detectable().map_or("-".to_owned(), |share| format!("{:.1}", 100.0 * share)),
+            finding(pairing),
+        ];
+        table.add_row(names(pairing).into_iter().chain(change_cells(&pairing.seen)).chain(further));
+    }
+    Some(format!(
+        "{}\n\n{METHOD} Templates: {templates}; a significant result needs at least {MIN_TEMPLATES}. McNemar's test \
+         takes tasks as independent, and decides nothing. `detectable` is the difference that this sample would show \
+         at least 4 times in 5, before the correction.",
+        section("Paired comparison in full", &table)
+    ))
+}
+
+/// Each agent against each one named before it. An agent that waits for scores has no rate to compare.
+fn pairings(report: &Report) -> Vec<Pairing<'_>> {
+    let has_rate = |agent: &&String| report.rate(agent, None, None).percent().is_some();
+    let agents: Vec<&String> = report.manifest.agents.iter().filter(has_rate).collect();
+    let pairs = agents.iter().enumerate().flat_map(|(place, base)| {
+        agents[place + 1..].iter().map(move |new| (Side::of(report, base), Side::of(report, new)))
+    });
+    Pairing::family(pairs)
+}
+
+fn names(pairing: &Pairing<'_>) -> [String; 2] {
+    [pairing.new.agent, pairing.base.agent].map(escaped)
+}
+
+fn finding(pairing: &Pairing<'_>) -> String {
+    pairing.finding().map_or("open: errors could change it".to_owned(), |finding| finding.to_string())
+}
+
+/// Under [`CHANGE_COLUMNS`].
+pub(super) fn change_cells(case: &Case) -> [String; 4] {
+    let differences = &case.differences;
+    let interval = differences.interval().map(|(low, high)| format!("{:+.1} to {:+.1}", 100.0 * low, 100.0 * high));
+    [
+        format!("{:+.1}", case.change()),
+        interval.unwrap_or("-".to_owned()),
+        format!("{}/{}", differences.wins, differences.losses),
+        p_value(case.p_value),
+    ]
+}
+
+pub(super) fn p_value(p: f64) -> String {
+    if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") }
+}

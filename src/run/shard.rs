@@ -1,0 +1,51 @@
+//! What a run that plays one shard knows of the whole.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::tasks::tasks_hash;
+use crate::error::Result;
+use crate::site::Sites;
+use crate::task::{Shard, Task};
+
+/// `shard` in `run.json`
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Share {
+    pub(crate) part: Shard,
+    /// The number of tasks in all the shards together.
+    pub(crate) selection_size: usize,
+    /// The `tasks_sha256` of one run of all those tasks.
+    pub(super) selection_sha256: String,
+    /// The sites that this shard and another both use, and that a task changes.
+    #[serde(skip)]
+    contended: Vec<String>,
+}
+
+impl Share {
+    /// Narrows a whole selection to the shard's tasks, if there is a shard.
+    pub(super) fn take(shard: Option<Shard>, tasks: Vec<Task>) -> Result<(Option<Self>, Vec<Task>)> {
+        let Some(part) = shard else { return Ok((None, tasks)) };
+        let (selection_size, selection_sha256) = (tasks.len(), tasks_hash(&tasks));
+        let written = real_sites(tasks.iter().filter(|task| task.writes()));
+        let [own, others] = part.split(tasks)?;
+        let contended = (&(&real_sites(&own) & &real_sites(&others)) & &written).into_iter().collect();
+        Ok((Some(Self { part, selection_size, selection_sha256, contended }), own))
+    }
+
+    /// A shard cannot see where the others' sites are, so this is a warning and not an error.
+    pub(super) fn warnings(&self, sites: &Sites) -> Vec<String> {
+        let is_changeable = |site: &&String| sites.replicas_of(site).iter().any(|replica| !replica.read_only);
+        let warning = |site: &String| {
+            format!(
+                "several shards use {site}, which tasks change; unless each shard has a copy of its own, they meet \
+                 each other's changes and resets"
+            )
+        };
+        self.contended.iter().filter(is_changeable).map(warning).collect()
+    }
+}
+
+fn real_sites<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> BTreeSet<String> {
+    tasks.into_iter().filter(|task| !task.practice).flat_map(Task::sites_used).collect()
+}

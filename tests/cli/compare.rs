@@ -1,0 +1,206 @@
+//! `coact compare`, and the paired tables and `junit.xml` of a run. One real run is copied and edited for each case.
+
+use std::sync::LazyLock;
+
+use quick_xml::Reader;
+use quick_xml::events::Event;
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, Server, assert_has, pages, task};
+
+const TASKS: u64 = 8;
+const HOSTILE: &str = "<script>]]> | \"@ann\" & \u{1b}[0m\u{0}\u{ffff}";
+
+/// The files of a run in which `oracle` solves all the tasks and `noop` none. Tasks 7 and 8 share a template.
+static RUN: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+    let site = Server::start(pages(&[("/", "Home")]));
+    let tasks = (1..=TASKS).map(|id| {
+        let intent = if id == 1 { HOSTILE.to_owned() } else { format!("Do job {id}.") };
+        let template = (id >= 7).then_some(1);
+        task(id, json!({ "intent": intent, "intent_template_id": template, "solution": [{ "stop": "done" }] }))
+    });
+    let scratch = Scratch::with_tasks(&site, tasks.collect::<Vec<_>>());
+    scratch.run("--agents oracle,noop").exits(0);
+    let records =
+        (1..=TASKS).flat_map(|id| ["oracle", "noop"].map(|agent| format!("episodes/{id}/{agent}-1/result.json")));
+    let names = records.chain(["run.json", "tasks.json", "junit.xml"].map(str::to_owned));
+    names.map(|name| (name.clone(), scratch.read(&format!("out/{name}")))).collect()
+});
+
+/// With that run as both `base` and `new`.
+fn two_runs() -> Scratch {
+    let scratch = Scratch::new();
+    for (name, contents) in RUN.iter() {
+        scratch.write(&format!("base/{name}"), contents);
+        scratch.write(&format!("new/{name}"), contents);
+    }
+    scratch
+}
+
+fn edit(scratch: &Scratch, name: &str, change: impl FnOnce(&mut Value)) {
+    let mut value = scratch.json(name);
+    change(&mut value);
+    scratch.write(name, value.to_string());
+}
+
+/// One letter a task from the first: `s`uccess, `f`ailure, `e`rror, `u`nscored, or `r` for the reference rules alone.
+fn set_oracle(scratch: &Scratch, run: &str, trial: u32, letters: &str) {
+    let scored = |reference: Option<bool>, strict: Option<bool>| {
+        let [reference, strict] = [reference, strict].map(|passed| json!({ "passed": passed, "reason": "edited" }));
+        json!({ "scored": { "reference": reference, "strict": strict } })
+    };
+    for (letter, id) in letters.chars().zip(1..) {
+        let mut record = scratch.json(&format!("{run}/episodes/{id}/oracle-1/result.json"));
+        record["trial"] = json!(trial);
+        record["outcome"] = match letter {
+            'e' => json!({ "error": "browser: gone" }),
+            'u' => scored(None, None),
+            _ => scored(Some(letter != 'f'), Some(letter == 's')),
+        };
+        scratch.write(&format!("{run}/episodes/{id}/oracle-{trial}/result.json"), record.to_string());
+    }
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_run_passes_against_itself_and_oracle_to_noop_fails() {
+    let scratch = two_runs();
+    assert_has(&scratch.coact("compare base base").exits(0).stdout, &["Comparison: passed", "**oracle**", "**noop**"]);
+    assert_has(&scratch.coact("compare base:noop new:oracle").exits(0).stdout, &["a significant improvement"]);
+
+    let comment = squeezed(&scratch.coact("compare base:oracle new:noop").exits(1).stdout);
+    assert_has(
+        &comment,
+        &[
+            "Templates: 7.",
+            "| oracle → noop | 100.0 (8/8), 67.6 to 100.0 | 0.0 (0/8), 0.0 to 32.4 | -100.0 |",
+            "| 0/8 | 0.016 | fail |",
+            "| 2 | app | lost | 1/1 → 0/1 | Do job 2. | failure: ",
+            "\\<script\\>\\]\\]\\> \\| \"@\u{2060}ann\"",
+        ],
+    );
+    let found: Value =
+        serde_json::from_str(&scratch.coact("compare base:oracle new:noop --json").exits(1).stdout).unwrap();
+    let pair = &found["pairs"][0];
+    assert_eq!(
+        json!([found["gate"], pair["grounds"], pair["difference"], pair["p"], pair["flipped"][0]["intent"]]),
+        json!(["fail", ["regression"], -100.0, 2.0 / 128.0, HOSTILE])
+    );
+}
+
+#[test]
+fn each_further_pair_raises_the_bar() {
+    let scratch = two_runs();
+    set_oracle(&scratch, "new", 1, "sfffffff");
+    assert_has(&scratch.coact("compare base new:oracle").exits(1).stdout, &["0.031"]);
+    assert_has(&scratch.coact("compare base new").exits(0).stdout, &["0.062"]);
+}
+
+#[test]
+fn thresholds_fail_a_drop_that_is_not_significant() {
+    let scratch = two_runs();
+    set_oracle(&scratch, "new", 1, "ffrsssss");
+    for (flags, code) in [
+        ("", 0),
+        ("--min-success 75 --max-drop 25", 0),
+        ("--min-success 75.1", 1),
+        ("--max-drop 0.5%", 1),
+        ("--max-drop 25 --scoring strict", 1),
+    ] {
+        scratch.coact(&format!("compare base:oracle new {flags}")).exits(code);
+    }
+    scratch.coact("compare base new --min-success 0.8").is_refused_for(&["write 80 for 80%"]);
+    scratch.coact("compare base new --max-drop NaN").is_refused_for(&["from 0 to 100"]);
+}
+
+#[test]
+fn errors_leave_the_answer_open_only_if_they_could_change_it() {
+    for (base, new, flags, code) in [
+        ("ssssssss", "esssssss", "", 0),
+        ("ssssssss", "efffffff", "", 1),
+        ("ssssssss", "eeffffff", "", 3),
+        ("ssssssss", "uuuuuuuu", "", 3),
+        ("eessssss", "ffffffff", "", 3),
+        ("ssssssss", "esssssss", "--min-success 90", 3),
+        ("ssssssss", "efssssss", "--min-success 90", 1),
+        ("esssssss", "ssssssss", "--max-drop 0", 0),
+    ] {
+        let scratch = two_runs();
+        set_oracle(&scratch, "base", 1, base);
+        set_oracle(&scratch, "new", 1, new);
+        let outcome = scratch.coact(&format!("compare base:oracle new:oracle {flags}"));
+        assert_eq!(outcome.code, Some(code), "{base} to {new} {flags}: {outcome:?}");
+    }
+}
+
+#[test]
+fn sides_that_are_not_comparable_are_refused_with_what_differs() {
+    let refused = |change: fn(&mut Value), words: &[&str]| {
+        let scratch = two_runs();
+        edit(&scratch, "base/run.json", |run| run["suite"] = json!({ "version": 1, "sha256": "a" }));
+        edit(&scratch, "new/run.json", change);
+        scratch.coact("compare base new").is_refused_for(words);
+        scratch
+    };
+    refused(|run| run["tasks"][7]["task_id"] = json!(9), &["other tasks (only in base: 8; only in new: 9)"]);
+    refused(|run| run["tasks_sha256"] = json!("0"), &["other tasks under the same ids"]);
+    refused(|run| run["suite"] = json!({ "version": 2, "sha256": "b" }), &["suite versions (1 and 2)"]);
+    refused(|run| run["agents"] = json!(["react"]), &["no agent in common", "RUN:AGENT"]);
+    refused(|run| run["trials"] = json!(0), &["no episodes"]);
+    let scratch = refused(|run| run["scoring"] = json!("strict"), &["other scoring (reference and strict)"]);
+    scratch.coact("compare base new --scoring strict").exits(0);
+    scratch.coact("compare base:react new --scoring strict").is_refused_for(&["no agent `react`", "oracle, noop"]);
+    scratch.coact("compare base nowhere:noop").is_refused_for(&["nowhere is no run folder"]);
+}
+
+#[test]
+fn a_summary_compares_its_agents_and_gives_pass_rates_for_several_trials() {
+    let scratch = two_runs();
+    let shown = squeezed(&scratch.coact("report base").exits(0).stdout);
+    assert_has(&shown, &["| noop | oracle | -100.0 | -100.0 to -100.0 | 0/8 | 0.016 | worse |"]);
+    assert!(!scratch.read("base/summary.md").contains("pass@k"));
+
+    edit(&scratch, "new/run.json", |run| run["trials"] = json!(2));
+    set_oracle(&scratch, "new", 2, "ssssffff");
+    set_oracle(&scratch, "new", 1, "ssffssff");
+    scratch.coact("report new").exits(3);
+    assert_has(
+        &squeezed(&scratch.read("new/summary.md")),
+        &[
+            "| oracle | 1 | 50.0 | 21.5 to 78.5 | 50.0 | 21.5 to 78.5 |",
+            "| oracle | 2 | 75.0 | 40.9 to 92.9 | 25.0 | 7.1 to 59.1 |",
+            "| all | unclassified | oracle | 50.0 (8/16) | 21.5 to 78.5 |",
+            "open: errors could change it",
+        ],
+    );
+}
+
+#[test]
+fn junit_has_a_case_for_each_episode_and_keeps_text_as_text() {
+    let scratch = two_runs();
+    assert_has(&scratch.read("new/junit.xml"), &[r#"<testsuite name="noop" tests="8" failures="8" errors="0""#]);
+    set_oracle(&scratch, "new", 1, "eusssssf");
+    edit(&scratch, "new/episodes/1/oracle-1/result.json", |record| record["outcome"] = json!({ "error": HOSTILE }));
+    scratch.coact("report new").exits(3);
+
+    let xml = scratch.read("new/junit.xml");
+    assert!(!xml.contains(['\u{1b}', '\0', '\u{ffff}']));
+    let (mut reader, mut tags, mut messages) = (Reader::from_str(&xml), Vec::new(), Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Start(tag) | Event::Empty(tag) => {
+                tags.push(String::from_utf8_lossy(tag.name().as_ref()).into_owned());
+                let message = tag.try_get_attribute("message").unwrap();
+                messages.extend(message.map(|message| String::from_utf8_lossy(&message.value).into_owned()));
+            }
+            Event::Eof => break,
+            _ => {}
+        }
+    }
+    let count = |name| tags.iter().filter(|tag| *tag == name).count();
+    assert_eq!(["testcase", "failure", "error", "skipped", "script"].map(count), [16, 9, 1, 1, 0]);
+    assert_eq!(quick_xml::escape::unescape(&messages[0]).unwrap(), r#"<script>]]> | "@ann" & \u{1b}[0m\u{0}\u{ffff}"#);
+}
