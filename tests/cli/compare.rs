@@ -17,7 +17,7 @@ static RUN: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
     let tasks = (1..=TASKS).map(|id| {
         let intent = if id == 1 { HOSTILE.to_owned() } else { format!("Do job {id}.") };
         let template = (id >= 7).then_some(1);
-        task(id, json!({ "intent": intent, "intent_template_id": template, "solution": [{ "stop": "done" }] }))
+        task(id, json!({ "intent": intent, "intent_template_id": template, "solution": [{ "do": "stop", "answer": "done" }] }))
     });
     let scratch = Scratch::with_tasks(&site, tasks.collect::<Vec<_>>());
     scratch.run("--agents oracle,noop").exits(0);
