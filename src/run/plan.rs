@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::record::EpisodeId;
+use super::shard::Share;
 use super::variant::Kind;
 use super::{Config, TierRule, Variant};
 use crate::error::{Error, Result};
@@ -17,6 +18,7 @@ pub(crate) struct Plan {
     pub(crate) config: Config,
     pub(crate) tasks: Vec<Task>,
     pub(crate) agents: Vec<Variant>,
+    pub(super) shard: Option<Share>,
     /// For each task.
     pub(super) checks: Vec<Checks>,
     pub(crate) sites: Sites,
@@ -38,11 +40,12 @@ impl Plan {
     pub(crate) fn new(mut config: Config, tasks: Vec<Task>) -> Result<Self> {
         let agents = Variant::all(&config, &tasks)?;
         check_agents(&config, &agents, &tasks)?;
+        let (shard, tasks) = Share::take(config.tasks.shard, tasks)?;
         config.read_site_variables(&tasks);
         let checks = tasks.iter().map(Checks::of).collect::<Result<_>>()?;
         let sites = Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow)?;
         let episodes = episodes(&config, &agents, &tasks, &sites);
-        let plan = Self { config, tasks, agents, checks, sites, episodes };
+        let plan = Self { config, tasks, agents, shard, checks, sites, episodes };
         plan.check_prices()?;
         Ok(plan)
     }
@@ -81,7 +84,8 @@ impl Plan {
             )
         };
         let of_agents = self.agents.iter().flat_map(|agent| agent.warnings(&self.tasks));
-        unresettable.into_iter().map(warning).chain(of_agents).collect()
+        let of_shards = self.shard.iter().flat_map(|share| share.warnings(&self.sites));
+        unresettable.into_iter().map(warning).chain(of_agents).chain(of_shards).collect()
     }
 
     fn check_prices(&self) -> Result<()> {
