@@ -37,11 +37,12 @@ pub(super) async fn choose(
 }
 
 /// The name comes first: a small model can say what it wants, but not look up its number.
+/// It is in lower case, as such a model seldom guesses a page's capitals.
 fn label(element: &Element) -> String {
     let name = if element.name.is_empty() { &element.role } else { &element.name };
     // Strict mode refuses quotes and line breaks in an enum.
     let plain = name.chars().filter(|c| !c.is_control() && !matches!(c, '"' | '\\'));
-    format!("{} [{}]", plain.take(MAX_LABEL_CHARS).collect::<String>(), element.id)
+    format!("{} [{}]", plain.take(MAX_LABEL_CHARS).collect::<String>().to_lowercase(), element.id)
 }
 
 fn action_schema(page: &Observation) -> Value {
