@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::flags::ReportFlags;
 use super::{Exit, notice, output};
 use crate::error::{Error, Result};
-use crate::report::Report;
+use crate::report::{Format, Report};
 use crate::run::{Folder, merge};
 
 #[derive(clap::Args)]
@@ -16,6 +16,9 @@ pub(super) struct Arguments {
     /// Where to write the reports, or to merge the shards [default: the run folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Print every table in this format, instead of the main ones
+    #[arg(long, value_name = "FORMAT")]
+    format: Option<Format>,
     #[command(flatten)]
     flags: ReportFlags,
 }
@@ -34,6 +37,6 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
     };
     let report = Report::read(&Folder::at(run), arguments.flags.scoring, arguments.flags.tiers)?;
     report.write(out)?;
-    output(report.overview())?;
+    output(arguments.format.map_or_else(|| Ok(report.overview()), |format| report.tables(format))?)?;
     Ok(if report.errors() == 0 { Exit::Done } else { Exit::EpisodesInError })
 }

@@ -36,3 +36,19 @@ impl Allowance {
         self.money.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().for_each(|left| *left -= dollars);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// On tokio's paused clock, so it takes no time.
+    #[tokio::test(start_paused = true)]
+    async fn requests_are_spaced_evenly_across_jobs_and_a_quiet_spell_earns_no_burst() {
+        let allowance = Allowance::new(None, NonZeroU32::new(30));
+        tokio::time::sleep(Duration::from_secs(60)).await;
+        let start = tokio::time::Instant::now();
+        let admitted = async || allowance.admits().await.then(|| start.elapsed().as_secs());
+
+        assert_eq!(tokio::join!(admitted(), admitted(), admitted()), (Some(0), Some(2), Some(4)));
+    }
+}

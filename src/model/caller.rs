@@ -24,7 +24,7 @@ pub(crate) struct Caller<'a> {
 /// A request and its reply, for the trace.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Exchange {
-    role: Role,
+    pub(crate) role: Role,
     key: String,
     pub(crate) messages: Vec<Message>,
     pub(crate) reply: Reply,

@@ -121,7 +121,7 @@ fn write(path: &Path, mut lines: impl Iterator<Item = impl Serialize>) -> Result
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }

@@ -1,8 +1,11 @@
 //! Tables and files of results. They come from a run folder alone, so they can always be rebuilt.
 
 mod causes;
+mod charts;
 mod compare;
 mod csv_files;
+mod formats;
+mod html;
 mod junit;
 mod markdown;
 mod notes;
@@ -24,6 +27,7 @@ use crate::run::{Folder, Manifest, Record, Status, TaskLabel, TierRule};
 use crate::score::Rules;
 use crate::task::{Tier, site_order};
 pub(crate) use compare::{Comparison, Entrant, Gate, Thresholds};
+pub(crate) use formats::Format;
 use rate::Rate;
 
 /// What each task asks, by its id.
@@ -63,7 +67,9 @@ impl Report {
         csv_files::write_episodes(self, &folder.join("episodes.csv"))?;
         csv_files::write_summary(self, &folder.join("summary.csv"))?;
         junit::write(self, &folder.join("junit.xml"))?;
-        files::write(&folder.join("summary.md"), markdown::summary(self))
+        files::write(&folder.join("summary.md"), markdown::summary(self))?;
+        charts::write(self, folder)?;
+        html::write(self, folder)
     }
 
     /// The main tables and the notes on them.

@@ -9,6 +9,8 @@ use crate::agent::StopReason;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Cause {
+    /// An outside agent ended or hung.
+    Crash,
     UnparsableReplies,
     Loop,
     ExchangeLimit,
@@ -25,9 +27,8 @@ impl Cause {
         let answer = record.answer.trim();
         let did_nothing = answer.is_empty() && trace.turns.iter().all(|turn| turn.action.is_none());
         match record.stop_reason {
-            StopReason::UnparsableReplies | StopReason::AgentCrashed | StopReason::AgentTimedOut => {
-                Self::UnparsableReplies
-            }
+            StopReason::AgentCrashed | StopReason::AgentTimedOut => Self::Crash,
+            StopReason::UnparsableReplies => Self::UnparsableReplies,
             StopReason::RepeatedAction => Self::Loop,
             _ if trace.looping_turn().is_some() => Self::Loop,
             StopReason::ForcedStop => Self::ExchangeLimit,

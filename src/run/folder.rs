@@ -80,7 +80,7 @@ impl Folder {
         files::write_json(&folder.join("result.json"), record)
     }
 
-    fn episode(&self, id: &EpisodeId) -> PathBuf {
+    pub(crate) fn episode(&self, id: &EpisodeId) -> PathBuf {
         self.path.join(format!("episodes/{}/{}-{}", id.task_id, id.agent, id.trial))
     }
 

@@ -29,7 +29,7 @@ pub(crate) use learn::learn;
 pub(crate) use manifest::{Manifest, TaskLabel};
 pub(crate) use merge::merge;
 pub(crate) use plan::Plan;
-pub(crate) use record::{EpisodeId, Record, Status};
+pub(crate) use record::{EpisodeId, Record, Status, Turn};
 pub(crate) use setup::Run;
 pub(crate) use tasks::{all_tasks, selected_tasks};
 pub(crate) use variant::Variant;

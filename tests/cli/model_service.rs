@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use axum::Json;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde_json::json;
@@ -97,6 +98,7 @@ fn the_run_stops_when_its_money_is_spent() {
 
     assert_has(&outcome.stderr, &["--max-cost"]);
     assert_eq!(scratch.column("status"), ["success", "success", "error"]);
+    assert_eq!(scratch.column("cost")[..2], ["0.600000", "0.600000"]);
     let body = &model.requests()[0].body;
     assert_eq!([&body["temperature"], &body["seed"], &body["response_format"]], [&json!(0.5), &json!(3), &json!(null)]);
 }
@@ -110,4 +112,47 @@ fn trials_get_replies_of_their_own_and_do_not_narrow_the_interval() {
 
     // Wilson's interval for one half at n = 1; at n = 2 it would be 9.5 to 90.5.
     assert_has(&outcome.stdout, &["50.0 (1/2)", "5.5 to 94.5"]);
+}
+
+#[test]
+fn anthropics_api_is_spoken_with_its_thinking_and_its_cached_tokens() {
+    let model = Model::answering(|_| {
+        let text = json!({ "thought": "", "action": { "kind": "stop", "answer": "done" } }).to_string();
+        let content = json!([{ "type": "thinking", "thinking": "Nothing is left." }, { "type": "text", "text": text }]);
+        let usage = json!({ "input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 5 });
+        Json(json!({ "content": content, "stop_reason": "end_turn", "usage": usage })).into_response()
+    });
+    let (_site, scratch) = jobs(1);
+    let scratch = scratch.env("ANTHROPIC_API_KEY", "test-key");
+    let prices = "input_price = 1000\ncached_input_price = 100\noutput_price = 2000";
+    scratch.write("coact.toml", format!("[model]\napi = 'anthropic'\nreasoning_effort = 'low'\n{prices}"));
+
+    scratch.run(&format!("coact.toml --agents react --reply-format json {}", model.flags())).exits(0);
+
+    let request = &model.requests()[0];
+    assert_eq!((&*request.path, request.headers["x-api-key"].to_str().unwrap()), ("/v1/messages", "test-key"));
+    assert!(request.body["system"].is_string() && request.body["messages"][0]["role"] == "user");
+    assert_eq!(request.body["output_config"]["effort"], "low");
+    let schema = request.body["output_config"]["format"]["schema"].to_string();
+    assert!(schema.contains("thought") && !schema.contains("maxLength"));
+    let row = &scratch.episodes()[0];
+    let figures = ["status", "prompt_tokens", "cached_tokens", "cost"].map(|column| row[column].as_str());
+    assert_eq!(figures, ["success", "100", "90", "0.029000"]);
+    assert_has(&scratch.trace(1, "react").to_string(), &["Nothing is left."]);
+}
+
+#[test]
+fn a_reasoning_models_effort_is_sent_and_its_reasoning_is_not_taken_for_its_action() {
+    let model = Model::answering(|_| {
+        let message = json!({ "content": DONE, "reasoning_content": "Or ```stop [wrong]```" });
+        Json(json!({ "choices": [{ "message": message }] })).into_response()
+    });
+    let (_site, scratch) = jobs(1);
+    scratch.write("coact.toml", "[model]\nreasoning_effort = 'high'");
+
+    scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
+
+    assert_eq!(model.requests()[0].body["reasoning_effort"], "high");
+    assert_eq!(scratch.column("status"), ["success"]);
+    assert_ne!(scratch.column("prompt_tokens"), ["0"], "tokens that the server does not count are estimated");
 }

@@ -195,6 +195,9 @@ fn each_failure_gets_its_cause_and_the_summary_their_shares() {
     let summary = scratch.read("out/summary.md").split_whitespace().collect::<Vec<_>>().join(" ");
     assert_has(
         &summary,
-        &["| react | easy | 2 | 0 | 0 | 0 | 0 | 0 | 50 | 50 |", "| react | all | 5 | 20 | 20 | 0 | 20 | 0 | 20 | 20 |"],
+        &[
+            "| react | easy | 2 | 0 | 0 | 0 | 0 | 0 | 0 | 50 | 50 |",
+            "| react | all | 5 | 0 | 20 | 20 | 0 | 20 | 0 | 20 | 20 |",
+        ],
     );
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Json, Router};
@@ -19,6 +19,7 @@ pub struct Model {
 
 #[derive(Clone)]
 pub struct Request {
+    pub path: String,
     pub body: Value,
     pub headers: HeaderMap,
 }
@@ -47,12 +48,13 @@ impl Model {
     pub fn answering(answer: impl FnMut(&Request) -> Response + Send + 'static) -> Self {
         let (requests, answer) = (Arc::<Mutex<Vec<Request>>>::default(), Arc::new(Mutex::new(answer)));
         let log = Arc::clone(&requests);
-        let complete = async move |headers: HeaderMap, Json(body): Json<Value>| {
-            let request = Request { body, headers };
+        let complete = async move |uri: Uri, headers: HeaderMap, Json(body): Json<Value>| {
+            let request = Request { path: uri.path().to_owned(), body, headers };
             log.lock().unwrap().push(request.clone());
             answer.lock().unwrap()(&request)
         };
-        Self { server: Server::start(Router::new().route("/v1/chat/completions", post(complete))), requests }
+        let routes = Router::new().route("/v1/chat/completions", post(complete.clone()));
+        Self { server: Server::start(routes.route("/v1/messages", post(complete))), requests }
     }
 
     /// Gives these replies in turn. Asked for one more, it refuses, which stops the run.

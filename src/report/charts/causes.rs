@@ -1,0 +1,45 @@
+//! Each agent's failures, stacked by cause.
+
+use maud::html;
+use strum::VariantArray;
+
+use super::Chart;
+use super::drawing::{Anchor, MARGIN, WIDTH, at, colour, label, left_of, legend, shortened};
+use crate::report::{Report, Row};
+use crate::run::Cause;
+
+const PITCH: f64 = 34.0;
+/// Leaves room for the totals.
+const RIGHT: f64 = WIDTH - 52.0;
+const MIN_LABELLED_WIDTH: f64 = 24.0;
+
+pub(super) fn by_agent(report: &Report) -> Chart {
+    let agents = &report.manifest.agents;
+    let counts_of = |agent: &String| -> Vec<usize> {
+        let causes = || report.rows.iter().filter(|row| row.record.id.agent == *agent).filter_map(Row::cause);
+        Cause::VARIANTS.iter().map(|cause| causes().filter(|own| own == cause).count()).collect()
+    };
+    let counts: Vec<Vec<usize>> = agents.iter().map(counts_of).collect();
+    let names = Cause::VARIANTS.iter().map(|cause| cause.to_string().replace('_', " ")).enumerate();
+    let (legend, top) = legend(names.filter(|(cause, _)| counts.iter().any(|own| own[*cause] > 0)));
+    let left = left_of(agents.iter().map(String::as_str));
+    let most = counts.iter().map(|own| own.iter().sum()).fold(1, usize::max);
+    let length = |count: usize| (RIGHT - left) * count as f64 / most as f64;
+    let body = html! {
+        (legend)
+        @for (place, (agent, counts)) in agents.iter().zip(&counts).enumerate() {
+            @let y = top + PITCH * (place as f64 + 0.5);
+            (label(left - 8.0, y, Anchor::End, &shortened(agent)))
+            @for (cause, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+                @let (x, width) = (left + length(counts[..cause].iter().sum()), length(*count));
+                rect x=(at(x)) y=(at(y - 11.0)) width=(at(width)) height="22" fill=(colour(cause)) {}
+                @if width >= MIN_LABELLED_WIDTH {
+                    g fill="#000" { (label(x + width / 2.0, y, Anchor::Middle, &count.to_string())) }
+                }
+            }
+            (label(WIDTH - MARGIN, y, Anchor::End, &counts.iter().sum::<usize>().to_string()))
+        }
+    };
+    let title = "Causes of failure, in episodes".to_owned();
+    Chart { path: "charts/failure-causes.svg", title, height: top + PITCH * agents.len() as f64, body }
+}

@@ -1,0 +1,68 @@
+//! The tables for a paper.
+
+use super::{Block, Prose, Table};
+
+const HEAD: &str = r"% Needs \usepackage{booktabs,longtable}";
+
+/// A float cannot break across pages, and a `longtable` cannot stand in two columns.
+const MAX_FLOATING_ROWS: usize = 36;
+
+/// Every caption repeats the setting, as a table is often copied alone.
+pub(super) fn document(setting: &Prose, blocks: &[Block]) -> String {
+    let parts = blocks.iter().filter_map(|block| match block {
+        Block::Table(own) => (!own.rows.is_empty()).then(|| table(own, setting)),
+        Block::Paragraph(text) => Some(prose(text)),
+        Block::List(items) => {
+            let items: String = items.iter().map(|item| format!("\\item {}\n", prose(item))).collect();
+            Some(format!("\\begin{{itemize}}\n{items}\\end{{itemize}}"))
+        }
+    });
+    std::iter::once(HEAD.to_owned()).chain(parts).collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+fn table(table: &Table, setting: &Prose) -> String {
+    let alignment = |column| match column {
+        _ if table.is_prose(column) => r"p{0.3\linewidth}",
+        _ if table.is_numeric(column) => "r",
+        _ => "l",
+    };
+    let line = |cells: &Vec<String>| cells.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" & ") + " \\\\\n";
+    let columns: String = (0..table.columns.len()).map(alignment).collect();
+    let caption = format!("\\caption{{{}. {}}}", escaped(&table.title), prose(setting));
+    let head = format!("\\toprule\n{}\\midrule\n", line(&table.columns));
+    let body = table.rows.iter().map(line).collect::<String>() + "\\bottomrule\n";
+    if table.rows.len() > MAX_FLOATING_ROWS {
+        format!(
+            "\\begin{{longtable}}{{{columns}}}\n{caption} \\\\\n{head}\\endfirsthead\n{head}\\endhead\n\
+             {body}\\end{{longtable}}"
+        )
+    } else {
+        format!(
+            "\\begin{{table}}[htbp]\n\\centering\\small\n{caption}\n\\begin{{tabular}}{{{columns}}}\n\
+             {head}{body}\\end{{tabular}}\n\\end{{table}}"
+        )
+    }
+}
+
+fn prose(prose: &Prose) -> String {
+    let span = |(text, is_code)| if is_code { format!("\\texttt{{{}}}", escaped(text)) } else { escaped(text) };
+    prose.spans().map(span).collect()
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |c: char| match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        // After `\\` or `\item`, these would be read as arguments.
+        '[' | ']' | '*' => format!("{{{c}}}"),
+        '\\' => r"\textbackslash{}".to_owned(),
+        '~' => r"\textasciitilde{}".to_owned(),
+        '^' => r"\textasciicircum{}".to_owned(),
+        '<' => r"\textless{}".to_owned(),
+        '>' => r"\textgreater{}".to_owned(),
+        '|' => r"\textbar{}".to_owned(),
+        '…' => r"\ldots{}".to_owned(),
+        _ if c.is_control() => " ".to_owned(),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect::<String>().replace("--", "-{}-")
+}

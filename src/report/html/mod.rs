@@ -1,0 +1,22 @@
+//! `report.html`, and the scripts from which it loads each task's trajectories.
+
+mod grid;
+mod page;
+mod trajectories;
+
+use std::path::Path;
+
+use super::{Report, Row};
+use crate::error::Result;
+use crate::files;
+
+/// The page goes last, so that it never lacks a script.
+pub(super) fn write(report: &Report, folder: &Path) -> Result<()> {
+    trajectories::write(report, folder)?;
+    files::write(&folder.join("report.html"), page::render(report).0)
+}
+
+/// Each task's episodes, by agent and then trial. None is empty.
+fn by_task(report: &Report) -> impl Iterator<Item = &[Row]> {
+    report.rows.chunk_by(|a, b| a.task.task_id == b.task.task_id)
+}

@@ -1,0 +1,151 @@
+//! The page. Its style and scripts are inside it, and it asks no server for anything.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
+
+use super::grid;
+use crate::report::formats::{self, Block, Prose, Table};
+use crate::report::{Report, charts, markdown, notes};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = concat!(include_str!("grid.js"), include_str!("turn.js"), include_str!("viewer.js"));
+
+pub(super) fn render(report: &Report) -> Markup {
+    let manifest = &report.manifest;
+    // The summary begins with the overview, and that with the setting.
+    let mut overview = Block::all_in(&markdown::summary(report));
+    let detail = overview.split_off(Block::all_in(&markdown::overview(report)).len().min(overview.len()));
+    let caveats = notes::caveats(report);
+    let started = manifest.started.strftime("%Y-%m-%d %H:%M UTC").to_string();
+    // A browser hashes a script after it has made the line ends alike.
+    let script = SCRIPT.replace("\r\n", "\n");
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(policy(&script));
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { "coact: " (manifest.agents.join(", ")) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                header.top {
+                    h1 { "coact report" }
+                    span.quiet { (started) " · coact " (manifest.coact_version) }
+                    nav { a href="#charts" { "Charts" } a href="#tables" { "Tables" } a href="#tasks" { "Tasks" } }
+                }
+                main {
+                    p.setting { (prose(&formats::setting(report))) }
+                    @if !caveats.is_empty() {
+                        ul.caveats { @for caveat in &caveats { li { (prose(&Prose::read(caveat))) } } }
+                    }
+                    (headlines(report))
+                    section #charts .charts {
+                        @for chart in charts::all(report) {
+                            figure.card { (chart.svg("")) a href=(chart.path) { "SVG" } }
+                        }
+                    }
+                    section #tables {
+                        h2 { "Tables" }
+                        (blocks(overview.iter().skip(1).filter(|block| !matches!(block, Block::List(_)))))
+                        details { summary { "More tables" } (blocks(detail.iter())) }
+                    }
+                    (grid::render(report))
+                }
+                (viewer())
+                script { (PreEscaped(&script)) }
+            }
+        }
+    }
+}
+
+/// Behind the escaping, a second guard: only our script and the folder's files load.
+fn policy(script: &str) -> String {
+    let hash = BASE64_STANDARD.encode(Sha256::digest(script));
+    format!(
+        "default-src 'none'; base-uri 'none'; script-src 'self' file: 'sha256-{hash}'; style-src 'unsafe-inline'; \
+         img-src 'self' file: data:"
+    )
+}
+
+fn headlines(report: &Report) -> Markup {
+    html! {
+        section.headlines {
+            @for (place, agent) in report.manifest.agents.iter().enumerate() {
+                @let rate = report.rate(agent, None, None);
+                div.card style={ "--agent:" (charts::colour(place)) } {
+                    div.agent { (agent) }
+                    @if let Some((percent, (low, high))) = rate.percent().zip(rate.interval()) {
+                        strong { (format!("{percent:.1}%")) }
+                        div.quiet { (rate.successes) " of " (rate.episodes) (format!(" · 95%: {low:.1} to {high:.1}")) }
+                    } @else {
+                        strong { "unscored" }
+                        div.quiet { (rate.unscored) " of " (rate.episodes) " wait for a score" }
+                    }
+                    @if rate.errors > 0 { div.error { (rate.errors) " in error or not run" } }
+                }
+            }
+        }
+    }
+}
+
+fn blocks<'a>(blocks: impl Iterator<Item = &'a Block>) -> Markup {
+    html! {
+        @for block in blocks {
+            @match block {
+                Block::Table(own) => { @if !own.rows.is_empty() { (table(own)) } }
+                Block::Paragraph(text) => { p.quiet { (prose(text)) } }
+                Block::List(items) => { ul { @for item in items { li { (prose(item)) } } } }
+            }
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let class = |column| match column {
+        _ if table.is_prose(column) => Some("prose"),
+        _ => table.is_numeric(column).then_some("figure"),
+    };
+    let classes: Vec<Option<&str>> = (0..table.columns.len()).map(class).collect();
+    html! {
+        div.card.scrolls {
+            table {
+                caption { (table.title) }
+                thead { tr { @for (name, class) in table.columns.iter().zip(&classes) { th class=[class] { (name) } } } }
+                tbody {
+                    @for row in &table.rows {
+                        tr.published[row.first().is_some_and(|name| name.ends_with("(published)"))] {
+                            @for (cell, class) in row.iter().zip(&classes) { td class=[class] { (cell) } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn prose(prose: &Prose) -> Markup {
+    html! { @for (text, is_code) in prose.spans() { @if is_code { code { (text) } } @else { (text) } } }
+}
+
+/// The frame that `viewer.js` fills.
+fn viewer() -> Markup {
+    html! {
+        dialog #viewer aria-labelledby="viewer-intent" {
+            header {
+                div { div #viewer-task .quiet {} h2 #viewer-intent {} }
+                div.controls {
+                    button #all-back title="Left arrow" { "Step all back" }
+                    button #all-on .primary title="Right arrow" autofocus { "Step all on" }
+                    button #task-back title="P" { "Previous task" }
+                    button #task-on title="N" { "Next task" }
+                    button #close title="Escape" { "Close" }
+                }
+            }
+            div #columns {}
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Playing a run again on its recorded replies, and scoring its captures again.
+
+use serde_json::{Value, json};
+
+use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+
+fn site(room: &str) -> Server {
+    Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", room)]))
+}
+
+/// Two tasks, of which `react` solves the first. The site and the model have stopped by the time that it returns.
+fn recording() -> Scratch {
+    let model = Model::answering(|request| match request.turn() {
+        turn if turn.contains("link 'Enter'") => reply("```click [2]```"),
+        turn if turn.contains("job 1.") => reply("```stop [done]```"),
+        _ => reply("```stop [lost]```"),
+    });
+    let site = site("A red door");
+    let scratch = Scratch::with_tasks(&site, [1, 2].map(|id| task(id, json!({}))));
+    scratch.run(&format!("--agents react {}", model.flags())).exits(0);
+    scratch
+}
+
+fn actions(scratch: &Scratch, run: &str, task_id: u64) -> Vec<Value> {
+    let trace = scratch.json(&format!("{run}/episodes/{task_id}/react-1/trace.json"));
+    trace["turns"].as_array().unwrap().iter().map(|turn| turn["action"].clone()).collect()
+}
+
+#[test]
+fn a_replay_on_another_port_takes_the_same_actions_with_no_model_and_says_what_it_is() {
+    let moved = site("A red door");
+    let scratch = recording().env("APP", &moved.url);
+
+    let outcome = scratch.coact("run --replay out --jobs 2 --out again").exits(0);
+
+    assert_has(&outcome.stdout, &["This is a replay of out", "50.0 (1/2)"]);
+    assert_has(&scratch.read("again/report.html"), &["This is a replay of out"]);
+    assert_eq!(actions(&scratch, "out", 1).len(), 2);
+    for task_id in [1, 2] {
+        assert_eq!(actions(&scratch, "again", task_id), actions(&scratch, "out", task_id));
+    }
+}
+
+#[test]
+fn a_replay_names_the_first_step_at_which_a_prompt_differs() {
+    let repainted = site("A blue door");
+    let scratch = recording().env("APP", &repainted.url);
+
+    scratch.coact("run --replay out --out again").exits(3);
+
+    for row in scratch.csv("again/episodes.csv") {
+        assert_has(&row["reason"], &["first differs at step 2", "A red door", "A blue door"]);
+    }
+}
+
+#[test]
+fn a_runs_captures_are_scored_again_with_no_site_also_against_corrected_tasks() {
+    let scratch = recording();
+    let scores = |arguments: &str| -> Vec<Value> {
+        scratch.coact(arguments).exits(0).json_lines().iter().map(|row| row["score"].clone()).collect()
+    };
+    scratch.write("corrected.json", scratch.read("tasks.json").replace("done", "lost"));
+
+    assert_eq!(scores("score out"), [1, 0]);
+    assert_eq!(scores("score out --tasks corrected.json"), [0, 1]);
+}
