@@ -83,6 +83,10 @@ impl Fault {
         self.source_name == "browser"
     }
 
+    pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: reword(&self.message), ..self }
+    }
+
     pub(crate) fn fatal(self) -> Self {
         Self { fatal: true, ..self }
     }

@@ -1,6 +1,6 @@
 //! Reading users' text files and variables, and writing our files whole or not at all.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use serde::Serialize;
@@ -9,9 +9,18 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 
+const MAX_FILE_MEGABYTES: u64 = 256;
+/// Begins the name of a file that is still being written.
+const PARTIAL: &str = ".coact-partial-";
+
 /// Reads UTF-8, or the encoding that a byte-order mark names.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(|e| Error::unreadable(path, e))?;
+    let (mut bytes, limit) = (Vec::new(), MAX_FILE_MEGABYTES << 20);
+    let read = std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if read.map_err(|e| Error::unreadable(path, e))? as u64 > limit {
+        let cause = format!("{} is larger than the limit of {MAX_FILE_MEGABYTES} MB", path.display());
+        return Err(Error::new(cause, "check that it is the right file, or split it"));
+    }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(Error::new(format!("{} is not UTF-8 text", path.display()), "save it with the UTF-8 encoding")),
@@ -23,13 +32,22 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let attempt = || -> std::io::Result<()> {
         let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        let mut file =
+            tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |name| std::fs::File::create_new(name))?;
         file.write_all(contents.as_ref())?;
         file.as_file().sync_all()?;
         file.persist(path)?;
         Ok(())
     };
     attempt().map_err(|e| Error::unwritable(path, e))
+}
+
+/// Clears away what a process that was killed in [`write`] left below `folder`.
+pub(crate) fn remove_partial(folder: &Path) {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PARTIAL)) {
+        _ = std::fs::remove_file(entry.path());
+    }
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -16,6 +16,7 @@ pub mod protocol;
 mod report;
 mod run;
 mod score;
+mod secrets;
 mod site;
 mod stats;
 mod task;

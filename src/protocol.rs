@@ -42,7 +42,7 @@ pub struct Observation {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Element {
-    /// Its number, for actions on this page.
+    /// Its number, for actions on this page. Plain text in a compact observation has 0, and takes no action.
     pub id: u32,
     /// As `link` or `textbox`.
     pub role: String,
@@ -56,6 +56,9 @@ pub struct Element {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reply {
+    /// The version that the agent needs, if it says.
+    #[serde(skip_serializing)]
+    pub(crate) protocol: u32,
     pub(crate) action: Option<String>,
     pub(crate) screenshot: bool,
     pub(crate) thought: Option<String>,
@@ -88,7 +91,14 @@ impl Reply {
 /// Answers observations on standard input until it closes. The agent must print nothing else to standard output.
 pub fn serve(mut agent: impl Agent) -> io::Result<()> {
     for line in io::stdin().lock().lines() {
-        let reply = agent.step(&serde_json::from_str(&line?)?);
+        let observation: Observation = serde_json::from_str(&line?)?;
+        if observation.protocol > VERSION {
+            let version = observation.protocol;
+            return Err(io::Error::other(format!(
+                "coact speaks protocol version {version}; build the agent against it"
+            )));
+        }
+        let reply = agent.step(&observation);
         writeln!(io::stdout(), "{}", serde_json::to_string(&reply)?)?;
     }
     Ok(())

@@ -47,7 +47,8 @@ fn label(element: &Element) -> String {
 
 fn action_schema(page: &Observation) -> Value {
     let labels = |wanted: fn(&Element) -> bool| {
-        let labels: Vec<String> = page.elements.iter().filter(|element| wanted(element)).map(label).collect();
+        let labels: Vec<String> =
+            page.elements.iter().filter(|element| element.has_id() && wanted(element)).map(label).collect();
         (!labels.is_empty()).then(|| one_of(labels))
     };
     let kinds =

@@ -13,12 +13,13 @@ use tokio::process::{ChildStdin, ChildStdout};
 
 use super::{Agent, Decision, Ending, Situation, StopReason};
 use crate::browser::Action;
-use crate::error::Fault;
+use crate::error::{Error, Fault};
 use crate::model::{Caller, Usage};
 use crate::process::{Group, Program, last_lines};
 use crate::protocol::{self, Element, Observation, Reply};
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
+const FORM: &str = r#"Reply with one line, as {"action": "click [3]"}"#;
 
 pub(crate) struct External {
     input: ChildStdin,
@@ -62,16 +63,14 @@ impl External {
         }
     }
 
-    fn decide(&mut self, line: &[u8], has_screenshot: bool) -> Result<Decision, String> {
-        let form = r#"Reply with one line, as {"action": "click [3]"}"#;
-        let reply: Reply = serde_json::from_slice(line).map_err(|e| format!("{form}: {e}."))?;
+    fn decide(&mut self, reply: Reply, has_screenshot: bool) -> Result<Decision, String> {
         let Reply { prompt_tokens, completion_tokens, .. } = reply;
         self.usage = [self.usage, Usage { prompt_tokens, completion_tokens, cached_tokens: 0 }].into_iter().sum();
         self.events.extend(reply.thought.map(|thought| json!({ "event": "thought", "text": thought })));
         match reply.action {
             Some(action) => action.parse::<Action>().map(Decision::from),
             None if reply.screenshot && !has_screenshot => Ok(Decision::Look),
-            None => Err(format!("{form}.")),
+            None => Err(format!("{FORM}.")),
         }
     }
 
@@ -105,7 +104,14 @@ fn message(situation: &Situation<'_>) -> Observation {
 impl Agent for External {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
         Ok(match tokio::time::timeout(self.timeout, self.exchange(&message(situation))).await {
-            Ok(Ok(line)) => self.decide(&line, situation.screenshot.is_some()).unwrap_or_else(Decision::Unreadable),
+            Ok(Ok(line)) => match serde_json::from_slice(&line) {
+                Ok(Reply { protocol, .. }) if protocol > protocol::VERSION => {
+                    let cause = format!("the agent needs protocol version {protocol}, which is newer than this coact");
+                    return Err(Error::new(cause, "upgrade coact").into());
+                }
+                Ok(reply) => self.decide(reply, situation.screenshot.is_some()).unwrap_or_else(Decision::Unreadable),
+                Err(e) => Decision::Unreadable(format!("{FORM}: {e}.")),
+            },
             Ok(Err(problem)) => self.give_up(StopReason::AgentCrashed, problem),
             Err(_) => self.give_up(StopReason::AgentTimedOut, format!("no reply in {} s", self.timeout.as_secs())),
         })

@@ -72,7 +72,7 @@ impl Oracle {
         };
         let is_named =
             |name: &str| target.name.strip_suffix('*').map_or(name == target.name, |head| name.starts_with(head));
-        let mut candidates = page.elements.iter().skip(start);
+        let mut candidates = page.elements.iter().skip(start).filter(|element| element.has_id());
         candidates.find(|element| element.role == target.role && is_named(&element.name)).map(|element| element.id)
     }
 

@@ -6,6 +6,9 @@ use serde_json::{Map, Value, json};
 use crate::browser::without_thinking;
 use crate::model::Reply;
 
+/// Each try may read the whole reply.
+const MAX_OBJECTS_TRIED: usize = 100;
+
 /// Strict mode wants every property required, and no others allowed.
 pub(super) fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let properties: Map<String, Value> =
@@ -35,7 +38,7 @@ pub(super) fn list(item: Value, at_least: usize, at_most: usize) -> Value {
 pub(super) fn read<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
     let text = without_thinking(&reply.text);
     let object_at = |(start, _)| T::deserialize(&mut serde_json::Deserializer::from_str(&text[start..]));
-    let mut candidates = text.match_indices('{').map(object_at);
+    let mut candidates = text.match_indices('{').take(MAX_OBJECTS_TRIED).map(object_at);
     match candidates.next() {
         Some(Ok(value)) => Ok(value),
         Some(Err(first)) => {
@@ -48,4 +51,51 @@ pub(super) fn read<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
 
 pub(super) fn explained(problem: String, reply: &Reply) -> String {
     if reply.cut_off { format!("{problem} It was cut off for its length; be brief.") } else { problem }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::agent::executor::Phase;
+
+    #[derive(serde::Deserialize)]
+    struct Plan {
+        phases: Vec<Phase>,
+    }
+
+    fn subtasks(text: &str) -> Result<Vec<String>, String> {
+        let reply = serde_json::from_value(json!({ "text": text, "usage": {} })).unwrap();
+        read::<Plan>(&reply).map(|plan| plan.phases.into_iter().map(|phase| phase.subtask).collect())
+    }
+
+    fn plan(subtasks: &[String]) -> String {
+        let phases = subtasks.iter().map(|subtask| json!({ "subtask": subtask, "expected_state": "{done}" }));
+        json!({ "phases": phases.collect::<Value>() }).to_string()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_plan_is_read_whatever_surrounds_it(
+            wanted in prop::collection::vec("\\PC{0,12}", 1..4),
+            before in "(```json|\\{|\\}|\\{\"a\": 1\\}|\"|\n|[a-zé🎉 ]){0,10}",
+            after in "\\PC{0,12}",
+        ) {
+            prop_assert_eq!(subtasks(&format!("{before}{}{after}", plan(&wanted))), Ok(wanted));
+        }
+
+        #[test]
+        fn a_plan_that_is_cut_short_is_never_taken_in_part(
+            wanted in prop::collection::vec("\\PC{0,12}", 1..4),
+            end: prop::sample::Index,
+        ) {
+            let whole = plan(&wanted);
+            let problem = subtasks(&whole[..whole.floor_char_boundary(end.index(whole.len()))]).unwrap_err();
+            prop_assert!(problem.contains("JSON"));
+        }
+    }
 }

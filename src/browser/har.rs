@@ -10,7 +10,7 @@ use url::Url;
 
 use super::Session;
 use super::devtools::{DevTools, Event};
-use super::redact::Secrets;
+use super::redact::Redactor;
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 const MAX_BUFFERED_BYTES: usize = 128 << 20;
@@ -69,7 +69,7 @@ impl Session<'_> {
         // A tab that is closed or shows a dialog never answers.
         _ = tokio::time::timeout(self.browser.config.settle(), changes.wait_for(|log| log.awaited == 0)).await;
         let mut entries = recorder.0.borrow().entries();
-        let secrets = Secrets::new(passwords, &self.setting.cookies);
+        let secrets = Redactor::new(passwords, &self.setting.cookies);
         entries.iter_mut().for_each(|entry| secrets.remove_from(entry));
         let creator = json!({ "name": "coact", "version": env!("CARGO_PKG_VERSION") });
         Some(json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } }))

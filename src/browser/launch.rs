@@ -44,7 +44,11 @@ const FLAGS: &[&str] = &[
     // A page restored from that cache sends no load events, and shows stale state.
     "--disable-features=BackForwardCache",
     // Two sites on one host may use the same cookie name.
-    "--enable-features=EnablePortBoundCookies",
+    // A network process that died alone would come back without the episode's cookies, and nothing would say so.
+    "--enable-features=EnablePortBoundCookies,NetworkServiceInProcess2",
+    // WebRTC would go around the proxy. The full browser reads one flag, and the headless shell the other.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
 /// One Chromium, which serves one episode at a time.

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use action::{Action, Direction, without_thinking};
 pub(crate) use aliases::Aliases;
 pub(crate) use launch::Browser;
-pub(crate) use observe::{Element, Observation, fingerprint};
+pub(crate) use observe::{Element, Observation, Style, fingerprint};
 pub(crate) use reach::Reach;
 pub(crate) use session::{Cookie, Session, Setting};
 
@@ -48,6 +48,7 @@ pub(crate) struct BrowserConfig {
     pub(crate) timeout_seconds: u32,
     /// The longest wait for one request or a run of timers once the page is there.
     pub(crate) settle_seconds: u32,
+    pub(crate) observation: Style,
     pub(crate) max_observation_tokens: usize,
     /// Fetches the whole accessibility tree: the same observation, more slowly.
     pub(crate) full_tree: bool,
@@ -63,6 +64,7 @@ impl Default for BrowserConfig {
             allow: Vec::new(),
             timeout_seconds: 30,
             settle_seconds: 5,
+            observation: Style::default(),
             max_observation_tokens: 8000,
             full_tree: false,
         }

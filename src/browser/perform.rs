@@ -223,7 +223,7 @@ impl Session<'_> {
 fn node_id(element: &Element) -> Result<i64, Setback> {
     match element.handle {
         Handle::Node(id) => Ok(id),
-        _ => refuse("The dialog has closed."),
+        _ => refuse(format!("The element [{}] is not on the page.", element.id)),
     }
 }
 

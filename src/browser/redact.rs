@@ -4,18 +4,15 @@ use std::cmp::Reverse;
 
 use regex::Regex;
 use serde_json::{Value, json};
-use url::form_urlencoded::byte_serialize;
 
 use super::Cookie;
+use crate::secrets::{MIN_DISTINCT_COOKIE, MIN_DISTINCT_PASSWORD, for_each_string, spellings};
 
 const REDACTED: &str = "REDACTED";
-/// Shorter ones, such as `admin` or `default`, are also ordinary words of addresses and pages.
-const MIN_DISTINCT_PASSWORD: usize = 8;
-const MIN_DISTINCT_COOKIE: usize = 16;
 /// The end of a password field's name and what leads to its value, in a form, in JSON or in a multipart body.
 const PASSWORD_FIELD: &str = r#"((?i:pass|pwd)[\w%\[\]-]*"?(?:=|:\s*"|\r\n\r\n))"#;
 
-pub(super) struct Secrets<'a> {
+pub(super) struct Redactor<'a> {
     cookies: &'a [Cookie],
     /// Removed wherever they stand, the longest first.
     distinct: Vec<String>,
@@ -23,7 +20,7 @@ pub(super) struct Secrets<'a> {
     in_fields: Vec<Regex>,
 }
 
-impl<'a> Secrets<'a> {
+impl<'a> Redactor<'a> {
     pub(super) fn new(passwords: &[String], cookies: &'a [Cookie]) -> Self {
         let (long, short): (Vec<_>, Vec<_>) =
             passwords.iter().filter(|word| !word.is_empty()).partition(|word| word.len() >= MIN_DISTINCT_PASSWORD);
@@ -56,7 +53,7 @@ impl<'a> Secrets<'a> {
                 parameter["value"] = json!(REDACTED);
             }
         }
-        self.remove_from_strings(entry);
+        for_each_string(entry, &|text| self.remove_from_text(text));
     }
 
     /// A site may renew its session cookie. A new value of one that scripts can read is a message, which checks need.
@@ -72,42 +69,20 @@ impl<'a> Secrets<'a> {
         line.split(';').map(part).collect::<Vec<_>>().join(";")
     }
 
-    fn remove_from_strings(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => {
-                for secret in &self.distinct {
-                    if text.contains(secret) {
-                        *text = text.replace(secret, REDACTED);
-                    }
-                }
-                for field in &self.in_fields {
-                    *text = field.replace_all(text, format!("${{1}}{REDACTED}")).into_owned();
-                }
+    fn remove_from_text(&self, text: &mut String) {
+        for secret in &self.distinct {
+            if text.contains(secret) {
+                *text = text.replace(secret, REDACTED);
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.remove_from_strings(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.remove_from_strings(field)),
-            _ => {}
+        }
+        for field in &self.in_fields {
+            *text = field.replace_all(text, format!("${{1}}{REDACTED}")).into_owned();
         }
     }
 }
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
-}
-
-/// As it is, and as forms, addresses, JSON and HTML write it.
-fn spellings(secret: &str) -> Vec<String> {
-    let in_form: String = byte_serialize(secret.as_bytes()).collect();
-    let in_address = in_form.replace('+', "%20");
-    let spared = [("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
-    let by_script = spared.iter().fold(in_address.clone(), |text, (code, plain)| text.replace(code, plain));
-    let quoted = json!(secret).to_string();
-    let in_json = quoted[1..quoted.len() - 1].to_owned();
-    let in_html = [html_escape::encode_text(secret), html_escape::encode_quoted_attribute(secret)].map(String::from);
-    let mut all = [[secret.to_owned(), in_form, in_address, by_script, in_json].as_slice(), &in_html].concat();
-    all.sort();
-    all.dedup();
-    all
 }
 
 #[cfg(test)]
@@ -120,7 +95,7 @@ mod tests {
             "url": "http://shop.test/admin",
             "postData": { "text": r#"user=admin&login%5Bpassword%5D=admin {"password": "admin"}"# },
         }});
-        Secrets::new(&["admin".to_owned()], &[]).remove_from(&mut entry);
+        Redactor::new(&["admin".to_owned()], &[]).remove_from(&mut entry);
         assert_eq!(entry["request"]["url"], "http://shop.test/admin");
         let expected = r#"user=admin&login%5Bpassword%5D=REDACTED {"password": "REDACTED"}"#;
         assert_eq!(entry["request"]["postData"]["text"], expected);

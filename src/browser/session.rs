@@ -185,6 +185,12 @@ impl<'b> Session<'b> {
         }
     }
 
+    /// A browser that dies refuses commands before it says why, and a refusal could pass for the agent's failure.
+    pub(crate) async fn check_health(&self) -> Result<(), Fault> {
+        self.command("Browser.getVersion", json!({})).await?;
+        self.activity.borrow().fault.clone().filter(Fault::is_of_browser).map_or(Ok(()), Err)
+    }
+
     pub(crate) async fn cookies(&self) -> Result<Vec<Cookie>, Fault> {
         let mut jar = self.in_context("Storage.getCookies", json!({})).await?;
         serde_json::from_value(jar["cookies"].take()).map_err(Fault::browser)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use crate::browser::Style;
 use crate::error::Result;
 use crate::model::Format;
 use crate::run::{Config, TierRule};
@@ -93,7 +94,10 @@ pub(super) struct ReportFlags {
 
 #[derive(Args)]
 pub(super) struct BrowserFlags {
-    /// A running chromedriver, instead of one of our own
+    /// How a page is put in words [default: webarena]
+    #[arg(long, value_name = "STYLE", help_heading = "Browser")]
+    observation: Option<Style>,
+    /// A running chromedriver or Selenium Grid, instead of a driver of our own
     #[arg(long, value_name = "URL", help_heading = "Browser")]
     webdriver: Option<String>,
     /// Show the browser's window
@@ -159,6 +163,7 @@ impl RunFlags {
 
 impl BrowserFlags {
     pub(super) fn apply(self, config: &mut Config) {
+        set(&mut config.browser.observation, self.observation);
         set(&mut config.browser.webdriver, self.webdriver);
         config.browser.headed |= self.headed;
         config.browser.allow.extend(self.allow);

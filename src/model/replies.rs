@@ -9,18 +9,20 @@ use serde::de::DeserializeOwned;
 
 use crate::error::Fault;
 use crate::files;
+use crate::secrets::Secrets;
 
 pub(crate) struct Replies {
     folder: PathBuf,
     /// Another run's replies, which stand in for every service.
     recording: Option<PathBuf>,
+    secrets: Arc<Secrets>,
     /// A second agent waits for the first one's request instead of sending its own.
     in_flight: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
 }
 
 impl Replies {
-    pub(crate) fn new(folder: PathBuf, recording: Option<PathBuf>) -> Self {
-        Self { folder, recording, in_flight: Mutex::default() }
+    pub(crate) fn new(folder: PathBuf, recording: Option<PathBuf>, secrets: Arc<Secrets>) -> Self {
+        Self { folder, recording, secrets, in_flight: Mutex::default() }
     }
 
     /// What is stored under `key`, or else what `fetch` brings, which is then stored. True if nothing was fetched.
@@ -31,22 +33,24 @@ impl Replies {
     ) -> Result<(T, bool), Fault> {
         let turn = self.turn(key);
         let _turn = turn.lock().await;
-        if let Ok(stored) = files::read_json(&file(&self.folder, key)) {
+        if let Some(stored) = self.read(&self.folder, key) {
             return Ok((stored, true));
         }
         let reply = match &self.recording {
-            Some(recording) => {
-                files::read_json(&file(recording, key)).map_err(|_| Fault::replay("no reply was recorded"))?
-            }
+            Some(recording) => self.read(recording, key).ok_or_else(|| Fault::replay("no reply was recorded"))?,
             None => fetch.await?,
         };
-        files::write_json(&file(&self.folder, key), &reply).map_err(Fault::storage)?;
+        files::write_json(&file(&self.folder, key), &self.secrets.hidden(&reply)).map_err(Fault::storage)?;
         Ok((reply, self.recording.is_some()))
     }
 
     /// Lets a resumed run ask again, where a stored reply would bring back the same error.
     pub(super) fn forget(&self, key: &str) {
         _ = std::fs::remove_file(file(&self.folder, key));
+    }
+
+    fn read<T: DeserializeOwned>(&self, folder: &Path, key: &str) -> Option<T> {
+        serde_json::from_value(self.secrets.restored(files::read_json(&file(folder, key)).ok()?)).ok()
     }
 
     fn turn(&self, key: &str) -> Arc<tokio::sync::Mutex<()>> {

@@ -15,6 +15,9 @@ use crate::error::{Error, Fault, Result, with_causes};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const MAX_ANSWER_MEGABYTES: usize = 4;
+/// How OpenAI, vLLM, llama.cpp and Anthropic say that a prompt does not fit.
+const TOO_LONG: [&str; 4] = ["context_length", "context length", "context size", "prompt is too long"];
 const MAX_QUOTED_CHARS: usize = 400;
 
 pub(crate) struct Model {
@@ -131,20 +134,29 @@ impl Service {
             .await
             .map_err(lost)?;
         let (status, after) = (response.status(), retry_after(response.headers()));
-        let text = response.text().await.map_err(lost)?;
+        let Some(text) = bounded_text(response).await.map_err(lost)? else {
+            let cause = format!("its answer is larger than the limit of {MAX_ANSWER_MEGABYTES} MB");
+            return Err(self.failure(&cause, Next::FailEpisode));
+        };
         let answer: Value = serde_json::from_str(&text).unwrap_or_default();
         if let Some(reply) = api.reply(&answer, request).filter(|_| status.is_success()) {
             self.allowance.spend(config.cost(reply.usage).unwrap_or_default());
             return Ok(reply);
         }
-        let next = match status.as_u16() {
-            401..=404 => Next::StopRun,
-            _ if ["insufficient_quota", "credit balance"].iter().any(|sign| text.contains(sign)) => Next::StopRun,
-            200..300 | 408 | 409 | 429 | 500.. => Next::Retry { after },
-            _ => Next::FailEpisode,
+        let says = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+        let (next, gist) = match status.as_u16() {
+            // OpenRouter's status for one prompt that its moderation has flagged.
+            403 if says(&["flagged"]) => (Next::FailEpisode, "a refused prompt"),
+            401..=404 => (Next::StopRun, "no reply"),
+            _ if says(&["insufficient_quota", "credit balance"]) => (Next::StopRun, "no reply"),
+            _ if says(&TOO_LONG) => {
+                (Next::FailEpisode, "a prompt over the context length (lower max_observation_tokens)")
+            }
+            200..300 | 408 | 409 | 429 | 500.. => (Next::Retry { after }, "no reply"),
+            _ => (Next::FailEpisode, "no reply"),
         };
         let said = answer["error"]["message"].as_str().unwrap_or(text.trim());
-        Err(self.failure(&format!("status {} and no reply: {said}", status.as_u16()), next))
+        Err(self.failure(&format!("status {} and {gist}: {said}", status.as_u16()), next))
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -159,6 +171,18 @@ impl Service {
         let cause: String = cause.chars().take(MAX_QUOTED_CHARS).collect();
         Failure { message: format!("{}: {cause}", self.endpoint.shown()), next }
     }
+}
+
+/// Nothing if it is too large.
+async fn bounded_text(mut response: reqwest::Response) -> reqwest::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        bytes.extend(chunk);
+        if bytes.len() > MAX_ANSWER_MEGABYTES << 20 {
+            return Ok(None);
+        }
+    }
+    Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 /// The header holds seconds or a date.

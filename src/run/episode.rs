@@ -26,6 +26,7 @@ impl Attempt {
         let record = Record::not_run(episode.id.clone());
         let mut attempt = Self { record, progress: Progress::default(), fault: None, evidence: None };
         if let Err(fault) = async { attempt.hold_sites(episode, run, browser?).await }.await {
+            let fault = fault.reworded(|message| run.secrets.hide(message));
             (attempt.record.stop_reason, attempt.record.outcome) =
                 (StopReason::Error, Outcome::Error(fault.to_string()));
             attempt.fault = Some(fault);
@@ -36,6 +37,7 @@ impl Attempt {
     async fn hold_sites(&mut self, episode: &Episode, run: &Run, browser: &Browser) -> Result<(), Fault> {
         let (task, config) = (&run.plan.tasks[episode.task], &run.plan.config);
         let lease = run.plan.sites.lease(task, episode.tenant, &episode.booking, browser).await?;
+        lease.setting.cookies.iter().for_each(|cookie| run.secrets.add_cookie(&cookie.name, &cookie.value));
         let started = Instant::now();
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
         let setting = Setting { is_recorded: task.is_verified(), ..lease.setting.clone() };
@@ -48,7 +50,8 @@ impl Attempt {
         };
         let outcome = async {
             self.play(episode, run, &stage).await?;
-            self.score(episode, run, &stage).await
+            self.score(episode, run, &stage).await?;
+            session.check_health().await
         };
         let outcome = outcome.await;
         self.record.seconds = (started.elapsed().as_secs_f64() * 1000.0).round() / 1000.0;

@@ -9,6 +9,7 @@ use super::stage::Progress;
 use super::{Manifest, Plan};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::secrets::Secrets;
 use crate::task::Task;
 
 pub(crate) struct Folder {
@@ -25,7 +26,10 @@ impl Folder {
         let opened = std::fs::create_dir_all(&self.path).and_then(|()| File::create(self.path.join(".lock")));
         let file = opened.map_err(|e| Error::unwritable(&self.path, e))?;
         match file.try_lock() {
-            Ok(()) => Ok(file),
+            Ok(()) => {
+                files::remove_partial(&self.path);
+                Ok(file)
+            }
             Err(TryLockError::Error(e)) => Err(Error::unwritable(&self.path, e)),
             Err(TryLockError::WouldBlock) => Err(Error::new(
                 format!("another coact process is using {}", self.path.display()),
@@ -55,8 +59,8 @@ impl Folder {
         files::read_json(&self.episode(id).join("trace.json"))
     }
 
-    pub(super) fn begin(&self, manifest: &Manifest, plan: &Plan) -> Result<()> {
-        files::write_json(&self.path.join("tasks.json"), &plan.tasks)?;
+    pub(super) fn begin(&self, manifest: &Manifest, plan: &Plan, secrets: &Secrets) -> Result<()> {
+        files::write_json(&self.path.join("tasks.json"), &secrets.hidden(&plan.tasks))?;
         self.write_evaluator_config(plan)?;
         files::write_json(&self.manifest_path(), manifest)
     }
@@ -71,13 +75,13 @@ impl Folder {
     }
 
     /// The result goes last: it marks the episode as complete.
-    pub(super) fn keep(&self, record: &Record, progress: &Progress) -> Result<()> {
+    pub(super) fn keep(&self, record: &Record, progress: &Progress, secrets: &Secrets) -> Result<()> {
         let folder = self.episode(&record.id);
         for (name, png) in progress.screenshots.iter().filter(|(_, png)| !png.is_empty()) {
             files::write(&folder.join(name), png)?;
         }
-        files::write_json(&folder.join("trace.json"), &progress.trace)?;
-        files::write_json(&folder.join("result.json"), record)
+        files::write_json(&folder.join("trace.json"), &secrets.hidden(&progress.trace))?;
+        files::write_json(&folder.join("result.json"), &secrets.hidden(record))
     }
 
     pub(crate) fn episode(&self, id: &EpisodeId) -> PathBuf {

@@ -30,6 +30,7 @@ const BINDING: &[&str] = &[
     "/judge",
     "/config/limits",
     "/config/run/reset",
+    "/config/browser/observation",
     "/config/browser/max_observation_tokens",
     "/config/browser/allow",
 ];

@@ -10,6 +10,7 @@ mod learn;
 mod limits;
 mod manifest;
 mod merge;
+mod outage;
 mod plan;
 mod record;
 mod replay;

@@ -21,6 +21,7 @@ impl Config {
         config.judge = part(&recorded["judge"], run)?;
         config.browser.allow = part(&recorded["browser"]["allow"], run)?;
         config.browser.max_observation_tokens = part(&recorded["browser"]["max_observation_tokens"], run)?;
+        config.browser.observation = part(&recorded["browser"]["observation"], run)?;
         config.run = part(&recorded["run"], run)?;
         (config.run.out, config.run.max_cost, config.tasks.seed) = (None, None, manifest.seed);
         Ok(config)

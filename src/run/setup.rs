@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 
@@ -12,6 +13,7 @@ use super::{Folder, Manifest, Plan};
 use crate::browser::Browser;
 use crate::error::{Error, Result};
 use crate::model::{Model, ModelConfig, Replies};
+use crate::secrets::Secrets;
 use crate::site::Replica;
 
 pub(crate) struct Run {
@@ -20,6 +22,7 @@ pub(crate) struct Run {
     pub(super) models: Models,
     pub(super) judge: Option<Model>,
     pub(super) replies: Replies,
+    pub(super) secrets: Arc<Secrets>,
     /// For each of the plan's episodes, what an earlier process left of it.
     earlier: Vec<Record>,
     _lock: File,
@@ -49,11 +52,13 @@ impl Run {
             resume(&mut manifest, &folder)?;
         }
         let earlier = plan.episodes.iter().map(|episode| folder.record(&episode.id)).collect();
-        let replies =
-            Replies::new(folder.replies(), plan.config.run.replay.as_ref().map(|source| Folder::at(source).replies()));
-        let run = Self { plan, folder, models, judge, replies, earlier, _lock };
+        let secrets = Arc::new(Secrets::default());
+        plan.sites.passwords().for_each(|(site, password)| secrets.add_password(site, &password));
+        let recording = plan.config.run.replay.as_ref().map(|source| Folder::at(source).replies());
+        let replies = Replies::new(folder.replies(), recording, Arc::clone(&secrets));
+        let run = Self { plan, folder, models, judge, replies, secrets, earlier, _lock };
         run.prepare_sites(is_resumed, browser, notice).await?;
-        run.folder.begin(&manifest, &run.plan)?;
+        run.folder.begin(&manifest, &run.plan, &run.secrets)?;
         Ok(run)
     }
 

@@ -14,7 +14,8 @@ use crate::browser::Session;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::score::{Rules, Verdict};
-use crate::site::{Replica, Sites};
+use crate::secrets::Secrets;
+use crate::site::Sites;
 use crate::task::{Task, placeholder};
 
 const RESULT: &str = "eval_result.json";
@@ -29,8 +30,8 @@ pub(super) struct Evidence {
 impl Evidence {
     /// Nothing unless the session was recorded. It never sees the task, so it cannot help the agent.
     pub(super) async fn gather(record: &Record, session: &Session<'_>, sites: &Sites) -> Option<Self> {
-        let passwords: Vec<String> = sites.all().filter_map(Replica::password).collect();
-        let har = session.har(&[passwords, vec![sites.shop_admin.1.clone()]].concat()).await?;
+        let passwords: Vec<String> = sites.passwords().map(|(_, password)| password).collect();
+        let har = session.har(&passwords).await?;
         let answer = session.aliases().reveal(&record.answer);
         Some(Self { response: response(&answer, record.stop_reason, !record.submissions.is_empty()), har })
     }
@@ -76,7 +77,7 @@ impl Folder {
     }
 
     /// Replaces whatever an earlier attempt left, its score included.
-    pub(super) fn keep_evidence(&self, id: &EpisodeId, evidence: Option<&Evidence>) -> Result<()> {
+    pub(super) fn keep_evidence(&self, id: &EpisodeId, evidence: Option<&Evidence>, secrets: &Secrets) -> Result<()> {
         let folder = self.evidence(id);
         match std::fs::remove_dir_all(&folder) {
             Err(e) if e.kind() != ErrorKind::NotFound => return Err(Error::unwritable(&folder, e)),
@@ -84,6 +85,7 @@ impl Folder {
         }
         let Some(Evidence { response, har }) = evidence else { return Ok(()) };
         files::write(&folder.join("network.har"), har.to_string())?;
+        let response = secrets.hidden(response);
         // The evaluator would take backticks in a value for a code block that holds the response.
         files::write(&folder.join("agent_response.json"), format!("{response:#}\n").replace('`', r"\u0060"))
     }

@@ -1,19 +1,17 @@
 //! Plays a run's episodes, `jobs` at a time, each job with a browser of its own.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use futures_util::future::join_all;
 
 use super::Run;
 use super::episode::Attempt;
+use super::outage::Streaks;
 use super::plan::Episode;
 use super::record::{EpisodeId, Record};
 use super::schedule::Schedule;
 use crate::browser::Browser;
 use crate::error::Fault;
-
-/// So many errors in a row mean that a site or the model is down for good.
-const MAX_ERRORS_IN_A_ROW: u32 = 10;
 
 pub(crate) enum Event<'a> {
     Retrying(&'a EpisodeId, &'a Fault),
@@ -24,7 +22,7 @@ struct Crew<'a, F> {
     run: &'a Run,
     schedule: Schedule<'a>,
     tell: F,
-    errors_in_a_row: Cell<u32>,
+    streaks: RefCell<Streaks>,
     stopped_by: RefCell<Option<String>>,
 }
 
@@ -32,7 +30,7 @@ impl Run {
     /// Plays what is unfinished. If it stops early, it says why.
     pub(crate) async fn play(&self, first_browser: Browser, tell: impl Fn(Event<'_>)) -> Option<String> {
         let schedule = Schedule::new(&self.plan, self.unfinished());
-        let crew = Crew { run: self, schedule, tell, errors_in_a_row: Cell::new(0), stopped_by: RefCell::new(None) };
+        let crew = Crew { run: self, schedule, tell, streaks: RefCell::default(), stopped_by: RefCell::new(None) };
         let jobs = self.plan.config.run.jobs.get().min(self.unfinished().count()).max(1);
         let browsers = std::iter::once(Some(first_browser)).chain(std::iter::repeat_with(|| None));
         join_all(browsers.take(jobs).map(|browser| crew.work(browser))).await;
@@ -44,10 +42,11 @@ impl<F: Fn(Event<'_>)> Crew<'_, F> {
     async fn work(&self, mut browser: Option<Browser>) {
         while let Some(episode) = self.schedule.next().await {
             let Attempt { record, progress, fault, evidence, .. } = self.persist(episode, &mut browser).await;
-            let kept = self.run.folder.keep_evidence(&record.id, evidence.as_ref().filter(|_| fault.is_none()));
-            let kept = kept.and_then(|()| self.run.folder.keep(&record, &progress)).map_err(Fault::storage);
+            let Run { folder, secrets, .. } = self.run;
+            let kept = folder.keep_evidence(&record.id, evidence.as_ref().filter(|_| fault.is_none()), secrets);
+            let kept = kept.and_then(|()| folder.keep(&record, &progress, secrets)).map_err(Fault::storage);
             (self.tell)(Event::Finished(&record));
-            self.weigh(kept.err().or(fault));
+            self.weigh(episode, kept.err().or(fault));
             self.schedule.finish(episode);
         }
         if let Some(browser) = browser {
@@ -85,15 +84,14 @@ impl<F: Fn(Event<'_>)> Crew<'_, F> {
         Ok(slot.insert(browser))
     }
 
-    fn weigh(&self, fault: Option<Fault>) {
+    fn weigh(&self, episode: &Episode, fault: Option<Fault>) {
         // A replay costs nothing, so it may as well show every episode that differs.
         let fault = fault.filter(|fault| !fault.is_of_replay());
-        self.errors_in_a_row.set(if fault.is_some() { self.errors_in_a_row.get() + 1 } else { 0 });
-        let reason = match fault {
-            Some(fault) if fault.fatal => fault.to_string(),
-            Some(fault) if self.errors_in_a_row.get() >= MAX_ERRORS_IN_A_ROW => {
-                format!("{MAX_ERRORS_IN_A_ROW} episodes in a row ended in an error; the last: {fault}")
-            }
+        let site = self.run.plan.tasks[episode.task].category();
+        let outage = self.streaks.borrow_mut().note(&episode.id.agent, site, fault.is_some());
+        let reason = match (fault, outage) {
+            (Some(fault), _) if fault.fatal => fault.to_string(),
+            (Some(fault), Some(outage)) => format!("{outage}; the last: {fault}"),
             _ => return,
         };
         self.stopped_by.borrow_mut().get_or_insert(reason);

@@ -88,6 +88,12 @@ impl Sites {
         self.replicas.values().flatten()
     }
 
+    /// Each configured password, after its site's name.
+    pub(crate) fn passwords(&self) -> impl Iterator<Item = (&str, String)> {
+        let of_logins = self.all().filter_map(|replica| Some((replica.site.as_str(), replica.password()?)));
+        of_logins.chain([("shopping_admin", self.shop_admin.1.clone())])
+    }
+
     fn check_task(&self, task: &Task) -> Result<()> {
         let used = task.sites_used();
         let firsts = || used.iter().filter_map(|name| self.replicas_of(name).first());

@@ -90,7 +90,7 @@ impl Replica {
         self.login.is_some() && tasks.iter().any(logs_in)
     }
 
-    pub(crate) fn password(&self) -> Option<String> {
+    pub(super) fn password(&self) -> Option<String> {
         self.login.as_ref().map(|login| login.credentials().1)
     }
 

@@ -124,7 +124,7 @@ proptest! {
     #[test]
     fn a_refused_reply_is_told_what_to_write(reply in "(```|type|stop|\\[|\\]|[0-9]{1,12}|\n| |\\PC){0,14}") {
         if let Err(complaint) = Action::from_reply(&reply) {
-            prop_assert!(complaint.contains("backticks") || complaint.starts_with("Write this action as"));
+            prop_assert!(["backticks", "must start with", "Write this action as"].iter().any(|advice| complaint.contains(advice)));
         }
     }
 }

@@ -37,11 +37,13 @@ struct Nodes {
     node_name: Vec<i64>,
     backend_node_id: Vec<i64>,
     content_document_index: Sparse,
+    is_clickable: Sparse,
 }
 
 #[derive(Deserialize)]
 struct Sparse {
     index: Vec<usize>,
+    #[serde(default)]
     value: Vec<usize>,
 }
 
@@ -51,6 +53,8 @@ struct Layout {
     node_index: Vec<usize>,
     /// Left, top, width and height, in the document's coordinates.
     bounds: Vec<[f64; 4]>,
+    /// The cursor, if it was asked for.
+    styles: Vec<Vec<i64>>,
 }
 
 /// A document that is at least partly in view.
@@ -60,6 +64,8 @@ pub(super) struct Frame {
     pub(super) nodes: Vec<Node>,
     /// The DevTools ids of the nodes in view.
     pub(super) visible: HashSet<i64>,
+    /// Those that have a click handler or a hand for a cursor.
+    pub(super) clickable: HashSet<i64>,
     /// The frame inside each `<iframe>` in view, by its place among the frames.
     pub(super) inner: HashMap<i64, usize>,
 }
@@ -112,10 +118,23 @@ impl Snapshot {
             }
             nodes.iter_mut().take(1).for_each(|root| root.in_view = 1);
             let visible = nodes.iter().filter(|node| node.in_view > 0).map(|node| node.id).collect();
+            let clickable = self.clickable(document, &nodes);
             total_subtrees(&mut nodes);
-            frames.push(Frame { id: self.string(document.frame_id).to_owned(), nodes, visible, inner });
+            frames.push(Frame { id: self.string(document.frame_id).to_owned(), nodes, visible, clickable, inner });
         }
         frames
+    }
+
+    fn clickable(&self, document: &Document, nodes: &[Node]) -> HashSet<i64> {
+        let cursors = document.layout.node_index.iter().zip(&document.layout.styles);
+        let with_hand = cursors.filter(|(_, style)| style.first().is_some_and(|name| self.string(*name) == "pointer"));
+        // A handler's element is often a wrapper, of which only the text is shown.
+        let with_handler = document.nodes.is_clickable.index.iter().filter_map(|index| nodes.get(*index));
+        let texts = with_handler.clone().flat_map(|node| &node.children);
+        let texts = texts
+            .filter(|child| document.nodes.node_name.get(**child).is_some_and(|name| self.string(*name) == "#text"));
+        let others = with_hand.map(|(index, _)| index).chain(texts).filter_map(|index| nodes.get(*index));
+        with_handler.chain(others).filter(|node| node.in_view > 0).map(|node| node.id).collect()
     }
 
     fn nodes(&self, columns: &Nodes) -> Vec<Node> {

@@ -1,10 +1,12 @@
 //! What an agent sees: the accessibility tree of the viewport, as WebArena prints it.
 
+mod compact;
 mod layout;
 mod print;
 mod tree;
 
 use futures_util::future::try_join_all;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Action;
@@ -15,6 +17,19 @@ use layout::Snapshot;
 
 /// A page that keeps navigating can be gone between two of the commands that read it.
 const ATTEMPTS: usize = 4;
+/// A larger page would outlast the timeout, and the agent could never leave it.
+const MAX_ELEMENTS: u64 = 200_000;
+
+/// How a page is put in words.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Style {
+    /// The accessibility tree, as the reference harness prints it.
+    #[default]
+    Webarena,
+    /// About half the tokens: ids only on what can be operated, and no wrappers or default states.
+    Compact,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Observation {
@@ -28,7 +43,7 @@ pub(crate) struct Observation {
 /// One line of the tree.
 #[derive(Debug, Clone)]
 pub(crate) struct Element {
-    /// Its place in document order, from 1.
+    /// Its place in document order, from 1. Plain text in a compact observation has 0.
     pub(crate) id: u32,
     pub(crate) role: String,
     pub(crate) name: String,
@@ -37,21 +52,51 @@ pub(crate) struct Element {
     /// Whether it takes typed text.
     pub(crate) editable: bool,
     depth: usize,
-    properties: String,
+    properties: Vec<(String, String)>,
+    /// It has the role or the keyboard focus of a control.
+    is_widget: bool,
+    /// It has a click handler or a hand for a cursor.
+    looks_clickable: bool,
     pub(super) handle: Handle,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Handle {
     Node(i64),
-    Dialog,
+    /// Text that is not on the page.
+    Notice,
     DialogInput,
-    DialogButton { accept: bool },
+    DialogButton {
+        accept: bool,
+    },
+}
+
+impl Element {
+    /// A line that does not come from the accessibility tree.
+    fn of_our_own(depth: usize, role: &str, name: &str, handle: Handle) -> Self {
+        Self {
+            id: 0,
+            role: role.to_owned(),
+            name: name.to_owned(),
+            value: String::new(),
+            editable: false,
+            depth,
+            properties: Vec::new(),
+            is_widget: !matches!(handle, Handle::Notice),
+            looks_clickable: false,
+            handle,
+        }
+    }
+
+    /// Whether an action can name it.
+    pub(crate) fn has_id(&self) -> bool {
+        self.id > 0
+    }
 }
 
 impl Observation {
     pub(crate) fn element(&self, id: u32) -> Option<&Element> {
-        self.elements.iter().find(|element| element.id == id)
+        self.elements.iter().find(|element| element.id == id && element.has_id())
     }
 
     pub(crate) fn target_of(&self, action: &Action) -> Option<&Element> {
@@ -70,7 +115,7 @@ impl Observation {
 
 /// Equal for two looks at the same page, wherever the keyboard focus is.
 pub(crate) fn fingerprint(url: &str, text: &str) -> String {
-    format!("{url}\n{}", text.replace(" focused: True", ""))
+    format!("{url}\n{}", text.replace(" focused: True", "").replace(" (focused)", ""))
 }
 
 impl Session<'_> {
@@ -90,12 +135,17 @@ impl Session<'_> {
     }
 
     async fn look(&self) -> Result<Observation, Setback> {
-        let dialog = self.activity.borrow().dialog.clone();
+        let (dialog, config) = (self.activity.borrow().dialog.clone(), &self.browser.config);
         let (mut elements, title) = match dialog {
             Some(dialog) => (dialog_elements(dialog), None),
+            None if self.is_too_large().await? => {
+                let notice = format!("This page has more than {MAX_ELEMENTS} elements, too many to show.");
+                (vec![Element::of_our_own(0, "alert", &notice, Handle::Notice)], None)
+            }
             None => {
+                let styles = Vec::from_iter((config.observation == Style::Compact).then_some("cursor"));
                 let snapshot: Snapshot =
-                    self.page("DOMSnapshot.captureSnapshot", json!({ "computedStyles": [] })).await?;
+                    self.page("DOMSnapshot.captureSnapshot", json!({ "computedStyles": styles })).await?;
                 let frames = snapshot.frames();
                 let trees = try_join_all(frames.iter().map(|frame| self.fetch_tree(frame))).await?;
                 (print::elements(&frames, &trees), Some(snapshot.title()))
@@ -106,8 +156,20 @@ impl Session<'_> {
         for (element, id) in elements.iter_mut().zip(1..) {
             (element.id, element.name, element.value) = (id, aliases.hide(&element.name), aliases.hide(&element.value));
         }
-        let text = print::text(&aliases.hide(&header), &mut elements, self.browser.config.max_observation_tokens);
+        let lines = match config.observation {
+            Style::Webarena => elements.iter().map(print::line).collect(),
+            Style::Compact => {
+                elements = compact::reduce(elements);
+                compact::pieces(&elements)
+            }
+        };
+        let text = print::text(&aliases.hide(&header), &mut elements, lines, config.max_observation_tokens);
         Ok(Observation { url: aliases.hide(&url), text, elements })
+    }
+
+    async fn is_too_large(&self) -> Result<bool, Setback> {
+        let question = json!({ "expression": format!("document.getElementsByTagName('*').length > {MAX_ELEMENTS}") });
+        Ok(self.page::<Value>("Runtime.evaluate", question).await?["result"]["value"] == true)
     }
 
     /// The header line, and the focused tab's address. The browser hears of a new title late, so the page's own wins.
@@ -135,17 +197,8 @@ impl Session<'_> {
 
 /// An `alert`, `confirm` or `prompt` stops the page, so it is all there is to see.
 fn dialog_elements(dialog: Dialog) -> Vec<Element> {
-    let element = |depth, role: &str, name: &str, handle| Element {
-        id: 0,
-        role: role.to_owned(),
-        name: name.to_owned(),
-        value: String::new(),
-        editable: false,
-        depth,
-        properties: String::new(),
-        handle,
-    };
-    let mut elements = vec![element(0, "dialog", &dialog.message, Handle::Dialog)];
+    let element = Element::of_our_own;
+    let mut elements = vec![element(0, "dialog", &dialog.message, Handle::Notice)];
     if dialog.kind == "prompt" {
         elements.push(Element {
             value: dialog.input,

@@ -26,6 +26,22 @@ const WRAPPERS: [&str; 12] = [
     "Legend",
     "none",
 ];
+/// Roles that can be operated even where they take no keyboard focus.
+const WIDGETS: [&str; 12] = [
+    "link",
+    "button",
+    "checkbox",
+    "radio",
+    "switch",
+    "option",
+    "tab",
+    "treeitem",
+    "menu",
+    "menuitem",
+    "menuitemcheckbox",
+    "menuitemradio",
+];
+const CUT: &str = "\n(The rest is cut for length.)";
 const MAX_NAME_CHARS: usize = 4000;
 
 /// The lines of the tree, in document order and not yet numbered.
@@ -45,7 +61,9 @@ pub(super) fn elements(frames: &[Frame], trees: &[Tree]) -> Vec<Element> {
         let role = text_of(&node.role);
         let is_listed = in_closed_list && role == "option";
         let in_view = node.dom_id.is_some_and(|id| frames[frame].visible.contains(&id));
-        let line = element(node, depth).filter(|line| (in_view || is_listed) && !repeats(line, &elements));
+        let looks_clickable = node.dom_id.is_some_and(|id| frames[frame].clickable.contains(&id));
+        let line =
+            element(node, depth, looks_clickable).filter(|line| (in_view || is_listed) && !repeats(line, &elements));
         let depth = depth + usize::from(line.is_some());
         elements.extend(line);
 
@@ -58,18 +76,21 @@ pub(super) fn elements(frames: &[Frame], trees: &[Tree]) -> Vec<Element> {
     elements
 }
 
-fn element(node: &AxNode, depth: usize) -> Option<Element> {
+fn element(node: &AxNode, depth: usize, looks_clickable: bool) -> Option<Element> {
     let handle = Handle::Node(node.dom_id.filter(|_| !node.ignored && node.name.is_some())?);
     let (role, name, value) = (text_of(&node.role), text_of(&node.name).trim().to_owned(), text_of(&node.value));
-    let mut properties = String::new();
-    for property in node.properties.iter().filter(|property| !UNPRINTED.contains(&property.name.as_str())) {
-        _ = match &property.value.value {
-            Value::Null => continue,
-            Value::Bool(flag) => write!(properties, " {}: {}", property.name, if *flag { "True" } else { "False" }),
-            Value::String(text) => write!(properties, " {}: {}", property.name, text.replace(['\n', '\r'], " ")),
-            other => write!(properties, " {}: {other}", property.name),
-        };
-    }
+    let printed = node.properties.iter().filter(|property| !UNPRINTED.contains(&property.name.as_str()));
+    let properties: Vec<(String, String)> = printed
+        .filter_map(|property| {
+            let value = match &property.value.value {
+                Value::Null => return None,
+                Value::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
+                Value::String(text) => text.replace(['\n', '\r'], " "),
+                other => other.to_string(),
+            };
+            Some((property.name.clone(), value))
+        })
+        .collect();
     let says_nothing =
         role == "listitem" || role == "StaticText" || (properties.is_empty() && WRAPPERS.contains(&&*role));
     if name.is_empty() && value.is_empty() && says_nothing {
@@ -77,12 +98,16 @@ fn element(node: &AxNode, depth: usize) -> Option<Element> {
     }
     let has = |wanted: &str| node.properties.iter().any(|property| property.name == wanted);
     let editable = has("settable") || (has("editable") && has("focusable")) || role == "combobox";
-    Some(Element { id: 0, role, name, value, editable, depth, properties, handle })
+    let is_widget = editable || has("focusable") || WIDGETS.contains(&&*role);
+    Some(Element { id: 0, role, name, value, editable, depth, properties, is_widget, looks_clickable, handle })
 }
 
 fn text_of(field: &Option<AxValue>) -> String {
     match field.as_ref().map(|field| &field.value) {
-        Some(Value::String(text)) => text.chars().take(MAX_NAME_CHARS).collect(),
+        Some(Value::String(text)) => match text.char_indices().nth(MAX_NAME_CHARS) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text.clone(),
+        },
         Some(Value::Null) | None => String::new(),
         Some(other) => other.to_string(),
     }
@@ -102,16 +127,17 @@ fn repeats(line: &Element, before: &[Element]) -> bool {
     line.role == "StaticText" && before.iter().rev().take(3).any(|earlier| shows(&earlier.name))
 }
 
-/// Prints the elements, and drops those that do not fit in `max_tokens`.
-pub(super) fn text(header: &str, elements: &mut Vec<Element>, max_tokens: usize) -> String {
-    let mut lines: Vec<String> = elements
-        .iter()
-        .map(|element| {
-            let value =
-                if element.value.is_empty() { String::new() } else { format!(" value: {}", Quoted(&element.value)) };
-            format!("\n{}[{}] {element}{value}{}", "\t".repeat(element.depth), element.id, element.properties)
-        })
-        .collect();
+pub(super) fn line(element: &Element) -> String {
+    let mut line = format!("\n{}[{}] {element}", "\t".repeat(element.depth), element.id);
+    if !element.value.is_empty() {
+        _ = write!(line, " value: {}", Quoted(&element.value));
+    }
+    element.properties.iter().for_each(|(name, value)| _ = write!(line, " {name}: {value}"));
+    line
+}
+
+/// Joins the elements' lines, and drops the elements that do not fit in `max_tokens`.
+pub(super) fn text(header: &str, elements: &mut Vec<Element>, mut lines: Vec<String>, max_tokens: usize) -> String {
     // No token is shorter than a byte, so most pages need no tokeniser.
     if header.len() + lines.iter().map(String::len).sum::<usize>() > max_tokens {
         let count = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
@@ -121,7 +147,9 @@ pub(super) fn text(header: &str, elements: &mut Vec<Element>, max_tokens: usize)
             spent <= max_tokens
         });
         elements.truncate(fitting.count());
-        lines.truncate(elements.len());
+        if elements.len() < lines.len() {
+            lines.splice(elements.len().., [CUT.to_owned()]);
+        }
     }
     format!("{header}\n{}", lines.concat())
 }
@@ -133,7 +161,7 @@ impl fmt::Display for Element {
 }
 
 /// Text as Python's `repr` shows it.
-struct Quoted<'a>(&'a str);
+pub(super) struct Quoted<'a>(pub(super) &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -9,7 +9,8 @@ pub(super) fn body(config: &ModelConfig, request: &Request) -> Value {
     let (system, messages): (Vec<_>, Vec<_>) = request.messages.iter().partition(|message| message.role == "system");
     let mut body = json!({ "model": config.name, "messages": messages, "max_tokens": config.max_tokens });
     if let Some(system) = system.first() {
-        body["system"] = json!(system.content);
+        // Anthropic caches only what is marked.
+        body["system"] = json!([{ "type": "text", "text": system.content, "cache_control": { "type": "ephemeral" } }]);
     }
     if let Some(effort) = &config.reasoning_effort {
         body["thinking"] = json!({ "type": "adaptive" });
@@ -44,7 +45,7 @@ pub(super) fn read(answer: &Value) -> Option<Read> {
     Some(Read {
         text: joined(content, "text"),
         reasoning: joined(content, "thinking"),
-        cut_off: answer["stop_reason"] == "max_tokens",
+        cut_off: matches!(answer["stop_reason"].as_str(), Some("max_tokens" | "model_context_window_exceeded")),
         prompt_tokens: tokens("input_tokens").map(|fresh| fresh.saturating_add(cached).saturating_add(stored)),
         completion_tokens: tokens("output_tokens"),
         cached_tokens: cached,

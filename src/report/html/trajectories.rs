@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::by_task;
+use crate::agent::StopReason;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::Exchange;
@@ -58,6 +59,9 @@ impl Writer<'_> {
                 "element": turn.element,
                 "problem": turn.problem,
             }));
+        }
+        if let Some(last) = turns.last_mut().filter(|_| record.stop_reason == StopReason::Answered) {
+            last["action"] = json!(format!("stop [{}]", record.answer));
         }
         let verdict = |rules| {
             let (status, reason) = record.under(rules);
