@@ -1,10 +1,14 @@
 //! Whatever is wrong with the input or the set-up exits 2 before any episode, with its cause and a remedy.
 
-use axum::Router;
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+
+use axum::http::StatusCode;
 use axum::response::Redirect;
+use axum::{Json, Router};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, Server, pages, task};
+use crate::support::{Scratch, Server, assert_has, pages, task};
 
 #[test]
 fn a_broken_task_file_is_refused_with_the_place() {
@@ -32,6 +36,35 @@ fn a_broken_task_file_is_refused_with_the_place() {
         scratch.run("--agents noop").is_refused_for(words);
     }
     assert!(!scratch.path("out").exists());
+}
+
+#[test]
+fn a_file_past_the_limits_is_refused() {
+    let scratch = Scratch::new();
+    std::fs::File::create(scratch.path("large.json")).unwrap().set_len(1 << 30).unwrap();
+    scratch.write("deep.json", "[".repeat(100_000));
+    scratch.write("deep.toml", format!("[model.extra]\nx = {}", "[".repeat(100_000)));
+
+    scratch.coact("tasks --tasks large.json").is_refused_for(&["large.json", "limit of 256 MB"]);
+    scratch.coact("tasks --tasks deep.json").is_refused_for(&["deep.json", "recursion limit"]);
+    scratch.coact("tasks deep.toml").is_refused_for(&["deep.toml", "line 2"]);
+}
+
+#[test]
+fn a_driver_of_another_version_is_named_by_doctor_and_run() {
+    let message = "session not created: This version of ChromeDriver only supports Chrome version 114";
+    let refusal = json!({ "value": { "error": "session not created", "message": message, "stacktrace": "" } });
+    let driver = Server::start(Router::new().fallback(async || (StatusCode::INTERNAL_SERVER_ERROR, Json(refusal))));
+    let (scratch, port) = (Scratch::new(), driver.url.rsplit(':').next().unwrap());
+    scratch
+        .write("driver", format!("#!/bin/sh\necho 'ChromeDriver was started successfully on port {port}.'; sleep 600"));
+    std::fs::set_permissions(scratch.path("driver"), Permissions::from_mode(0o755)).unwrap();
+    let scratch = scratch.env("CHROMEDRIVER", "./driver");
+
+    for command in ["doctor", "run"] {
+        let outcome = scratch.coact(&format!("{command} --sample 1 --agents noop")).exits(2);
+        assert_has(&(outcome.stdout + &outcome.stderr), &["only supports Chrome version 114", "same major version"]);
+    }
 }
 
 #[test]

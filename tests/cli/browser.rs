@@ -1,18 +1,15 @@
 //! What an agent sees and can do, on pages that trip harnesses.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use axum::Router;
-use axum::response::{Html, Redirect};
 use axum::routing::{any, get};
 use serde_json::json;
 
 use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 
 /// The prompt before each action, and the one after the last.
-fn turns_with(config: &str, routes: Router, actions: &[&str]) -> Vec<String> {
+pub fn turns_with(config: &str, routes: Router, actions: &[&str]) -> Vec<String> {
     let (site, model) = (Server::start(routes), Model::acting(&[actions, &["stop [done]"]].concat()));
     let scratch =
         Scratch::with_tasks(&site, [task(1, json!({ "geolocation": { "latitude": 40.5, "longitude": -80.25 } }))]);
@@ -26,14 +23,6 @@ fn turns(page: &str, actions: &[&str]) -> Vec<String> {
     turns_with("", pages(&[("/", page), ("/next", "<title>Next</title><h1>Second page</h1>")]), actions)
 }
 
-/// A server that counts its requests.
-fn outsider() -> (Server, Arc<AtomicUsize>) {
-    let visits = Arc::new(AtomicUsize::new(0));
-    let counter = Arc::clone(&visits);
-    let page = async move || Html(format!("<h1>Outside {}</h1>", counter.fetch_add(1, Ordering::Relaxed)));
-    (Server::start(Router::new().fallback(page)), visits)
-}
-
 #[test]
 fn the_observation_is_the_tree_of_the_viewport_numbered_in_order() {
     let page = "<title>Orders</title><a href=/2>Next page</a><input aria-label=Filter value=old>\
@@ -45,6 +34,22 @@ fn the_observation_is_the_tree_of_the_viewport_numbered_in_order() {
     let expected = "Tab 0 (current): Orders\n\n[1] RootWebArea 'Orders' focused: True\n\t[2] link 'Next page'\n\
                     \t[3] textbox 'Filter' value: 'old' required: False\n\t[4] StaticText \"It's $15.00\"\n\t[5] StaticText '5'\n";
     assert_eq!(seen, expected);
+}
+
+#[test]
+fn the_compact_observation_numbers_only_what_can_be_operated() {
+    let page = "<title>Orders</title><main><h1>Orders</h1><a href=/a>All</a> <a href=/o>Open</a>\
+                <label>Note <input value=old required></label><select aria-label=Size><option>S<option>L</select>\
+                <table border><tr><th>Id<th>Total<th>Paid<tr><td><a href=/7>7</a><td><td><input type=checkbox aria-label=Paid checked></table>\
+                <p>Plain</p><p style='cursor:pointer'>Hand</p><p onclick='textContent=`Clicked`'>Handler</p></main>";
+
+    let turns = turns_with("[browser]\nobservation = 'compact'", pages(&[("/", page)]), &["click [10]", "click [0]"]);
+
+    let expected = "Tab 0 (current): Orders\n\n# Orders\n[1] All [2] Open\n[3] textbox Note = 'old' (required)\n\
+                    [4] combobox Size = 'S' [5] S (selected) [6] L\nId | Total | Paid\n[7] 7 |  | [8] checkbox Paid (checked)\n\
+                    Plain\n[9] Hand\n[10] Handler\n";
+    assert_has(&turns[0], &[expected]);
+    assert_has(&turns[2], &["[10] Clicked", "The page has no element [0]."]);
 }
 
 #[test]
@@ -182,6 +187,23 @@ fn late_content_is_in_the_next_observation() {
 }
 
 #[test]
+fn what_is_past_a_limit_is_cut_and_the_agent_is_told() {
+    let page = format!(
+        "<a href=/huge>Huge</a><input aria-label=Long value={}><p>{}",
+        "a".repeat(5000),
+        "<br>a b c".repeat(30)
+    );
+    let huge = format!("<div hidden>{}</div>", "<i></i>".repeat(200_001));
+    let routes = pages(&[("/", &page), ("/huge", &huge)]);
+
+    let turns = turns_with("[browser]\nmax_observation_tokens = 650", routes, &["click [<<link>>]", "go_back"]);
+
+    assert_has(&turns[0], &["aaa…'", "(The rest is cut for length.)"]);
+    assert_has(&turns[1], &["more than 200000 elements"]);
+    assert_has(&turns[2], &["link 'Huge'"]);
+}
+
+#[test]
 fn a_page_that_never_goes_quiet_is_still_observed() {
     let page = "<img src=/never><p id=clock></p><button onclick='textContent=`Pressed`'>Press</button><script>\
                 fetch('/never?poll'); setInterval(() => clock.textContent = Date.now(), 50); (function tick() { setTimeout(tick, 100) })()</script>";
@@ -212,43 +234,6 @@ fn an_endless_script_ends_its_episode_and_the_run_goes_on() {
     scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(3);
 
     assert_eq!(scratch.column("status"), ["error", "success"]);
-}
-
-#[test]
-fn the_browser_stays_on_the_sites_of_its_task() {
-    let (outside, visits) = outsider();
-    let url = outside.url.clone();
-    let page = format!(
-        "<h1>Home</h1><a href={url}>Link</a><a href=/away>Redirect</a><a href={url} target=_blank>Tab</a>\
-         <img src={url}/image><iframe src={url}/frame></iframe><script>fetch('{url}/fetch')</script>"
-    );
-    let routes = pages(&[("/", &page)]).route("/away", get(async move || Redirect::to(&url)));
-    let goto = format!("goto [{}]", outside.url);
-    let actions = [
-        &goto,
-        "goto [file:///etc/hostname]",
-        "click [<<link 'Link'>>]",
-        "click [<<link 'Redirect'>>]",
-        "click [<<link 'Tab'>>]",
-    ];
-
-    let turns = turns_with("", routes, &actions);
-
-    for turn in &turns[1..5] {
-        assert_has(turn, &["heading 'Home'", "outside this task's sites"]);
-    }
-    assert_has(&turns[5], &["outside this task's sites"]);
-    assert_eq!(visits.load(Ordering::Relaxed), 0);
-}
-
-#[test]
-fn the_allow_list_widens_its_reach() {
-    let (outside, _) = outsider();
-    let config = format!("[browser]\nallow = [{:?}]", outside.url.trim_start_matches("http://"));
-
-    let turns = turns_with(&config, pages(&[("/", "Home")]), &[&format!("goto [{}]", outside.url)]);
-
-    assert_has(&turns[1], &["heading 'Outside 0'"]);
 }
 
 #[test]

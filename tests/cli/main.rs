@@ -2,10 +2,18 @@
 
 mod bad_input;
 mod browser;
+#[cfg(target_os = "linux")]
+mod chaos;
 mod coact_agent;
 mod compare;
+mod containment;
 mod evidence_agent;
+mod formats;
 mod gitea;
+#[cfg(target_os = "linux")]
+mod grid;
+#[cfg(target_os = "linux")]
+mod interruption;
 mod model_service;
 mod own_agent;
 mod practice;

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use axum::Json;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
+use axum::routing::post;
+use axum::{Json, Router};
 use serde_json::json;
 
 use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
@@ -131,7 +132,7 @@ fn anthropics_api_is_spoken_with_its_thinking_and_its_cached_tokens() {
 
     let request = &model.requests()[0];
     assert_eq!((&*request.path, request.headers["x-api-key"].to_str().unwrap()), ("/v1/messages", "test-key"));
-    assert!(request.body["system"].is_string() && request.body["messages"][0]["role"] == "user");
+    assert!(request.body["system"][0]["cache_control"].is_object() && request.body["messages"][0]["role"] == "user");
     assert_eq!(request.body["output_config"]["effort"], "low");
     let schema = request.body["output_config"]["format"]["schema"].to_string();
     assert!(schema.contains("thought") && !schema.contains("maxLength"));
@@ -155,4 +156,66 @@ fn a_reasoning_models_effort_is_sent_and_its_reasoning_is_not_taken_for_its_acti
     assert_eq!(model.requests()[0].body["reasoning_effort"], "high");
     assert_eq!(scratch.column("status"), ["success"]);
     assert_ne!(scratch.column("prompt_tokens"), ["0"], "tokens that the server does not count are estimated");
+}
+
+#[test]
+fn each_kind_of_bad_answer_has_its_stated_outcome() {
+    let choice = |message, reason| Json(json!({ "choices": [{ "message": message, "finish_reason": reason }] }));
+    let refusal = |status, message: &str| (status, Json(json!({ "error": { "message": message } }))).into_response();
+    let model = Model::answering(move |request| match request.turn().split("job ").nth(1).unwrap().as_bytes()[0] {
+        b'1' => choice(json!({ "content": "I will ```stop [do" }), "length").into_response(),
+        b'2' => choice(json!({ "content": null, "refusal": "I cannot help." }), "stop").into_response(),
+        b'3' => choice(json!({ "content": null }), "content_filter").into_response(),
+        b'4' => refusal(StatusCode::BAD_REQUEST, "the request exceeds the available context size"),
+        b'5' => refusal(StatusCode::FORBIDDEN, "your input was flagged"),
+        b'6' => "<html>Gateway</html>".into_response(),
+        b'7' => reply("x".repeat(5 << 20)),
+        _ => reply(DONE),
+    });
+    let (_site, scratch) = jobs(8);
+    scratch.write("coact.toml", "[model]\nretries = 0\n[run]\nretries = 0");
+
+    scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(3);
+
+    let endings = [["unparsable_replies"; 3].as_slice(), &["error"; 4], &["answered"]].concat();
+    assert_eq!(scratch.column("stop_reason"), endings);
+    assert_has(&model.turns()[1], &["cut off"]);
+    let causes = ["lower max_observation_tokens", "a refused prompt", "Gateway", "limit of 4 MB"];
+    scratch.column("reason")[3..].iter().zip(causes).for_each(|(reason, cause)| assert_has(reason, &[cause]));
+}
+
+#[test]
+fn a_reply_that_never_comes_is_an_error_after_the_timeout() {
+    let silent = Server::start(Router::new().route("/chat/completions", post(std::future::pending::<()>)));
+    let (_site, scratch) = jobs(1);
+    scratch.write("coact.toml", "[model]\nretries = 0\ntimeout_seconds = 1");
+
+    scratch.run(&format!("coact.toml --agents react --model silent --base-url {}", silent.url)).exits(3);
+
+    assert_has(&scratch.column("reason")[0], &["timed out"]);
+}
+
+#[test]
+fn another_agents_successes_do_not_hide_a_model_that_is_down() {
+    let model = Model::answering(|_| StatusCode::BAD_GATEWAY.into_response());
+    let (_site, scratch) = jobs(12);
+    scratch.write("coact.toml", "[model]\nretries = 0\n[run]\nretries = 0");
+
+    let outcome = scratch.run(&format!("coact.toml --agents react,noop {}", model.flags())).exits(3);
+
+    assert_has(&outcome.stderr, &["stopped early", "10 episodes in a row"]);
+    assert_eq!(model.requests().len(), 10);
+}
+
+#[test]
+fn every_prompt_of_an_agent_begins_the_same_for_a_providers_cache() {
+    let model = Model::acting(&["scroll [down]", "stop [done]", "stop [done]"]);
+    let (_site, scratch) = jobs(2);
+
+    scratch.run(&format!("--agents react {}", model.flags())).exits(0);
+
+    let requests = model.requests();
+    assert!(requests.iter().all(|request| request.system() == requests[0].system()));
+    let [first, second] = [0, 1].map(|index| requests[index].turn().split_once("PREVIOUS ACTION").unwrap().0);
+    assert_eq!(first, second, "on the same page, only the end differs");
 }

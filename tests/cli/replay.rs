@@ -11,7 +11,7 @@ fn site(room: &str) -> Server {
 /// Two tasks, of which `react` solves the first. The site and the model have stopped by the time that it returns.
 fn recording() -> Scratch {
     let model = Model::answering(|request| match request.turn() {
-        turn if turn.contains("link 'Enter'") => reply("```click [2]```"),
+        turn if turn.contains("[2] link 'Enter'") => reply("```click [2]```"),
         turn if turn.contains("job 1.") => reply("```stop [done]```"),
         _ => reply("```stop [lost]```"),
     });

@@ -23,7 +23,7 @@ pub struct Books {
     /// `login`, `reset` and `wish X`, in order.
     pub log: Vec<String>,
     wishes: Vec<String>,
-    session: Option<String>,
+    pub session: Option<String>,
 }
 
 type Shared = State<Arc<Mutex<Books>>>;
@@ -43,6 +43,7 @@ impl Club {
             .route("/", get(home))
             .route("/login", get(async || Html(FORM)).post(log_in))
             .route("/logout", get(async |State(books): Shared| books.lock().unwrap().session = None))
+            .route("/whoami", get(async |State(books): Shared| books.lock().unwrap().session.clone().unwrap()))
             .route("/wish/{item}", post(wish))
             .route("/reset", get(reset));
         Self { server: Server::start(routes.with_state(Arc::clone(&books))), books }

@@ -2,12 +2,15 @@
 
 mod club;
 mod model;
+#[cfg(target_os = "linux")]
+pub mod processes;
 mod server;
 mod stand_ins;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -97,6 +100,12 @@ impl Scratch {
         command
     }
 
+    /// Starts `coact` with its temporary files in `temporary`, and its standard error in the file `log`.
+    pub fn start(&self, arguments: &str, temporary: &Path) -> Child {
+        let log = std::fs::File::options().create(true).append(true).open(self.path("log")).unwrap();
+        self.command(arguments).env("TMPDIR", temporary).stdout(Stdio::null()).stderr(log).spawn().unwrap()
+    }
+
     pub fn coact(&self, arguments: &str) -> Outcome {
         let output = self.command(arguments).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
@@ -138,10 +147,10 @@ impl Outcome {
 
     /// Exit code 2, with a message that has all these words and a next step.
     #[track_caller]
-    pub fn is_refused_for(self, words: &[&str]) {
-        let refused = self.exits(2);
-        assert_has(&refused.stderr, words);
-        assert!(refused.stderr.contains("hint:") || refused.stderr.contains("--help"), "{}", refused.stderr);
+    pub fn is_refused_for(&self, words: &[&str]) {
+        assert_eq!(self.code, Some(2), "{}\n{}", self.stdout, self.stderr);
+        assert_has(&self.stderr, words);
+        assert!(self.stderr.contains("hint:") || self.stderr.contains("--help"), "{}", self.stderr);
     }
 
     pub fn json_lines(&self) -> Vec<Value> {
@@ -168,6 +177,11 @@ pub fn task(id: u64, fields: Value) -> Value {
     });
     task.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     task
+}
+
+/// Waits up to two minutes for something that happens in another process.
+pub fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+    (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(20))).any(|_| condition())
 }
 
 /// A file of the repository.

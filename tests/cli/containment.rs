@@ -1,0 +1,127 @@
+//! What a page, an agent and a reader of the run folder can get at. Every server here is the test's own.
+
+use std::net::UdpSocket;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::Router;
+use axum::http::header;
+use axum::response::{Html, Redirect};
+use axum::routing::get;
+use serde_json::json;
+
+use crate::browser::turns_with;
+use crate::support::{Club, Model, Scratch, Server, assert_has, pages, task};
+
+/// A server that counts its requests.
+fn outsider() -> (Server, Arc<AtomicUsize>) {
+    let visits = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&visits);
+    let page = async move || Html(format!("<h1>Outside {}</h1>", counter.fetch_add(1, Ordering::Relaxed)));
+    (Server::start(Router::new().fallback(page)), visits)
+}
+
+#[test]
+fn the_browser_stays_on_the_sites_of_its_task() {
+    let (outside, visits) = outsider();
+    let url = outside.url.clone();
+    let page = format!(
+        "<h1>Home</h1><a href={url}>Link</a><a href=/away>Redirect</a><a href={url} target=_blank>Tab</a>\
+         <img src={url}/image><iframe src={url}/frame></iframe><script>fetch('{url}/fetch')</script>"
+    );
+    let routes = pages(&[("/", &page)]).route("/away", get(async move || Redirect::to(&url)));
+    let goto = format!("goto [{}]", outside.url);
+    let actions = [
+        &goto,
+        "goto [file:///etc/hostname]",
+        "click [<<link 'Link'>>]",
+        "click [<<link 'Redirect'>>]",
+        "click [<<link 'Tab'>>]",
+    ];
+
+    let turns = turns_with("", routes, &actions);
+
+    for turn in &turns[1..5] {
+        assert_has(turn, &["heading 'Home'", "outside this task's sites"]);
+    }
+    assert_has(&turns[5], &["outside this task's sites"]);
+    assert_eq!(visits.load(Ordering::Relaxed), 0);
+}
+
+#[test]
+fn the_allow_list_widens_its_reach() {
+    let (outside, _) = outsider();
+    let config = format!("[browser]\nallow = [{:?}]", outside.url.trim_start_matches("http://"));
+
+    let turns = turns_with(&config, pages(&[("/", "Home")]), &[&format!("goto [{}]", outside.url)]);
+
+    assert_has(&turns[1], &["heading 'Outside 0'"]);
+}
+
+#[test]
+fn sockets_workers_beacons_and_webrtc_stay_inside_too() {
+    let ((outside, visits), udp) = (outsider(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let (url, stun) = (&outside.url, udp.local_addr().unwrap());
+    let page = format!(
+        "<link rel=prefetch href={url}/prefetch><h1 id=out></h1><script>\
+         new WebSocket('{url}'.replace('http', 'ws')); new EventSource('{url}/events'); navigator.sendBeacon('{url}');\
+         new Worker(URL.createObjectURL(new Blob([`fetch('{url}/worker')`])));\
+         const peer = new RTCPeerConnection({{ iceServers: [{{ urls: 'stun:{stun}' }}] }});\
+         peer.createDataChannel('x'); peer.setLocalDescription(); setTimeout(() => out.textContent = 'Tried', 900)</script>"
+    );
+
+    assert_has(&turns_with("", pages(&[("/", &page)]), &["scroll [down]"])[1], &["heading 'Tried'"]);
+
+    udp.set_nonblocking(true).unwrap();
+    assert_eq!((visits.load(Ordering::Relaxed), udp.recv(&mut [0; 512]).ok()), (0, None));
+}
+
+#[test]
+fn no_local_file_is_read_and_no_download_is_saved() {
+    let home = tempfile::tempdir().unwrap();
+    let private = home.path().join("private.txt");
+    std::fs::write(&private, "Dear diary").unwrap();
+    let file = format!("file://{}", private.display());
+    let page = format!("<a href={file}>File</a><iframe src={file}></iframe><a href=/away>Away</a><a href=/get>Get</a>");
+    let gotos = [format!("goto [{file}]"), format!("goto [view-source:{file}]")];
+    let download = async || ([(header::CONTENT_DISPOSITION, "attachment; filename=saved.txt")], "Saved");
+    let routes = pages(&[("/", &page)]).route("/get", get(download));
+    let site = Server::start(routes.route("/away", get(async move || Redirect::to(&file))));
+    let clicks = ["click [<<link 'Get'>>]", "click [<<link 'File'>>]", "click [<<link 'Away'>>]"];
+    let model = Model::acting(&[clicks.as_slice(), &[&gotos[0], &gotos[1], "stop [done]"]].concat());
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]).env("HOME", home.path().to_str().unwrap());
+
+    scratch.run(&format!("--agents react {}", model.flags())).exits(0);
+
+    assert_eq!(scratch.column("steps"), ["5"]);
+    assert!(!model.turns().concat().contains("Dear diary"));
+    let files = [home.path(), &scratch.path("")].map(walkdir::WalkDir::new).into_iter().flatten().flatten();
+    assert_eq!(files.filter(|file| file.file_name().to_string_lossy().contains("saved")).count(), 0);
+}
+
+#[test]
+fn a_password_and_a_session_cookie_stay_out_of_the_run_folder_and_it_still_replays() {
+    let club = Club::start();
+    let typing = format!("type [<<textbox 'Search'>>] [{}] [0]", Club::PASSWORD);
+    let model = Model::acting(&["goto [/whoami]", "goto [/login]", &typing, &format!("stop [{}]", Club::PASSWORD)]);
+    let eval = json!({ "eval_types": ["string_match"], "reference_answers": { "exact_match": Club::PASSWORD } });
+    let scratch =
+        Scratch::with_tasks(&club.server, [task(1, json!({ "storage_state": "app_state.json", "eval": eval }))]);
+    scratch.write("coact.toml", club.config("app", ""));
+
+    let outcome = scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
+
+    let cookie = club.books().session.clone().unwrap().replace("session=", "");
+    assert_has(&model.turns().concat(), &[&cookie, &format!("value: '{}'", Club::PASSWORD)]);
+    let written = [outcome.stdout, outcome.stderr, scratch.everything_in("out")].concat();
+    assert!(!written.contains(&cookie) && !written.contains(Club::PASSWORD));
+    assert_eq!(scratch.column("status"), ["success"]);
+    assert_eq!(scratch.coact("score out").exits(0).json_lines()[0]["score"], 1);
+
+    // Each login has a cookie of its own, so only a run that never showed one can be played again.
+    let model = Model::acting(&["goto [/login]", &typing, &format!("stop [{}]", Club::PASSWORD)]);
+    let arguments = "run coact.toml --tasks tasks.json --agents react";
+    scratch.coact(&format!("{arguments} --out first {}", model.flags())).exits(0);
+    scratch.coact(&format!("{arguments} --out again --replay first")).exits(0);
+    assert_eq!(scratch.csv("again/episodes.csv")[0]["status"], "success");
+}

@@ -1,0 +1,60 @@
+//! What version 1 stored must open in every later release. Never write these fixtures again; add the next version's.
+
+use serde_json::json;
+
+use crate::support::{Scratch, Server, assert_has, pages, project_file, task};
+
+/// With a copy of the fixtures. The run's `react` replies were scripted.
+fn version_1() -> Scratch {
+    let (scratch, root) = (Scratch::new(), project_file("tests/fixtures/v1"));
+    for file in walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        scratch.write(file.path().strip_prefix(&root).unwrap().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+    }
+    scratch
+}
+
+#[test]
+fn a_run_folder_of_version_1_opens_whole() {
+    let scratch = version_1();
+
+    scratch.coact("report out").exits(0);
+
+    assert_eq!(scratch.column("status"), ["success", "failure"]);
+    assert_eq!(scratch.column("prompt_tokens"), ["200", "0"]);
+    assert_has(&scratch.read("out/trajectories/1.js"), &["click [2]", "A red door"]);
+    let scores: Vec<_> =
+        scratch.coact("score out").exits(0).json_lines().iter().map(|row| row["score"].clone()).collect();
+    assert_eq!(scores, [1, 0]);
+    scratch.coact("compare out out").exits(0);
+}
+
+/// A change to `react`'s prompt fails this, as it would part every user's replay from its recording.
+#[test]
+fn a_recording_of_version_1_replays() {
+    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
+    let scratch = version_1().env("APP", &site.url);
+
+    scratch.coact("run --replay out --out again").exits(0);
+
+    assert_eq!(scratch.csv("again/episodes.csv")[0]["status"], "success");
+}
+
+#[test]
+fn a_memory_file_of_version_1_opens_and_newer_formats_are_refused() {
+    let site = Server::start(pages(&[("/", "Home")]));
+    let scratch = version_1().env("APP", &site.url);
+    scratch.write("tasks.json", task(1, json!({})).to_string());
+    let agents = "[agents.learned]\nkind = 'coact'\nlessons = 'lessons.json'\n\
+                  [agents.future]\ncommand = ['echo', '{\"protocol\": 2, \"action\": \"stop [done]\"}']";
+    scratch.write("coact.toml", agents);
+    let planning = "run coact.toml --tasks tasks.json --agents learned --dry-run";
+
+    scratch.coact(planning).exits(0);
+
+    scratch.write("lessons.json", r#"{"format_version": 2}"#);
+    scratch.coact(planning).is_refused_for(&["format version 2", "upgrade"]);
+    scratch.write("out/run.json", r#"{"format_version": 2}"#);
+    scratch.coact("run --replay out").is_refused_for(&["format version 2", "upgrade"]);
+    scratch.coact("run coact.toml --tasks tasks.json --agents future --out future").exits(3);
+    assert_has(&scratch.csv("future/episodes.csv")[0]["reason"], &["protocol version 2", "upgrade"]);
+}

@@ -1,0 +1,58 @@
+//! `--webdriver` on a real Selenium Grid: a hub and two nodes, all started here, on loopback.
+
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+
+use nix::sys::signal::Signal;
+
+use crate::support::processes::{descendants, signal};
+use crate::support::{Scratch, assert_has, eventually, skip};
+
+/// A part of the Grid, which ends with its browsers when dropped.
+struct Service(Child);
+
+impl Service {
+    fn start(scratch: &Scratch, log: &str, arguments: &str) -> Self {
+        let mut java = Command::new("java");
+        java.arg("-jar").arg(std::env::var_os("COACT_TEST_GRID").unwrap()).args(arguments.split(' '));
+        let log = std::fs::File::create(scratch.path(log)).unwrap();
+        Self(java.env("TMPDIR", scratch.path("")).stdout(log).stderr(Stdio::null()).spawn().unwrap())
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        for pid in descendants(self.0.id()).into_iter().chain([self.0.id().cast_signed()]) {
+            signal(pid, Signal::SIGKILL);
+        }
+        _ = self.0.wait();
+    }
+}
+
+#[test]
+fn a_run_on_a_grid_uses_both_nodes_and_survives_the_loss_of_one() {
+    if std::env::var_os("COACT_TEST_GRID").is_none() {
+        return skip("COACT_TEST_GRID does not name a Selenium server jar");
+    }
+    let scratch = Scratch::new();
+    let listeners = [(); 5].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    let [hub, publish, subscribe, first, second] = listeners.map(|listener| listener.local_addr().unwrap().port());
+    let bus = format!("--publish-events tcp://127.0.0.1:{publish} --subscribe-events tcp://127.0.0.1:{subscribe}");
+    let _hub = Service::start(&scratch, "hub", &format!("hub --host 127.0.0.1 --port {hub} {bus}"));
+    let node = |port: u16| {
+        let place = format!("--host 127.0.0.1 --port {port} --grid-url http://127.0.0.1:{hub}");
+        Service::start(&scratch, &port.to_string(), &format!("node {place} {bus} -I chrome --max-sessions 2"))
+    };
+    let (doomed, _survivor) = (node(first), node(second));
+    assert!(eventually(|| scratch.read("hub").matches("from DOWN to UP").count() == 2), "{}", scratch.read("hub"));
+
+    let arguments = format!("run --agents oracle --sample 6 --jobs 2 --out out --webdriver http://127.0.0.1:{hub}");
+    let mut coact = scratch.start(&arguments, &scratch.path(""));
+    assert!(eventually(|| scratch.read("log").contains("[8/30]")), "{}", scratch.read("log"));
+    [first, second].iter().for_each(|port| assert_has(&scratch.read(&port.to_string()), &["Session created"]));
+    drop(doomed);
+
+    assert!(coact.wait().unwrap().success(), "{}", scratch.read("log"));
+    assert_eq!(scratch.column("status"), ["success"; 30]);
+    assert!(scratch.column("attempts").iter().any(|attempts| attempts != "1"));
+}
