@@ -1,18 +1,19 @@
-//! How fast the practice suite is. `cargo bench --bench suite` runs both parts; `-- copies` or `-- oracle` runs one.
+//! What the practice suite costs. `cargo bench --bench suite` runs every part; `-- copies`, `oracle` or `tokens` one.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use coact::PracticeSite;
+use serde::Deserialize;
 
 const COPIES: usize = 101;
-const ORACLE_RUN: &str = "run --agents oracle --sample 100 --jobs 3";
 
 fn main() {
     // Cargo adds `--bench`. Without it this is `cargo test --all-targets`, which should not wait for 500 episodes.
     let (flags, parts): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
     let runs_all = parts.is_empty() && flags.iter().any(|flag| flag == "--bench");
-    for (name, part) in [("copies", fresh_copies as fn()), ("oracle", oracle)] {
+    for (name, part) in [("copies", fresh_copies as fn()), ("oracle", oracle), ("tokens", tokens)] {
         if runs_all || parts.iter().any(|asked| asked == name) {
             part();
         }
@@ -41,10 +42,31 @@ async fn time_copy(name: &str) -> Duration {
 }
 
 fn oracle() {
-    let folder = tempfile::tempdir().expect("a scratch folder");
-    let out = folder.path().join("run");
+    solve("--sample 100", tempfile::tempdir().expect("a scratch folder").path());
+}
+
+/// The oracle visits the same pages in both styles.
+fn tokens() {
+    let [full, compact] = ["webarena", "compact"].map(|style| {
+        let out = tempfile::tempdir().expect("a scratch folder");
+        let read = |episode: &Episode| {
+            let path = out.path().join(format!("episodes/{}/oracle-1/trace.json", episode.task_id));
+            serde_json::from_slice::<Trace>(&std::fs::read(path).expect("a trace")).expect("a readable trace").turns
+        };
+        let count = |turn: Turn| tiktoken_rs::cl100k_base_singleton().encode_ordinary(&turn.observation).len();
+        let episodes = solve(&format!("--sites all --observation {style}"), out.path());
+        let pages: Vec<usize> = episodes.iter().flat_map(read).map(count).collect();
+        let mean = pages.iter().sum::<usize>() as f64 / pages.len() as f64;
+        println!("  {mean:.0} tokens a page, on {} pages", pages.len());
+        mean
+    });
+    println!("The compact observation has {:.0}% of the tokens.", 100.0 * compact / full);
+}
+
+fn solve(flags: &str, out: &Path) -> Vec<Episode> {
+    let arguments = format!("run --agents oracle --jobs 3 {flags}");
     let mut command = Command::new(env!("CARGO_BIN_EXE_coact"));
-    command.args(ORACLE_RUN.split(' ')).arg("--out").arg(&out);
+    command.args(arguments.split(' ')).arg("--out").arg(out);
     let started = Instant::now();
     let output = command.output().expect("coact starts");
     let seconds = started.elapsed().as_secs();
@@ -53,11 +75,23 @@ fn oracle() {
     let mut episodes = csv::Reader::from_path(out.join("episodes.csv")).expect("the run wrote its episodes");
     let rows = episodes.deserialize::<Episode>().collect::<Result<Vec<_>, _>>().expect("the episodes are readable");
     let solved = rows.iter().filter(|episode| episode.status == "success").count();
-    println!("coact {ORACLE_RUN}: {solved} of {} tasks solved in {seconds} s", rows.len());
-    assert_eq!(solved, rows.len(), "a time for unsolved tasks means nothing");
+    println!("coact {arguments}: {solved} of {} tasks solved in {seconds} s", rows.len());
+    assert_eq!(solved, rows.len(), "a figure for unsolved tasks means nothing");
+    rows
 }
 
-#[derive(serde::Deserialize)]
+#[derive(Deserialize)]
 struct Episode {
+    task_id: u64,
     status: String,
+}
+
+#[derive(Deserialize)]
+struct Trace {
+    turns: Vec<Turn>,
+}
+
+#[derive(Deserialize)]
+struct Turn {
+    observation: String,
 }

@@ -72,3 +72,15 @@ need_micromamba() {
     curl --fail --silent --show-error --location "https://micro.mamba.pm/api/micromamba/$platform/latest" |
         tar -xj -C "$tools" bin/micromamba
 }
+
+# need_python NAME PACKAGE...: puts the packages in the environment $tools/NAME.
+need_python() {
+    local environment=$tools/$1
+    shift
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages "brew install python" python3-venv
+    if [[ ! -d $environment ]]; then
+        say "installing in $environment: $*"
+        python3 -m venv "$environment"
+    fi
+    "$environment/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
