@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use backon::{ConstantBuilder, Retryable};
 use fantoccini::wd::{Capabilities, WindowHandle};
 use fantoccini::{Client, ClientBuilder};
 use serde_json::{Value, json};
@@ -95,6 +96,14 @@ impl Browser {
         let devtools_url = devtools_url(&granted, config).await.map_err(failed)?;
         let version = granted["browserVersion"].as_str().unwrap_or("unknown").to_owned();
         Ok(Self { config: config.clone(), devtools_url, version, client, driver })
+    }
+
+    /// A Grid goes on offering a node for a while after it has died, so one refusal settles nothing.
+    pub(crate) async fn launch_persistently(config: &BrowserConfig) -> Result<Self> {
+        let give_up = tokio::time::Instant::now() + config.timeout();
+        let backoff = ConstantBuilder::new().without_max_times();
+        let is_worth_it = |_: &Error| config.webdriver.is_some() && tokio::time::Instant::now() < give_up;
+        (|| Self::launch(config)).retry(backoff).when(is_worth_it).await
     }
 
     /// Starts a navigation in the tab with this DevTools target id, and does not wait for it.

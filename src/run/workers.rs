@@ -79,7 +79,7 @@ impl<F: Fn(Event<'_>)> Crew<'_, F> {
     async fn working<'b>(&self, slot: &'b mut Option<Browser>) -> Result<&'b Browser, Fault> {
         let browser = match slot.take() {
             Some(browser) => browser,
-            None => Browser::launch(&self.run.plan.config.browser).await.map_err(Fault::browser)?,
+            None => Browser::launch_persistently(&self.run.plan.config.browser).await.map_err(Fault::browser)?,
         };
         Ok(slot.insert(browser))
     }

@@ -191,7 +191,7 @@ fn what_is_past_a_limit_is_cut_and_the_agent_is_told() {
     let page = format!(
         "<a href=/huge>Huge</a><input aria-label=Long value={}><p>{}",
         "a".repeat(5000),
-        "<br>a b c".repeat(30)
+        (100..130).map(|line| format!("<br>Line {line}")).collect::<String>()
     );
     let huge = format!("<div hidden>{}</div>", "<i></i>".repeat(200_001));
     let routes = pages(&[("/", &page), ("/huge", &huge)]);

@@ -42,7 +42,9 @@ fn the_tables_count_by_site_and_tier_under_both_tier_rules() {
 fn a_resume_with_other_settings_and_a_newer_format_are_refused() {
     let (site, model) = (Server::start(pages(&[("/", "Home")])), Model::acting(&["stop [done]"]));
     let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
-    let arguments = format!("--agents react --base-url {}", model.url());
+    scratch.write("coact.toml", "[agents.mine]\nkind = 'react'\nprompts = { react = 'react.txt' }");
+    scratch.write("react.txt", "Be thorough.");
+    let arguments = format!("coact.toml --agents mine --base-url {}", model.url());
     scratch.run(&format!("{arguments} --model first")).exits(0);
 
     scratch.run(&format!("{arguments} --model first --jobs 3")).exits(0);
@@ -50,9 +52,9 @@ fn a_resume_with_other_settings_and_a_newer_format_are_refused() {
         .run(&format!("{arguments} --model second --max-steps 9"))
         .is_refused_for(&["model (was \"first\"", "limits.max_steps (was 30, now 9)"]);
     scratch.run(&format!("{arguments} --model first --observation compact")).is_refused_for(&["browser.observation"]);
-    scratch.write("coact.toml", "[agents.react]\nprompts = { react = 'react.txt' }");
     scratch.write("react.txt", "Be brief.");
-    scratch.run(&format!("coact.toml {arguments} --model first")).is_refused_for(&["variants.react"]);
+    scratch.run(&format!("{arguments} --model first")).is_refused_for(&["variants.mine"]);
+    scratch.write("react.txt", "Be thorough.");
     scratch.write("tasks.json", task(1, json!({ "intent": "Another job." })).to_string());
     scratch.run(&format!("{arguments} --model first")).is_refused_for(&["other settings: tasks"]);
     scratch.write("out/run.json", r#"{"format_version": 2}"#);

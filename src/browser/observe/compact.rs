@@ -15,13 +15,14 @@ pub(super) fn reduce(all: Vec<Element>) -> Vec<Element> {
     let (mut kept, mut last_id, mut control_depth) = (Vec::new(), 0, None);
     for (place, element) in all.iter().enumerate().filter(|(_, element)| element.role != "RootWebArea") {
         control_depth = control_depth.filter(|depth| element.depth > *depth);
+        let labels_next = all.get(place + 1).is_some_and(|next| next.is_widget && next.name == element.name);
         // Text inside a link shows the link's cursor.
-        let is_control = element.is_widget || (element.looks_clickable && control_depth.is_none());
+        let is_control = element.is_widget || (element.looks_clickable && control_depth.is_none() && !labels_next);
         let mut element = element.clone();
         if is_control {
             last_id += 1;
             control_depth = control_depth.or(Some(element.depth));
-        } else if is_told_by_what_follows(&element, &all[place + 1..]) {
+        } else if labels_next || sums_up_its_children(&element, &all[place + 1..]) {
             element.name.clear();
         }
         element.id = if is_control { last_id } else { 0 };
@@ -34,13 +35,11 @@ pub(super) fn reduce(all: Vec<Element>) -> Vec<Element> {
     kept
 }
 
-/// A cell or heading that only sums up its children, or the label of the next field.
-fn is_told_by_what_follows(element: &Element, following: &[Element]) -> bool {
+fn sums_up_its_children(element: &Element, following: &[Element]) -> bool {
     let letters = |text: &str| text.split_whitespace().collect::<String>();
     let children = following.iter().take_while(|other| other.depth > element.depth);
     let told: String = children.filter(|child| child.depth == element.depth + 1).map(|c| letters(&c.name)).collect();
-    let labels_next = following.first().is_some_and(|next| next.is_widget && next.name == element.name);
-    told == letters(&element.name) || labels_next
+    told == letters(&element.name)
 }
 
 /// Each element's text, with what parts it from the one before.
