@@ -27,6 +27,19 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     }
 }
 
+/// Reads a JSON array, one value, or one a line.
+pub(crate) fn read_entries(path: &Path) -> Result<Vec<serde_json::Value>> {
+    let (text, mut entries) = (read_text(path)?, Vec::new());
+    for value in serde_json::Deserializer::from_str(&text).into_iter() {
+        let broken = |e| Error::new(format!("{} is not valid JSON: {e}", path.display()), "correct the file there");
+        match value.map_err(broken)? {
+            serde_json::Value::Array(items) => entries.extend(items),
+            single => entries.push(single),
+        }
+    }
+    Ok(entries)
+}
+
 /// Writes through a temporary file, so that a reader never finds half of it.
 pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let attempt = || -> std::io::Result<()> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Exit, output};
 use crate::browser::Aliases;
@@ -17,7 +17,7 @@ use crate::task::{Selection, Task};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// One JSON object a line, with task_id, answer and final_url; or a run folder, whose captures are scored again
+    /// JSON objects, in an array or one a line, with task_id, answer and final_url; or a run folder, whose captures are scored again
     #[arg(value_name = "ANSWERS.jsonl|RUN")]
     answers: PathBuf,
     /// `practice`, `webarena`, a task file or a folder of them [default: practice, or the run's own]
@@ -30,6 +30,7 @@ pub(super) struct Arguments {
 
 #[derive(Deserialize)]
 struct Row {
+    #[serde(deserialize_with = "crate::task::id::required")]
     task_id: u64,
     #[serde(default)]
     answer: Value,
@@ -75,17 +76,15 @@ fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<u64, &T
 }
 
 fn score_answers(arguments: &Arguments, tasks: &HashMap<u64, &Task>) -> Result<String> {
+    let hint = r#"write each line as {"task_id": 7, "answer": "...", "final_url": "..."}, for the tasks of --tasks"#;
+    let (file, entries) = (arguments.answers.display(), files::read_entries(&arguments.answers)?);
+    if entries.is_empty() {
+        return Err(Error::new(format!("{file} holds no answers"), hint));
+    }
     let mut scored = String::new();
-    for (line, number) in
-        files::read_text(&arguments.answers)?.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty())
-    {
-        let invalid = |cause: String| {
-            let hint =
-                r#"write each line as {"task_id": 7, "answer": "...", "final_url": "..."}, for the tasks of --tasks"#;
-            Error::new(format!("{}, line {number}: {cause}", arguments.answers.display()), hint)
-        };
-        let mut fields: Map<String, Value> =
-            serde_json::from_str(line).map_err(|e| invalid(format!("not a JSON object: {e}")))?;
+    for (entry, number) in entries.into_iter().zip(1..) {
+        let invalid = |cause: String| Error::new(format!("{file}, entry {number}: {cause}"), hint);
+        let Value::Object(mut fields) = entry else { return Err(invalid("not a JSON object".to_owned())) };
         let row: Row = serde_path_to_error::deserialize(&fields).map_err(|e| invalid(e.to_string()))?;
         if !fields.contains_key("answer") && !fields.contains_key("final_url") {
             return Err(invalid("it has neither `answer` nor `final_url`".to_owned()));

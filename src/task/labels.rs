@@ -103,7 +103,7 @@ fn tiers(
     for row in rows.filter(|row| row.iter().any(|cell| !cell.is_empty())) {
         let at_line = |cause: String| format!("line {}: {cause}", row.position().map_or(0, csv::Position::line));
         let [id, tier] = [id_column, tier_column].map(|column| row.get(column).unwrap_or_default());
-        let id = id.parse().map_err(|_| at_line(format!("`{id}` is not an id")))?;
+        let id = super::id::parse(id).map_err(at_line)?;
         let tier = Tier::try_from(tier.to_owned()).map_err(at_line)?;
         if tiers.insert(id, tier).is_some_and(|earlier| earlier != tier) {
             return Err(at_line(format!("{id} already has another tier")));

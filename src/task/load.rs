@@ -50,22 +50,12 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// An array of tasks, one task, or one a line.
 fn read(file: &Path) -> Result<Vec<Task>> {
-    let text = files::read_text(file)?;
-    let mut entries = Vec::new();
-    for value in serde_json::Deserializer::from_str(&text).into_iter() {
-        let broken = |e| Error::new(format!("{} is not valid JSON: {e}", file.display()), "correct the file there");
-        match value.map_err(broken)? {
-            Value::Array(items) => entries.extend(items),
-            single => entries.push(single),
-        }
-    }
     let task_at = |(index, entry): (usize, Value)| {
         let id = entry.get("task_id").map(|id| format!(" (task {id})")).unwrap_or_default();
         task(entry).map_err(|e| Error::new(format!("{}, entry {}{id}: {e}", file.display(), index + 1), FORMAT_HINT))
     };
-    entries.into_iter().enumerate().map(task_at).collect()
+    files::read_entries(file)?.into_iter().enumerate().map(task_at).collect()
 }
 
 fn task(mut entry: Value) -> Result<Task, String> {

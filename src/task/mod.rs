@@ -2,6 +2,7 @@
 
 mod download;
 mod eval;
+pub(crate) mod id;
 mod labels;
 mod load;
 mod select;
@@ -63,12 +64,13 @@ impl TryFrom<String> for Tier {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(expecting = "a task object")]
 pub(crate) struct Task {
+    #[serde(deserialize_with = "id::required")]
     pub(crate) task_id: u64,
     pub(crate) sites: Vec<String>,
     pub(crate) intent: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) intent_template: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "id::optional", skip_serializing_if = "Option::is_none")]
     pub(crate) intent_template_id: Option<u64>,
     pub(crate) start_url: String,
     #[serde(default = "every_login")]

@@ -86,7 +86,23 @@ fn a_row_that_needs_the_judge_gets_no_score_and_a_broken_one_is_refused() {
 
     assert_eq!([&scored[0]["score"], &scored[1]["score"]], [&json!(1), &Value::Null]);
     assert_has(scored[1]["reason"].as_str().unwrap(), &["judge"]);
-    scratch.coact("score --tasks tasks.json unknown.jsonl").is_refused_for(&["line 2", "no task 2"]);
+    scratch.coact("score --tasks tasks.json unknown.jsonl").is_refused_for(&["entry 1", "no task 2"]);
+}
+
+#[test]
+fn answers_are_read_as_an_export_writes_them_and_an_empty_file_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("tasks.json", task(1, json!({ "task_id": "1", "intent_template_id": 3.0 })).to_string());
+    let rows = json!([{ "task_id": "1", "answer": "done" }, { "task_id": 1.0, "answer": "undone" }]);
+    scratch.write("array.json", format!("{rows:#}"));
+    scratch.write("fraction.json", r#"{"task_id": 1.5, "answer": "done"}"#);
+    scratch.write("empty.json", "\n");
+
+    let scored = scratch.coact("score --tasks tasks.json array.json").exits(0).json_lines();
+
+    assert_eq!([&scored[0]["score"], &scored[1]["score"]], [1, 0]);
+    scratch.coact("score --tasks tasks.json fraction.json").is_refused_for(&["`1.5` is not an id"]);
+    scratch.coact("score --tasks tasks.json empty.json").is_refused_for(&["holds no answers"]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn a_folder_and_a_file_saved_on_windows_give_the_same_tasks() {
 #[test]
 fn a_tier_table_is_read_as_a_spreadsheet_saves_it() {
     let scratch = mixed();
-    scratch.write("tiers.csv", "\u{feff}My tiers\r\n\r\nTask ID;Tier\r\n1; HARD\r\n;\r\n2;easy\r\n");
+    scratch.write("tiers.csv", "\u{feff}My tiers\r\n\r\nTask ID;Tier\r\n1; HARD\r\n;\r\n2.0;easy\r\n");
     scratch.write("torn.csv", "task_id,tier\n1,easy\n1,hard\n");
 
     let tasks = listed(&scratch, "--tasks tasks.json --task-ids 1-3 --tier-table tiers.csv");
