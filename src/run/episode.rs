@@ -11,7 +11,7 @@ use crate::agent::{Ending, StopReason, prompts};
 use crate::browser::{Browser, Session, Setting};
 use crate::error::Fault;
 use crate::model::{Caller, Role};
-use crate::score::{Rules, Sources};
+use crate::score::{Rules, Sources, Verdict};
 use crate::task::expand;
 
 pub(super) struct Attempt {
@@ -104,7 +104,10 @@ impl Attempt {
         let consulted = checks.consult(capture, &mut judge, |text| stage.session.aliases().hide(text)).await;
         trace.judge = judge.take_exchanges();
         consulted?;
-        let [reference, strict] = [Rules::Reference, Rules::Strict].map(|rules| checks.verdict(capture, rules));
+        let [reference, strict] = [Rules::Reference, Rules::Strict].map(|rules| {
+            let verdict = checks.verdict(capture, rules);
+            Verdict { reason: stage.session.aliases().hide(&verdict.reason), ..verdict }
+        });
         self.record.outcome = Outcome::Scored { reference, strict };
         Ok(())
     }

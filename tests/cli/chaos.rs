@@ -52,7 +52,7 @@ fn finished(scratch: &Scratch) -> BTreeMap<PathBuf, String> {
 /// Each episode's row, pages and actions, without what a retry may change.
 fn outcomes(scratch: &Scratch) -> Vec<Value> {
     let outcome = |mut row: crate::support::Row| {
-        row.retain(|column, _| !["seconds", "attempts", "reason"].contains(&column.as_str()));
+        row.retain(|column, _| !["seconds", "attempts"].contains(&column.as_str()));
         let trace = scratch.trace(row["task_id"].parse().unwrap(), &row["agent"]);
         let turns = trace["turns"].as_array().unwrap().iter();
         json!([row, turns.map(|turn| json!([turn["url"], turn["observation"], turn["action"]])).collect::<Value>()])
