@@ -4,6 +4,7 @@ mod compare;
 mod doctor;
 mod dry_run;
 mod flags;
+mod init;
 mod learn;
 mod observe;
 mod progress;
@@ -17,7 +18,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::error::{Error, Result};
@@ -27,23 +28,39 @@ use crate::error::{Error, Result};
 #[command(name = "coact", version, after_help = EXAMPLES)]
 enum Command {
     /// Run agents side by side; the same --out again resumes
+    #[command(after_help = EXAMPLES)]
     Run(run::Arguments),
     /// List the selected tasks
+    #[command(after_help = "Example:\n  coact tasks --tasks webarena --sample 100 --seed 1 --json")]
     Tasks(tasks::Arguments),
     /// Print what an agent would see of a page
+    #[command(after_help = "Example:\n  coact observe http://shopping.test --observation compact")]
     Observe(observe::Arguments),
     /// Score answers offline, from JSON Lines of {task_id, answer, final_url} or from a run's captures
+    #[command(after_help = "Example:\n  coact score runs/new --scoring strict")]
     Score(score::Arguments),
     /// Rebuild a run's reports from its records, or merge its shards
+    #[command(after_help = "Example:\n  coact report runs/shard-* --out runs/merged")]
     Report(report::Arguments),
     /// Compare two runs or agents on the same tasks; exit 1 on a regression
+    #[command(after_help = "Example:\n  coact compare runs/new:react runs/new:coact --max-drop 5")]
     Compare(compare::Arguments),
     /// Distil lessons from runs into a memory file for later ones
+    #[command(after_help = "Example:\n  coact learn runs/training --out lessons.json")]
     Learn(learn::Arguments),
     /// Check the browser, the model, and each site with its reset and login
+    #[command(after_help = "Example:\n  coact doctor coact.toml")]
     Doctor(doctor::Arguments),
     /// Serve the practice sites for a person to browse
     Serve(serve::Arguments),
+    /// Write a commented config and an example task
+    Init(init::Arguments),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(coact completions bash)")]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
 
 const EXAMPLES: &str = "Examples:
@@ -84,6 +101,13 @@ impl Command {
             Self::Learn(arguments) => learn::execute(arguments),
             Self::Doctor(arguments) => doctor::execute(arguments).await,
             Self::Serve(arguments) => serve::execute(arguments).await,
+            Self::Init(arguments) => init::execute(&arguments),
+            Self::Completions { shell } => {
+                // The generator panics if it cannot write.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "coact", &mut script);
+                output(String::from_utf8_lossy(&script)).map(|()| Exit::Done)
+            }
         }
     }
 }

@@ -23,6 +23,7 @@ mod run_folder;
 mod scoring;
 mod shards;
 mod sites;
+mod starting;
 mod stop_rules;
 mod support;
 mod tasks;
