@@ -1,11 +1,14 @@
 //! Finds Chromium and its driver, and opens a WebDriver session.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use backon::{ConstantBuilder, Retryable};
 use fantoccini::wd::{Capabilities, WindowHandle};
 use fantoccini::{Client, ClientBuilder};
+use futures_util::future::join_all;
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 use super::BrowserConfig;
 use super::driver::Driver;
@@ -52,6 +55,10 @@ const FLAGS: &[&str] = &[
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
+/// Sessions on a driver that outlives us. One that we did not end would hold its slot for minutes.
+static REMOTE: Mutex<Vec<Client>> = Mutex::const_new(Vec::new());
+const GOODBYE: Duration = Duration::from_secs(5);
+
 /// One Chromium, which serves one episode at a time.
 pub(crate) struct Browser {
     pub(super) config: BrowserConfig,
@@ -92,6 +99,9 @@ impl Browser {
             .await
             .map_err(|_| failed("the driver did not answer".to_owned()))?
             .map_err(|e| failed(with_causes(&e).lines().take(3).collect::<Vec<_>>().join(" ")))?;
+        if driver.is_none() {
+            REMOTE.lock().await.push(client.clone());
+        }
         let granted = Value::Object(client.capabilities().cloned().unwrap_or_default());
         let devtools_url = devtools_url(&granted, config).await.map_err(failed)?;
         let version = granted["browserVersion"].as_str().unwrap_or("unknown").to_owned();
@@ -124,8 +134,13 @@ impl Browser {
     /// Frees a remote browser's slot. A browser of our own ends when it is dropped.
     pub(crate) async fn close(self) {
         if self.driver.is_none() {
-            _ = tokio::time::timeout(self.config.settle(), self.client.close()).await;
+            _ = tokio::time::timeout(GOODBYE, self.client.close()).await;
         }
+    }
+
+    /// Frees those that an error or an interruption has left open.
+    pub(crate) async fn close_all() {
+        _ = tokio::time::timeout(GOODBYE, join_all(REMOTE.lock().await.drain(..).map(Client::close))).await;
     }
 }
 

@@ -56,9 +56,6 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         let plan = exam.note("plan", Plan::new(config, tasks), |plan| format!("{} episodes", plan.episode_count()))?;
         plan.iter().flat_map(Plan::warnings).try_for_each(|warning| output(format!("warn  {warning}\n")))?;
     }
-    if let Some(browser) = browser {
-        browser.close().await;
-    }
     Ok(if exam.failures == 0 { Exit::Done } else { Exit::BadInput })
 }
 

@@ -21,6 +21,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::browser::Browser;
 use crate::error::{Error, Result};
 
 /// Runs web agents side by side in a real browser, and reports success by site and difficulty tier.
@@ -91,7 +92,7 @@ pub fn run_command_line() -> ExitCode {
 
 impl Command {
     async fn execute(self) -> Result<Exit> {
-        match self {
+        let outcome = match self {
             Self::Run(arguments) => run::execute(arguments).await,
             Self::Tasks(arguments) => tasks::execute(arguments).await,
             Self::Observe(arguments) => observe::execute(arguments).await,
@@ -108,7 +109,9 @@ impl Command {
                 clap_complete::generate(shell, &mut Self::command(), "coact", &mut script);
                 output(String::from_utf8_lossy(&script)).map(|()| Exit::Done)
             }
-        }
+        };
+        Browser::close_all().await;
+        outcome
     }
 }
 

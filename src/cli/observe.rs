@@ -53,7 +53,5 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         let blocked = || Error::new("a dialog on the page prevents a screenshot", "leave out --screenshot");
         files::write(path, session.screenshot().await?.ok_or_else(blocked)?)?;
     }
-    drop(session);
-    browser.close().await;
     Ok(Exit::Done)
 }

@@ -1,4 +1,4 @@
-//! `--webdriver` on a real Selenium Grid: a hub and two nodes, all started here, on loopback.
+//! `--webdriver` on chromedriver, and on a real Selenium Grid with two nodes, all started here on loopback.
 
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
@@ -8,7 +8,7 @@ use nix::sys::signal::Signal;
 use crate::support::processes::{descendants, signal};
 use crate::support::{Scratch, assert_has, eventually, skip};
 
-/// A part of the Grid, which ends with its browsers when dropped.
+/// A driver or a part of the Grid, which ends with its browsers when dropped.
 struct Service(Child);
 
 impl Service {
@@ -55,4 +55,20 @@ fn a_run_on_a_grid_uses_both_nodes_and_survives_the_loss_of_one() {
     assert!(coact.wait().unwrap().success(), "{}", scratch.read("log"));
     assert_eq!(scratch.column("status"), ["success"; 30]);
     assert!(scratch.column("attempts").iter().any(|attempts| attempts != "1"));
+}
+
+#[test]
+fn a_remote_session_is_ended_after_a_run_and_after_a_refusal() {
+    let (scratch, port) = (Scratch::new(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    let mut driver = Command::new(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into()));
+    driver.arg(format!("--port={port}")).arg(format!("--log-path={}", scratch.path("driver").display()));
+    let _driver = Service(driver.env("TMPDIR", scratch.path("")).stdout(Stdio::null()).spawn().unwrap());
+    assert!(eventually(|| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()));
+    let arguments = format!("run --task-ids 1000 --out out --webdriver http://127.0.0.1:{port} --agents");
+
+    scratch.coact(&format!("{arguments} oracle")).exits(0);
+    scratch.coact(&format!("{arguments} noop")).is_refused_for(&["other settings"]);
+
+    let count = |command: &str| scratch.read("driver").matches(&format!("COMMAND {command}")).count();
+    assert_eq!([count("InitSession"), count("Quit")], [2, 2]);
 }
