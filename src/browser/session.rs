@@ -118,7 +118,8 @@ impl<'b> Session<'b> {
             self.in_context("Storage.setCookies", json!({ "cookies": self.setting.cookies })).await?;
         }
         if let Some((latitude, longitude)) = self.setting.position {
-            self.in_context("Browser.grantPermissions", json!({ "permissions": ["geolocation"] })).await?;
+            let granted = json!({ "permission": { "name": "geolocation" }, "setting": "granted" });
+            self.in_context("Browser.setPermission", granted).await?;
             let position = json!({ "latitude": latitude, "longitude": longitude, "accuracy": 1 });
             self.activity.send_modify(|a| a.extra_setup.push(("Emulation.setGeolocationOverride", position)));
         }
