@@ -18,6 +18,9 @@ const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const MAX_ANSWER_MEGABYTES: usize = 4;
 /// How OpenAI, vLLM, llama.cpp and Anthropic say that a prompt does not fit.
 const TOO_LONG: [&str; 4] = ["context_length", "context length", "context size", "prompt is too long"];
+/// How OpenAI and Anthropic say that the money has run out, under the status of a rate limit or a bad request.
+const OUT_OF_CREDIT: [&str; 6] =
+    ["insufficient_quota", "credit_balance", "credit balance", "spend_limit", "usage_limit", "API usage limits"];
 const MAX_QUOTED_CHARS: usize = 400;
 
 pub(crate) struct Model {
@@ -148,7 +151,7 @@ impl Service {
             // OpenRouter's status for one prompt that its moderation has flagged.
             403 if says(&["flagged"]) => (Next::FailEpisode, "a refused prompt"),
             401..=404 => (Next::StopRun, "no reply"),
-            _ if says(&["insufficient_quota", "credit balance"]) => (Next::StopRun, "no reply"),
+            _ if says(&OUT_OF_CREDIT) => (Next::StopRun, "no reply"),
             _ if says(&TOO_LONG) => {
                 (Next::FailEpisode, "a prompt over the context length (lower max_observation_tokens)")
             }

@@ -61,6 +61,24 @@ fn a_rate_limit_is_waited_out_and_a_spent_quota_stops_the_run() {
 }
 
 #[test]
+fn a_spending_limit_stops_the_run_under_any_status() {
+    for (status, error) in [
+        (StatusCode::TOO_MANY_REQUESTS, json!({ "code": "credit_balance_exhausted" })),
+        (StatusCode::TOO_MANY_REQUESTS, json!({ "code": "organization_usage_limit_exceeded" })),
+        (StatusCode::TOO_MANY_REQUESTS, json!({ "details": { "error_code": "enforced_spend_limit_reached" } })),
+        (StatusCode::BAD_REQUEST, json!({ "message": "You have reached your specified API usage limits." })),
+    ] {
+        let model = Model::answering(move |_| (status, json!({ "error": error }).to_string()).into_response());
+        let (_site, scratch) = jobs(2);
+
+        scratch.run(&format!("--agents react {}", model.flags())).exits(3);
+
+        assert_eq!(scratch.column("stop_reason"), ["error", "not_run"]);
+        assert_eq!(model.requests().len(), 1);
+    }
+}
+
+#[test]
 fn a_refused_key_stops_the_run_and_is_written_nowhere() {
     const KEY: &str = "sk-test-0123456789";
     let model = Model::answering(|_| (StatusCode::UNAUTHORIZED, format!("Wrong key {KEY}")).into_response());
