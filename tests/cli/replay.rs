@@ -35,6 +35,7 @@ fn a_replay_on_another_port_takes_the_same_actions_with_no_model_and_says_what_i
 
     assert_has(&outcome.stdout, &["This is a replay of out", "50.0 (1/2)"]);
     assert_has(&scratch.read("again/report.html"), &["This is a replay of out"]);
+    assert_has(&scratch.coact("compare again again").exits(0).stdout, &["again is a replay of out"]);
     assert_eq!(actions(&scratch, "out", 1).len(), 2);
     for task_id in [1, 2] {
         assert_eq!(actions(&scratch, "again", task_id), actions(&scratch, "out", task_id));

@@ -96,6 +96,7 @@ pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
         if base.agent.is_none() && new.agent.is_none() {
             notes.extend(unpaired.map(|agent| format!("Not compared: {agent}, which is only in {run}.")));
         }
+        notes.extend(manifest.replay_of.iter().map(|source| format!("{run} is a replay of {source}.")));
         notes.extend(manifest.shard.iter().map(|share| format!("{run} is only shard {} of its run.", share.part)));
     }
     let warnings: BTreeSet<&String> = before.warnings.iter().chain(&after.warnings).collect();
