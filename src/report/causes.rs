@@ -14,7 +14,7 @@ impl Row {
 }
 
 pub(super) fn by_agent_and_tier(report: &Report) -> Table {
-    let names = Cause::VARIANTS.iter().map(|cause| cause.to_string().replace('_', " "));
+    let names = Cause::VARIANTS.iter().map(|cause| cause.in_words());
     let mut table = table(["agent", "tier", "failures"].map(String::from).into_iter().chain(names));
     for agent in &report.manifest.agents {
         for tier in report.tiers().into_iter().map(Some).chain([None]) {

@@ -89,29 +89,21 @@ pub(super) fn write_episodes(report: &Report, path: &Path) -> Result<()> {
 }
 
 pub(super) fn write_summary(report: &Report, path: &Path) -> Result<()> {
-    let mut lines = Vec::new();
-    for agent in &report.manifest.agents {
-        for site in report.sites().into_iter().map(Some).chain([None]) {
-            for tier in report.tiers().into_iter().map(Some).chain([None]) {
-                let rate = report.rate(agent, site, tier);
-                let rounded = |percent: f64| format!("{percent:.2}");
-                lines.push(SummaryLine {
-                    agent,
-                    site: inert(site.unwrap_or("all")),
-                    tier: tier.map_or("all".to_owned(), |tier| tier.to_string()),
-                    tasks: rate.tasks,
-                    episodes: rate.episodes,
-                    successes: rate.successes,
-                    errors: rate.errors,
-                    unscored: rate.unscored,
-                    success_percent: rate.percent().map(rounded),
-                    interval_low: rate.interval().map(|(low, _)| rounded(low)),
-                    interval_high: rate.interval().map(|(_, high)| rounded(high)),
-                });
-            }
-        }
-    }
-    write(path, lines.into_iter().filter(|line| line.episodes > 0))
+    let rounded = |percent: f64| format!("{percent:.2}");
+    let lines = report.all_rates().into_iter().map(|(agent, site, tier, rate)| SummaryLine {
+        agent,
+        site: inert(site.unwrap_or("all")),
+        tier: tier.map_or("all".to_owned(), |tier| tier.to_string()),
+        tasks: rate.tasks,
+        episodes: rate.episodes,
+        successes: rate.successes,
+        errors: rate.errors,
+        unscored: rate.unscored,
+        success_percent: rate.percent().map(rounded),
+        interval_low: rate.interval().map(|(low, _)| rounded(low)),
+        interval_high: rate.interval().map(|(_, high)| rounded(high)),
+    });
+    write(path, lines)
 }
 
 fn write(path: &Path, mut lines: impl Iterator<Item = impl Serialize>) -> Result<()> {

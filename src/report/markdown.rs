@@ -6,6 +6,9 @@ use comfy_table::presets::ASCII_MARKDOWN;
 use super::{Rate, Report, causes, notes, paired, published, trials};
 use crate::score::Rules;
 
+/// What [`escaped`] puts a backslash before.
+pub(super) const ESCAPED: &str = "\\`*[]<>|&";
+
 pub(super) fn overview(report: &Report) -> String {
     let mut parts = vec![notes::setting(report)];
     parts.push(section("Success by site, in percent (solved/episodes)", &by_site(report)));
@@ -127,7 +130,7 @@ pub(super) fn section(title: &str, table: &Table) -> String {
 /// Keeps text from a task, a page or a model from becoming markup.
 pub(super) fn escaped(text: &str) -> String {
     let escape = |c: char| match c {
-        '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '&' => format!("\\{c}"),
+        _ if ESCAPED.contains(c) => format!("\\{c}"),
         _ if c.is_control() => " ".to_owned(),
         _ => c.to_string(),
     };

@@ -100,6 +100,20 @@ impl Report {
         [Tier::Easy, Tier::Medium, Tier::Hard].into_iter().chain(unclassified).collect()
     }
 
+    /// Each agent's rate on each site and tier that has episodes, with the margins.
+    fn all_rates(&self) -> Vec<(&str, Option<&str>, Option<Tier>, Rate)> {
+        let mut rates = Vec::new();
+        for agent in &self.manifest.agents {
+            for site in self.sites().into_iter().map(Some).chain([None]) {
+                for tier in self.tiers().into_iter().map(Some).chain([None]) {
+                    rates.push((agent.as_str(), site, tier, self.rate(agent, site, tier)));
+                }
+            }
+        }
+        rates.retain(|(.., rate)| rate.episodes > 0);
+        rates
+    }
+
     /// No site or no tier means all of them.
     fn rate(&self, agent: &str, site: Option<&str>, tier: Option<Tier>) -> Rate {
         let counts = |row: &&Row| {

@@ -21,6 +21,11 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
+    /// As a table or a chart shows it.
+    pub(crate) fn in_words(self) -> String {
+        self.to_string().replace('_', " ")
+    }
+
     /// The first rule that fits. It is worked out for every episode, as one may fail under only one set of rules.
     pub(super) fn of(record: &Record, trace: &Trace) -> Self {
         let plans = trace.turns.iter().flat_map(|turn| &turn.events).filter(|event| event["event"] == "plan").count();

@@ -68,8 +68,8 @@ impl EvidenceCoAct {
         if self.current.is_none() && matches!(self.turn, Turn::Act | Turn::Report) {
             let next = work.plan.ready().next().map(|step| step.id.clone());
             let attempt = next.and_then(|id| work.plan.begin(&id).ok());
-            self.current =
-                attempt.and_then(|attempt| Some((work.proposal(&attempt)?.phase(), attempt))).map(|(p, a)| (a, p));
+            let phase = attempt.as_ref().and_then(|attempt| work.proposal(attempt)).map(Proposal::phase);
+            self.current = attempt.zip(phase);
             self.turn = Turn::Act;
         }
         None

@@ -20,7 +20,7 @@ pub(super) fn by_agent(report: &Report) -> Chart {
         Cause::VARIANTS.iter().map(|cause| causes().filter(|own| own == cause).count()).collect()
     };
     let counts: Vec<Vec<usize>> = agents.iter().map(counts_of).collect();
-    let names = Cause::VARIANTS.iter().map(|cause| cause.to_string().replace('_', " ")).enumerate();
+    let names = Cause::VARIANTS.iter().map(|cause| cause.in_words()).enumerate();
     let (legend, top) = legend(names.filter(|(cause, _)| counts.iter().any(|own| own[*cause] > 0)));
     let left = left_of(agents.iter().map(String::as_str));
     let most = counts.iter().map(|own| own.iter().sum()).fold(1, usize::max);

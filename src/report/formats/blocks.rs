@@ -1,7 +1,6 @@
 //! Reads our own Markdown back as tables and paragraphs, so that every format shows the same tables.
 
-/// What `markdown::escaped` puts a backslash before.
-const ESCAPED: &str = "\\`*[]<>|&";
+use crate::report::markdown::ESCAPED;
 
 pub(in crate::report) enum Block {
     Table(Table),

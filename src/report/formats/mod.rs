@@ -77,27 +77,19 @@ fn as_json(report: &Report, blocks: &[Block]) -> Value {
 
 /// As numbers, since a table's cells are text.
 fn rates(report: &Report) -> Vec<Value> {
-    let mut rates = Vec::new();
-    for agent in &report.manifest.agents {
-        for site in report.sites().into_iter().map(Some).chain([None]) {
-            for tier in report.tiers().into_iter().map(Some).chain([None]) {
-                let rate = report.rate(agent, site, tier);
-                rates.extend((rate.episodes > 0).then(|| {
-                    json!({
-                        "agent": agent,
-                        "site": site,
-                        "tier": tier,
-                        "tasks": rate.tasks,
-                        "episodes": rate.episodes,
-                        "successes": rate.successes,
-                        "errors": rate.errors,
-                        "unscored": rate.unscored,
-                        "success_percent": rate.percent(),
-                        "interval": rate.interval(),
-                    })
-                }));
-            }
-        }
-    }
-    rates
+    let rates = report.all_rates().into_iter().map(|(agent, site, tier, rate)| {
+        json!({
+            "agent": agent,
+            "site": site,
+            "tier": tier,
+            "tasks": rate.tasks,
+            "episodes": rate.episodes,
+            "successes": rate.successes,
+            "errors": rate.errors,
+            "unscored": rate.unscored,
+            "success_percent": rate.percent(),
+            "interval": rate.interval(),
+        })
+    });
+    rates.collect()
 }

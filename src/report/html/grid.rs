@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::by_task;
 use crate::report::{Intents, Report, Row, charts};
-use crate::run::Status;
+use crate::run::{Cause, Status};
 
 const STATUSES: [Status; 4] = [Status::Success, Status::Failure, Status::Error, Status::Unscored];
 
@@ -81,7 +81,7 @@ fn mark(row: &Row, has_room: bool) -> Markup {
         Status::Error => "!",
         Status::Unscored => "?",
     };
-    let word = row.cause().map_or(row.status.to_string(), |cause| cause.to_string().replace('_', " "));
+    let word = row.cause().map_or(row.status.to_string(), Cause::in_words);
     let id = &row.record.id;
     html! {
         span.mark.(row.status) data-agent=(id.agent) data-trial=(id.trial) data-status=(row.status)
