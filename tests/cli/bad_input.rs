@@ -1,6 +1,7 @@
 //! Whatever is wrong with the input or the set-up exits 2 before any episode, with its cause and a remedy.
 
 use std::fs::Permissions;
+use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 
 use axum::http::StatusCode;
@@ -50,16 +51,35 @@ fn a_file_past_the_limits_is_refused() {
     scratch.coact("tasks deep.toml").is_refused_for(&["deep.toml", "line 2"]);
 }
 
+fn with_driver(script: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("driver", format!("#!/bin/sh\n{script}"));
+    std::fs::set_permissions(scratch.path("driver"), Permissions::from_mode(0o755)).unwrap();
+    scratch.env("CHROMEDRIVER", "./driver")
+}
+
+#[test]
+fn a_driver_that_finds_its_port_taken_is_started_again_but_not_for_ever() {
+    let real = which::which(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into())).unwrap();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let clash = format!("exec '{}' --port={}", real.display(), taken.local_addr().unwrap().port());
+    let run = "run --task-ids 1000 --agents oracle --out out";
+
+    let once = with_driver(&format!("mkdir clashed && {clash}\nexec '{}' \"$@\"", real.display()));
+    once.coact(run).exits(0);
+    assert!(once.path("clashed").exists());
+    assert_eq!(once.column("status"), ["success"]);
+
+    with_driver(&clash).coact(run).is_refused_for(&["cannot start the driver", "port not available"]);
+}
+
 #[test]
 fn a_driver_of_another_version_is_named_by_doctor_and_run() {
     let message = "session not created: This version of ChromeDriver only supports Chrome version 114";
     let refusal = json!({ "value": { "error": "session not created", "message": message, "stacktrace": "" } });
     let driver = Server::start(Router::new().fallback(async || (StatusCode::INTERNAL_SERVER_ERROR, Json(refusal))));
-    let (scratch, port) = (Scratch::new(), driver.url.rsplit(':').next().unwrap());
-    scratch
-        .write("driver", format!("#!/bin/sh\necho 'ChromeDriver was started successfully on port {port}.'; sleep 600"));
-    std::fs::set_permissions(scratch.path("driver"), Permissions::from_mode(0o755)).unwrap();
-    let scratch = scratch.env("CHROMEDRIVER", "./driver");
+    let port = driver.url.rsplit(':').next().unwrap();
+    let scratch = with_driver(&format!("echo 'ChromeDriver was started successfully on port {port}.'; sleep 600"));
 
     for command in ["doctor", "run"] {
         let outcome = scratch.coact(&format!("{command} --sample 1 --agents noop")).exits(2);
