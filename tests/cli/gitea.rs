@@ -1,10 +1,9 @@
 //! The example of docs/own-site.md, on a real Gitea.
 
-use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::{Outcome, Scratch, assert_has, project_file, skip};
+use crate::support::{Outcome, Scratch, Server, assert_has, project_file, skip};
 
 /// One task that reads, and two that change the site.
 const FEW_TASKS: &str = "--task-ids 1,11,12";
@@ -21,7 +20,7 @@ impl Gitea {
             skip("COACT_TEST_GITEA is not set");
             return None;
         }
-        let url = format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+        let url = Server::stopped();
         let scratch = Scratch::new();
         let state = scratch.path("state");
         Some(Self { scratch: scratch.env("GITEA", &url).env("COACT_GITEA_DIR", state.to_str().unwrap()), url })

@@ -1,12 +1,11 @@
 //! `--webdriver` on chromedriver, and on a real Selenium Grid with two nodes, all started here on loopback.
 
-use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
 
 use nix::sys::signal::Signal;
 
 use crate::support::processes::{descendants, signal};
-use crate::support::{Scratch, assert_has, eventually, skip};
+use crate::support::{Scratch, assert_has, eventually, skip, spare_port};
 
 /// A driver or a part of the Grid, which ends with its browsers when dropped.
 struct Service(Child);
@@ -35,8 +34,7 @@ fn a_run_on_a_grid_uses_both_nodes_and_survives_the_loss_of_one() {
         return skip("COACT_TEST_GRID does not name a Selenium server jar");
     }
     let scratch = Scratch::new();
-    let listeners = [(); 5].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-    let [hub, publish, subscribe, first, second] = listeners.map(|listener| listener.local_addr().unwrap().port());
+    let [hub, publish, subscribe, first, second] = [(); 5].map(|()| spare_port());
     let bus = format!("--publish-events tcp://127.0.0.1:{publish} --subscribe-events tcp://127.0.0.1:{subscribe}");
     let _hub = Service::start(&scratch, "hub", &format!("hub --host 127.0.0.1 --port {hub} {bus}"));
     let node = |port: u16| {
@@ -59,7 +57,7 @@ fn a_run_on_a_grid_uses_both_nodes_and_survives_the_loss_of_one() {
 
 #[test]
 fn a_remote_session_is_ended_after_a_run_and_after_a_refusal() {
-    let (scratch, port) = (Scratch::new(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    let (scratch, port) = (Scratch::new(), spare_port());
     let mut driver = Command::new(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into()));
     driver.arg(format!("--port={port}")).arg(format!("--log-path={}", scratch.path("driver").display()));
     let _driver = Service(driver.env("TMPDIR", scratch.path("")).stdout(Stdio::null()).spawn().unwrap());

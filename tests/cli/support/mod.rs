@@ -17,7 +17,7 @@ use tempfile::TempDir;
 
 pub use club::Club;
 pub use model::{Model, reply};
-pub use server::{Server, pages};
+pub use server::{Server, pages, spare_port};
 pub use stand_ins::StandIns;
 
 const SETTINGS: [&str; 11] = [

@@ -1,6 +1,7 @@
 //! Web servers on loopback that live as long as a test holds them.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use axum::Router;
 use axum::response::Html;
@@ -22,13 +23,17 @@ impl Server {
         Self { url, task: RUNTIME.spawn(axum::serve(listener, routes).into_future()) }
     }
 
-    /// The address of a server that has just stopped.
+    /// The address of a server that is not running.
     pub fn stopped() -> String {
-        let mut server = Self::start(Router::new());
-        server.task.abort();
-        _ = RUNTIME.block_on(&mut server.task);
-        server.url.clone()
+        format!("http://127.0.0.1:{}", spare_port())
     }
+}
+
+/// A free port that stays free: it is below those that the system hands to the other tests' servers and browsers.
+pub fn spare_port() -> u16 {
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    let next = || 20_000 + ((std::process::id() * 100 + TRIED.fetch_add(1, Ordering::Relaxed)) % 12_000) as u16;
+    std::iter::repeat_with(next).find(|port| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
 
 impl Drop for Server {
