@@ -102,10 +102,11 @@ impl Report {
 
     /// Each agent's rate on each site and tier that has episodes, with the margins.
     fn all_rates(&self) -> Vec<(&str, Option<&str>, Option<Tier>, Rate)> {
+        let (sites, tiers) = (self.sites(), self.tiers());
         let mut rates = Vec::new();
         for agent in &self.manifest.agents {
-            for site in self.sites().into_iter().map(Some).chain([None]) {
-                for tier in self.tiers().into_iter().map(Some).chain([None]) {
+            for site in sites.iter().copied().map(Some).chain([None]) {
+                for tier in tiers.iter().copied().map(Some).chain([None]) {
                     rates.push((agent.as_str(), site, tier, self.rate(agent, site, tier)));
                 }
             }
