@@ -1,8 +1,6 @@
 //! Whatever is wrong with the input or the set-up exits 2 before any episode, with its cause and a remedy.
 
-use std::fs::Permissions;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 
 use axum::http::StatusCode;
 use axum::response::Redirect;
@@ -53,8 +51,7 @@ fn a_file_past_the_limits_is_refused() {
 
 fn with_driver(script: &str) -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("driver", format!("#!/bin/sh\n{script}"));
-    std::fs::set_permissions(scratch.path("driver"), Permissions::from_mode(0o755)).unwrap();
+    scratch.write_script("driver", script);
     scratch.env("CHROMEDRIVER", "./driver")
 }
 

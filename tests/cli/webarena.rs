@@ -111,12 +111,7 @@ fn run_the_papers_config(sample: usize) {
     let (sites, model) = (StandIns::start(), quitter());
     let scratch = sites.scratch();
     scratch.write("configs/paper.toml", std::fs::read(project_file("configs/paper.toml")).unwrap());
-    scratch.write("scripts/reset-webarena", "#!/bin/sh\necho \"$1\" >>../resets\n");
-    std::fs::set_permissions(
-        scratch.path("scripts/reset-webarena"),
-        std::os::unix::fs::PermissionsExt::from_mode(0o755),
-    )
-    .unwrap();
+    scratch.write_script("scripts/reset-webarena", "echo \"$1\" >>../resets\n");
     let smaller = if sample == 100 { String::new() } else { format!("--sample {sample}") };
 
     let arguments = format!("run configs/paper.toml --tasks {} --out out {smaller} {}", file.display(), model.flags());

@@ -8,6 +8,8 @@ mod server;
 mod stand_ins;
 
 use std::collections::HashMap;
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
@@ -67,6 +69,12 @@ impl Scratch {
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// Writes a shell script that can be run.
+    pub fn write_script(&self, name: &str, script: &str) {
+        self.write(name, format!("#!/bin/sh\n{script}"));
+        std::fs::set_permissions(self.path(name), Permissions::from_mode(0o755)).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
