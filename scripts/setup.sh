@@ -28,6 +28,10 @@ install_packages() {
 }
 
 need_browser() {
+    # The practice sites are laid out in this font, or in Arial, which macOS has.
+    if has apt-get && ! compgen -G '/usr/share/fonts/*/liberation*/LiberationSans-Regular.ttf' >/dev/null; then
+        install_packages "nothing" fonts-liberation
+    fi
     local name
     if has "${CHROMEDRIVER:-chromedriver}"; then
         for name in "${CHROMIUM:-chromium}" chromium-headless-shell chromium-browser google-chrome \
@@ -37,7 +41,7 @@ need_browser() {
     fi
     local packages=(chromium-headless-shell chromium chromium-driver)
     if grep -qs '^ID=ubuntu' /etc/os-release; then packages=(chromium-browser chromium-chromedriver); fi
-    install_packages "brew install --cask google-chrome chromedriver" "${packages[@]}" fonts-liberation
+    install_packages "brew install --cask google-chrome chromedriver" "${packages[@]}"
 }
 
 need_rust() {

@@ -23,7 +23,7 @@ use server::{Bundled, Seeded};
 use suite::Suite;
 
 /// Raised whenever a page or task changes in a way that can change a score.
-pub(crate) const SUITE_VERSION: u32 = 1;
+pub(crate) const SUITE_VERSION: u32 = 2;
 
 /// A site's whole state. Each episode gets a clone, so data that never changes belongs behind an `Arc`.
 trait Site: Clone + Send + Sync + 'static {
