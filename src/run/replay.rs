@@ -27,11 +27,11 @@ impl Config {
         Ok(config)
     }
 
-    /// Makes it a replay of `run`, whose models' names it takes unless it has its own.
+    /// Makes it a replay of `run`, under its models' names: no other name has a recorded reply.
     pub(crate) fn replay(&mut self, run: &Path) -> Result<()> {
         let manifest = Folder::at(run).manifest()?;
-        self.model.name = self.model.name.take().or(manifest.model);
-        self.judge.iter_mut().for_each(|judge| judge.name = judge.name.take().or(manifest.judge.clone()));
+        self.model.name = manifest.model.or(self.model.name.take());
+        self.judge.iter_mut().for_each(|judge| judge.name = manifest.judge.clone().or(judge.name.take()));
         self.run.replay = Some(run.to_owned());
         Ok(())
     }

@@ -29,7 +29,7 @@ fn actions(scratch: &Scratch, run: &str, task_id: u64) -> Vec<Value> {
 #[test]
 fn a_replay_on_another_port_takes_the_same_actions_with_no_model_and_says_what_it_is() {
     let moved = site("A red door");
-    let scratch = recording().env("APP", &moved.url);
+    let scratch = recording().env("APP", &moved.url).env("COACT_MODEL", "another-model");
 
     let outcome = scratch.coact("run --replay out --jobs 2 --out again").exits(0);
 
