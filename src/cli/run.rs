@@ -66,6 +66,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         output(report.overview())?;
         report.write(&out).map(|()| report.errors())
     });
+    if let (Some(None), Some(agreement)) = (&ended, run.agreement_with_recording()) {
+        notice(agreement);
+    }
     let resume = format!("to go on, run the same command with --out {}", out.display());
     let (exit, message) = match (ended, reported) {
         (None, _) => (Exit::Interrupted, format!("interrupted; {resume}")),

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::record::{EpisodeId, Trace};
-use super::{Config, Folder};
+use super::record::{EpisodeId, Record, Trace};
+use super::{Config, Folder, Run};
 use crate::error::{Error, Fault, Result};
 use crate::model::{Exchange, Message};
+use crate::score::Rules;
 
 const MAX_QUOTED_CHARS: usize = 160;
+const MAX_NAMED_EPISODES: usize = 5;
 
 impl Config {
     /// The settings that a replay needs, as `run` had them. Sites' logins and an agent's files were not recorded.
@@ -34,6 +36,27 @@ impl Config {
         self.judge.iter_mut().for_each(|judge| judge.name = manifest.judge.clone().or(judge.name.take()));
         self.run.replay = Some(run.to_owned());
         Ok(())
+    }
+}
+
+impl Run {
+    /// Of a replay that has ended, how many of its episodes came out as recorded.
+    pub(crate) fn agreement_with_recording(&self) -> Option<String> {
+        let recording = Folder::at(self.plan.config.run.replay.as_ref()?);
+        let ending = |record: Record| {
+            let statuses = [Rules::Reference, Rules::Strict].map(|rules| record.under(rules).0);
+            (statuses, record.stop_reason, record.steps, record.answer)
+        };
+        let differs = |id: &&EpisodeId| {
+            let replayed = self.folder.record(id);
+            replayed.is_error() || ending(replayed) != ending(recording.record(id))
+        };
+        let ids = self.plan.episodes.iter().map(|episode| &episode.id);
+        let others: Vec<String> = ids.filter(differs).map(|id| format!("{} on {}", id.agent, id.task_id)).collect();
+        let all = self.plan.episode_count();
+        let count = format!("{} of {all} episodes ended as in the recording", all - others.len());
+        let named = others[..others.len().min(MAX_NAMED_EPISODES)].join(", ");
+        Some(if others.is_empty() { count } else { format!("{count}; among the others: {named}") })
     }
 }
 

@@ -34,6 +34,7 @@ fn a_replay_on_another_port_takes_the_same_actions_with_no_model_and_says_what_i
     let outcome = scratch.coact("run --replay out --jobs 2 --out again").exits(0);
 
     assert_has(&outcome.stdout, &["This is a replay of out", "50.0 (1/2)"]);
+    assert_has(&outcome.stderr, &["2 of 2 episodes ended as in the recording\n"]);
     assert_has(&scratch.read("again/report.html"), &["This is a replay of out"]);
     assert_has(&scratch.coact("compare again again").exits(0).stdout, &["again is a replay of out"]);
     assert_eq!(actions(&scratch, "out", 1).len(), 2);
@@ -52,6 +53,17 @@ fn a_replay_names_the_first_step_at_which_a_prompt_differs() {
     for row in scratch.csv("again/episodes.csv") {
         assert_has(&row["reason"], &["first differs at step 2", "A red door", "A blue door"]);
     }
+}
+
+#[test]
+fn a_replay_names_the_episodes_that_now_get_another_score() {
+    let same = site("A red door");
+    let scratch = recording().env("APP", &same.url);
+    scratch.write("corrected.json", scratch.read("tasks.json").replacen("done", "lost", 1));
+
+    let outcome = scratch.coact("run --replay out --tasks corrected.json --out again").exits(0);
+
+    assert_has(&outcome.stderr, &["1 of 2 episodes ended as in the recording; among the others: react on 1\n"]);
 }
 
 #[test]
