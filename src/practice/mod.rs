@@ -33,7 +33,7 @@ trait Site: Clone + Send + Sync + 'static {
     const BRAND: &'static str;
     /// The site's own rules, served after the shared ones.
     const STYLE: &'static str;
-    /// The site's scripts, which every page loads.
+    /// The site's own scripts, which every page loads after the shared one.
     const SCRIPT: &'static str;
     /// The one account that can sign in, if the site has accounts.
     const ACCOUNT: Option<Account>;

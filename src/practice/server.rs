@@ -60,7 +60,9 @@ impl<S: Site> Bundled for Seeded<S> {
         };
         let style =
             async || ([(header::CONTENT_TYPE, "text/css; charset=utf-8")], [kit::BASE_STYLE, S::STYLE].concat());
-        let script = async || ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], S::SCRIPT);
+        let script = async || {
+            ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], [kit::BASE_SCRIPT, S::SCRIPT].concat())
+        };
         login::guard(S::routes())
             .route(CHANGES_PATH, get(list_changes))
             .route("/-/style.css", get(style))

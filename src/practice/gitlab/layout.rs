@@ -79,11 +79,6 @@ pub(super) fn user_link(user: &User) -> Markup {
     html! { a href=(user.url()) { (user.name) } }
 }
 
-/// As in "1 star" and "2 stars".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// A choice between `options` and nothing, for `kit::select`.
 pub(super) fn or_blank(
     blank: &str,

@@ -1,7 +1,7 @@
 //! Signing in and out, at `/login` and `/logout`.
 
 use axum::extract::Request;
-use axum::http::{Method, header};
+use axum::http::{HeaderMap, Method, header};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
@@ -39,11 +39,14 @@ pub(in crate::practice) fn guard<S: Site>(routes: Router<Live<S>>) -> Router<Liv
         .route("/logout", get(async || set_session::<S>("", "/login")))
 }
 
-async fn require_session<S: Site>(request: Request, next: Next) -> Response {
+pub(in crate::practice) fn is_signed_in<S: Site>(headers: &HeaderMap) -> bool {
     let expected = format!("{}={SESSION}", cookie_name(S::NAME));
-    let cookies = request.headers().get(header::COOKIE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let signed_in = cookies.split("; ").any(|cookie| cookie == expected);
-    if signed_in || (request.method() == Method::GET && S::is_public(request.uri().path())) {
+    let cookies = headers.get(header::COOKIE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    cookies.split("; ").any(|cookie| cookie == expected)
+}
+
+async fn require_session<S: Site>(request: Request, next: Next) -> Response {
+    if is_signed_in::<S>(request.headers()) || (request.method() == Method::GET && S::is_public(request.uri().path())) {
         return next.run(request).await;
     }
     Redirect::to("/login").into_response()

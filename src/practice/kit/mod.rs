@@ -9,13 +9,14 @@ mod query;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub(super) use data::{Money, TODAY, days_ago, long_date, persona, pick, rng, slug};
+pub(super) use data::{Money, TODAY, counted, days_ago, long_date, persona, pick, rng, slug};
 pub(super) use html::{NotFound, document, field, notice, problems, select, textarea};
 pub(super) use login::Account;
 pub(super) use paging::Page;
-pub(super) use query::Params;
+pub(super) use query::{Params, complaints, matches_search};
 
 pub(super) const BASE_STYLE: &str = include_str!("base.css");
+pub(super) const BASE_SCRIPT: &str = include_str!("base.js");
 
 /// One episode's copy of a site.
 pub(super) struct Live<S>(Arc<Mutex<Visit<S>>>);

@@ -33,3 +33,14 @@ impl Params {
         format!("?{}", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
     }
 }
+
+/// Whether `text` holds every word of `search`, in any case.
+pub(crate) fn matches_search(text: &str, search: &str) -> bool {
+    let text = text.to_lowercase();
+    search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
+/// The complaints whose conditions hold.
+pub(crate) fn complaints<const N: usize>(checks: [(bool, &'static str); N]) -> Vec<&'static str> {
+    checks.into_iter().filter_map(|(failed, complaint)| failed.then_some(complaint)).collect()
+}

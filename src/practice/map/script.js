@@ -31,10 +31,6 @@ for (const box of document.querySelectorAll(".suggest")) {
   }
 }
 
-for (const form of document.querySelectorAll("form[data-confirm]")) {
-  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
-}
-
 const dialog = document.querySelector("dialog");
 document.querySelector("#open-dialog")?.addEventListener("click", () => dialog.showModal());
 if (dialog?.hasAttribute("data-refused")) dialog.showModal();

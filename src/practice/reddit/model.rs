@@ -6,16 +6,10 @@ use std::fmt;
 use jiff::civil::Date;
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
-use crate::practice::kit::TODAY;
+use crate::practice::kit::{TODAY, counted};
 
 /// The member who is signed in.
 pub(super) const ME: &str = "teal-heron";
-
-/// As in "1 point" and "12 points".
-pub(super) fn counted(count: impl fmt::Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
 
 #[derive(Clone)]
 pub(super) struct User {

@@ -38,8 +38,3 @@ document.addEventListener('click', ({ target }) => {
 });
 
 document.addEventListener('change', ({ target }) => target.closest('form.filter')?.submit());
-
-document.addEventListener('submit', (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});

@@ -3,7 +3,6 @@
 use std::convert::Infallible;
 
 use axum::extract::FromRequestParts;
-use axum::http::header;
 use axum::http::request::Parts;
 use maud::{Markup, html};
 
@@ -21,9 +20,7 @@ impl<S: Sync> FromRequestParts<S> for SignedIn {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
-        let session = format!("{}={}", login::cookie_name(Shop::NAME), login::SESSION);
-        let cookies = parts.headers.get(header::COOKIE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        Ok(Self(cookies.split("; ").any(|cookie| cookie == session)))
+        Ok(Self(login::is_signed_in::<Shop>(&parts.headers)))
     }
 }
 

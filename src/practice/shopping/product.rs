@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::departments::{Category, Department};
-use crate::practice::kit::{Money, long_date};
+use crate::practice::kit::{Money, counted, long_date};
 
 #[derive(Clone)]
 pub(super) struct Product {
@@ -70,9 +70,4 @@ impl Review {
     pub(super) fn byline(&self) -> String {
         format!("{} from {}, {}", counted(self.stars, "star"), self.author, long_date(self.date))
     }
-}
-
-/// As in "1 star" and "2 stars".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,12 +2,6 @@ for (const wrapper of document.querySelectorAll("[data-submit-on-change]")) {
   wrapper.addEventListener("change", (event) => event.target.form.requestSubmit());
 }
 
-for (const wrapper of document.querySelectorAll("[data-confirm]")) {
-  wrapper.addEventListener("submit", (event) => {
-    if (!confirm(wrapper.dataset.confirm)) event.preventDefault();
-  });
-}
-
 for (const button of document.querySelectorAll("[data-open]")) {
   button.addEventListener("click", () => document.getElementById(button.dataset.open).showModal());
 }

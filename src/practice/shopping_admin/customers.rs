@@ -7,10 +7,10 @@ use axum::{Form, Router};
 use maud::{Markup, html};
 
 use super::grid::{Column, Filter, Grid, Value};
-use super::layout::{self, choice, complaints, detail, text_field};
+use super::layout::{self, choice, detail, text_field};
 use super::model::{Customer, GROUPS, Store, one_of};
 use super::orders;
-use crate::practice::kit::{Live, NotFound, Params, TODAY, Visit, long_date, problems};
+use crate::practice::kit::{Live, NotFound, Params, TODAY, Visit, complaints, long_date, problems};
 
 static GRID: Grid<Customer> = Grid {
     title: "Customers",

@@ -8,7 +8,9 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 
 use super::{Store, layout};
-use crate::practice::kit::{Live, Money, Page, Params, field, long_date, problems, select, slug};
+use crate::practice::kit::{
+    Live, Money, Page, Params, counted, field, long_date, matches_search, problems, select, slug,
+};
 
 const PAGE_SIZE: usize = 12;
 
@@ -144,7 +146,7 @@ fn direction(params: &Params) -> &'static str {
 
 /// As in "3 records found".
 pub(super) fn found(count: usize) -> String {
-    format!("{count} {} found", if count == 1 { "record" } else { "records" })
+    format!("{} found", counted(count, "record"))
 }
 
 impl<T> Grid<T> {
@@ -159,11 +161,7 @@ impl<T> Grid<T> {
 
     /// The rows that hold every word of `query`, newest first.
     fn search<'a>(&self, store: &'a Store, query: &str) -> Vec<&'a T> {
-        let query = query.to_lowercase();
-        let matches = |row: &&T| {
-            let keywords = (self.keywords)(store, row).to_lowercase();
-            query.split_whitespace().all(|word| keywords.contains(word))
-        };
+        let matches = |row: &&T| matches_search(&(self.keywords)(store, row), query);
         (self.rows)(store).iter().rev().filter(matches).collect()
     }
 

@@ -72,8 +72,3 @@ pub(super) fn choice(label: &str, name: &str, choices: &[&str], form: &Params) -
 pub(super) fn post_button(label: &str, path: &str, question: Option<&str>) -> Markup {
     html! { form method="post" action=(path) data-confirm=[question] { button { (label) } } }
 }
-
-/// The complaints whose conditions hold.
-pub(super) fn complaints<const N: usize>(checks: [(bool, &'static str); N]) -> Vec<&'static str> {
-    checks.into_iter().filter_map(|(failed, complaint)| failed.then_some(complaint)).collect()
-}

@@ -6,11 +6,11 @@ use axum::routing::{get, post};
 use axum::{Form, Router};
 use maud::{Markup, html};
 
-use super::layout::{self, complaints, text_field};
+use super::layout::{self, text_field};
 use super::model::OrderStatus::{self, Cancelled, Complete, OnHold, Pending, Processing, Refunded};
 use super::model::{Address, CARRIERS, Shipment, Store, one_of};
 use super::orders::{self, Refused};
-use crate::practice::kit::{Live, NotFound, Params, Visit, problems};
+use crate::practice::kit::{Live, NotFound, Params, Visit, complaints, problems};
 
 /// A change of status that needs no more than a confirmation.
 pub(super) struct Transition {

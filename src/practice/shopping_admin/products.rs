@@ -8,9 +8,9 @@ use maud::{Markup, html};
 use strum::VariantNames;
 
 use super::grid::{Column, Filter, Grid, Value};
-use super::layout::{self, choice, complaints, text_field};
+use super::layout::{self, choice, text_field};
 use super::model::{CATEGORIES, Product, ProductStatus, Store, one_of};
-use crate::practice::kit::{Live, Money, NotFound, Params, Visit, field, problems, textarea};
+use crate::practice::kit::{Live, Money, NotFound, Params, Visit, complaints, field, problems, textarea};
 
 static GRID: Grid<Product> = Grid {
     title: "Products",

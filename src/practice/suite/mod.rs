@@ -221,6 +221,15 @@ pub(super) fn stop(answer: impl Display) -> Step {
     Step::Stop { answer: answer.to_string() }
 }
 
+/// Lets a solution be written as a chain of stretches.
+pub(super) trait Then: IntoIterator<Item = Step> + Sized {
+    fn then(self, more: impl IntoIterator<Item = Step>) -> Vec<Step> {
+        self.into_iter().chain(more).collect()
+    }
+}
+
+impl<T: IntoIterator<Item = Step>> Then for T {}
+
 impl Step {
     /// Looks for the element from the line that contains `text` onwards, as for one row's "Edit".
     pub(super) fn after(mut self, text: impl Display) -> Self {

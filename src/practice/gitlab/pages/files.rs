@@ -10,9 +10,9 @@ use maud::{Markup, html};
 
 use super::{Reply, Routes, Shared, in_project, is_plain_name};
 use crate::practice::gitlab::Forge;
-use crate::practice::gitlab::layout::{counted, project_page};
+use crate::practice::gitlab::layout::project_page;
 use crate::practice::gitlab::model::{Project, ProjectId, Role};
-use crate::practice::kit::{NotFound, Params, Visit, field, problems, textarea};
+use crate::practice::kit::{NotFound, Params, Visit, counted, field, problems, textarea};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

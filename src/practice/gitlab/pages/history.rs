@@ -8,8 +8,8 @@ use maud::html;
 use serde_json::json;
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::practice::gitlab::layout::{avatar, counted, or_blank, project_page};
-use crate::practice::kit::{Page, Params, long_date, select};
+use crate::practice::gitlab::layout::{avatar, or_blank, project_page};
+use crate::practice::kit::{Page, Params, counted, long_date, select};
 
 const PAGE_SIZE: usize = 30;
 

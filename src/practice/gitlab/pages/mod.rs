@@ -64,12 +64,6 @@ impl Forge {
     }
 }
 
-/// Whether `text` holds every word of `search`, in any case.
-fn matches_search(text: &str, search: &str) -> bool {
-    let text = text.to_lowercase();
-    search.to_lowercase().split_whitespace().all(|word| text.contains(word))
-}
-
 /// Whether a project, folder or file can have this name, which goes into addresses as it is.
 fn is_plain_name(name: &str) -> bool {
     name.len() <= 60

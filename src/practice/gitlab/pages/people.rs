@@ -7,11 +7,11 @@ use axum::{Form, Json};
 use maud::html;
 use serde_json::{Value, json};
 
-use super::{Reply, Routes, Shared, matches_search, project_lists};
+use super::{Reply, Routes, Shared, project_lists};
 use crate::practice::gitlab::Forge;
 use crate::practice::gitlab::layout::{avatar, page};
 use crate::practice::gitlab::model::ME;
-use crate::practice::kit::{NotFound, Params, Visit, field, problems};
+use crate::practice::kit::{NotFound, Params, Visit, field, matches_search, problems};
 
 const SUGGESTIONS: usize = 5;
 const LONGEST_TEXT: usize = 80;

@@ -8,9 +8,9 @@ use maud::html;
 
 use super::{Reply, Routes, Shared, files, in_project, is_plain_name, project_lists};
 use crate::practice::gitlab::Forge;
-use crate::practice::gitlab::layout::{counted, page, project_page};
+use crate::practice::gitlab::layout::{page, project_page};
 use crate::practice::gitlab::model::{ME, ProjectId, Role, Visibility};
-use crate::practice::kit::{Params, Visit, field, problems, textarea};
+use crate::practice::kit::{Params, Visit, counted, field, problems, textarea};
 
 pub(super) fn routes() -> Routes {
     Routes::new()

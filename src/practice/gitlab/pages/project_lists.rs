@@ -5,11 +5,11 @@ use axum::response::Response;
 use axum::routing::get;
 use maud::{Markup, html};
 
-use super::{Routes, Shared, matches_search};
+use super::{Routes, Shared};
 use crate::practice::gitlab::catalogue::{FEATURED, LANGUAGES};
-use crate::practice::gitlab::layout::{avatar, counted, or_blank, page};
+use crate::practice::gitlab::layout::{avatar, or_blank, page};
 use crate::practice::gitlab::model::{ME, Project, Role, Visibility};
-use crate::practice::kit::{Page, Params, select};
+use crate::practice::kit::{Page, Params, counted, matches_search, select};
 
 const PAGE_SIZE: usize = 10;
 

@@ -11,7 +11,7 @@ use crate::practice::gitlab::Forge;
 use crate::practice::gitlab::layout::{or_blank, project_page};
 use crate::practice::gitlab::model::{Project, ProjectId, Role, UserId};
 use crate::practice::gitlab::ticket::{Kind, LABELS, Ticket};
-use crate::practice::kit::{NotFound, Params, Visit, field, problems, select, textarea};
+use crate::practice::kit::{NotFound, Params, Visit, complaints, field, problems, select, textarea};
 
 pub(super) fn routes(kind: Kind) -> Routes {
     let list = in_project(kind.segment());
@@ -93,7 +93,7 @@ fn filled_in(forge: &Forge, project: &Project, old: &Ticket, form: &Params) -> R
         (ticket.handler.is_none() && !form.text("assignee").is_empty(), "Choose a member of this project."),
         (ticket.due.is_none() && !form.text("due").is_empty(), "Enter a valid due date."),
     ];
-    let complaints: Vec<&str> = checks.into_iter().filter_map(|(failed, text)| failed.then_some(text)).collect();
+    let complaints = complaints(checks);
     if complaints.is_empty() { Ok(ticket) } else { Err(complaints) }
 }
 

@@ -8,12 +8,12 @@ use axum::response::Response;
 use axum::routing::get;
 use maud::{Markup, html};
 
-use super::{Reply, Routes, Shared, in_project, matches_search};
+use super::{Reply, Routes, Shared, in_project};
 use crate::practice::gitlab::Forge;
-use crate::practice::gitlab::layout::{counted, or_blank, page, project_page};
+use crate::practice::gitlab::layout::{or_blank, page, project_page};
 use crate::practice::gitlab::model::{ME, Project, Role};
 use crate::practice::gitlab::ticket::{Kind, LABELS, Status, Ticket};
-use crate::practice::kit::{Page, Params, field, long_date, select};
+use crate::practice::kit::{Page, Params, counted, field, long_date, matches_search, select};
 
 const PAGE_SIZE: usize = 10;
 const ORDERS: [(&str, &str); 3] = [("newest", "Newest"), ("oldest", "Oldest"), ("comments", "Most comments")];

@@ -8,10 +8,9 @@ use super::{
 };
 use crate::practice::Site;
 use crate::practice::gitlab::Forge;
-use crate::practice::gitlab::layout::counted;
 use crate::practice::gitlab::model::{ME, Project, Role, User};
 use crate::practice::gitlab::ticket::Kind;
-use crate::practice::kit::long_date;
+use crate::practice::kit::{counted, long_date};
 use crate::practice::suite::{button, choose, click, link, see, stop, submit};
 use crate::task::Step;
 use crate::task::Tier::{Easy, Hard, Medium};

@@ -9,8 +9,8 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::PAGE_SIZE;
-use super::layout::{Viewer, counted, place_row};
-use crate::practice::kit::{Live, NotFound, Page, Params, select, slug};
+use super::layout::{Viewer, place_row};
+use crate::practice::kit::{Live, NotFound, Page, Params, counted, select, slug};
 use crate::practice::map::Map;
 use crate::practice::map::drawing::{self, Overlay};
 use crate::practice::map::names::{CITY, DISTRICTS, MOTORWAY, RIVER};

@@ -3,7 +3,6 @@
 use std::convert::Infallible;
 
 use axum::extract::FromRequestParts;
-use axum::http::header;
 use axum::http::request::Parts;
 use maud::{Markup, html};
 
@@ -24,9 +23,7 @@ impl FromRequestParts<Live<Map>> for Viewer {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, live: &Live<Map>) -> Result<Self, Infallible> {
-        let session = format!("{}={}", login::cookie_name(Map::NAME), login::SESSION);
-        let cookies = parts.headers.get(header::COOKIE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let signed_in = cookies.split("; ").any(|cookie| cookie == session);
+        let signed_in = login::is_signed_in::<Map>(&parts.headers);
         let mut visit = live.lock();
         Ok(Self { site: Map::clone(&visit), signed_in, flash: visit.flash.take() })
     }
@@ -100,11 +97,6 @@ pub(super) fn place_row(number: usize, place: &Place, line: Option<String>, cont
             (controls)
         }
     }
-}
-
-/// As in "1 place" or "3 places".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The complaint about a text that is too long, if it is.

@@ -6,8 +6,10 @@ use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
 use super::PAGE_SIZE;
-use super::layout::{Viewer, counted, too_long};
-use crate::practice::kit::{Live, NotFound, Page, Params, field, long_date, problems, select, textarea};
+use super::layout::{Viewer, too_long};
+use crate::practice::kit::{
+    Live, NotFound, Page, Params, counted, field, long_date, matches_search, problems, select, textarea,
+};
 use crate::practice::map::Map;
 use crate::practice::map::drawing::Overlay;
 use crate::practice::map::place::Place;
@@ -17,10 +19,9 @@ const LONGEST_TEXT: usize = 500;
 
 pub(super) async fn list(viewer: Viewer, Query(params): Query<Params>) -> Markup {
     let status: Option<Status> = params.parse("status");
-    let wanted = params.text("q").to_lowercase();
     let matches = |note: &&Note| {
-        let text = format!("{} {} {}", note.title(), byline(note), note.text).to_lowercase();
-        status.is_none_or(|status| note.status == status) && wanted.split_whitespace().all(|word| text.contains(word))
+        let text = format!("{} {} {}", note.title(), byline(note), note.text);
+        status.is_none_or(|status| note.status == status) && matches_search(&text, params.text("q"))
     };
     let found: Vec<&Note> = viewer.site.notes.iter().rev().filter(matches).collect();
     let page = Page::of(&found, PAGE_SIZE, &params);

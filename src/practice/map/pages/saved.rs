@@ -7,8 +7,8 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use super::layout::{Viewer, counted, place_row, too_long};
-use crate::practice::kit::{Live, NotFound, Params, field, problems};
+use super::layout::{Viewer, place_row, too_long};
+use crate::practice::kit::{Live, NotFound, Params, counted, field, problems};
 use crate::practice::map::Map;
 use crate::practice::map::drawing::Overlay;
 use crate::practice::map::state::{Saved, me};

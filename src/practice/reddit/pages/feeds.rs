@@ -6,8 +6,8 @@ use maud::{Markup, html};
 use super::Site;
 use super::layout::{forum_link, page, page_with_query, user_link, with_sidebar};
 use super::listing::{chosen_sort, filter, forum_select, list, sort_tabs, sorted_list};
-use crate::practice::kit::Params;
-use crate::practice::reddit::model::{Post, Sort, counted};
+use crate::practice::kit::{Params, counted};
+use crate::practice::reddit::model::{Post, Sort};
 
 pub(super) async fn home(State(live): Site, Query(params): Query<Params>) -> Markup {
     let mut site = live.lock();

@@ -8,9 +8,9 @@ use maud::{Markup, html};
 use super::layout::{forum_link, page, user_link, with_sidebar};
 use super::listing::{chosen_sort, filter, flair_select, list, sort_tabs};
 use super::{Site, length_problem};
-use crate::practice::kit::{NotFound, Params, Visit, field, problems, textarea};
+use crate::practice::kit::{NotFound, Params, Visit, counted, field, problems, textarea};
 use crate::practice::reddit::Board;
-use crate::practice::reddit::model::{Flair, Forum, Sort, counted};
+use crate::practice::reddit::model::{Flair, Forum, Sort};
 
 pub(super) async fn directory(State(live): Site) -> Markup {
     let mut site = live.lock();

@@ -4,9 +4,9 @@ use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
 use super::layout::{forum_link, tab, user_link, votes};
-use crate::practice::kit::{Page, Params, long_date, select};
+use crate::practice::kit::{Page, Params, counted, long_date, select};
 use crate::practice::reddit::Board;
-use crate::practice::reddit::model::{Flair, Post, Sort, counted};
+use crate::practice::reddit::model::{Flair, Post, Sort};
 
 pub(in crate::practice::reddit) const PAGE_SIZE: usize = 10;
 

@@ -2,11 +2,12 @@
 
 use super::Suite;
 use super::cases::{forums, leader, long_threads, pinned, posts, regulars, spread};
-use super::steps::{Then, loads, open_forum, open_from_menu, open_post, open_profile, open_sorted, reveal};
+use super::steps::{loads, open_forum, open_from_menu, open_post, open_profile, open_sorted, reveal};
+use crate::practice::kit::counted;
 use crate::practice::reddit::Board;
 use crate::practice::reddit::model::Vote::{Downvote, Upvote};
-use crate::practice::reddit::model::{Post, Reason, Sort, Vote, counted};
-use crate::practice::suite::{button, click, link, see};
+use crate::practice::reddit::model::{Post, Reason, Sort, Vote};
+use crate::practice::suite::{Then, button, click, link, see};
 use crate::task::Step;
 use crate::task::Tier::{Easy, Hard, Medium};
 

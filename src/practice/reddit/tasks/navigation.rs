@@ -2,9 +2,9 @@
 
 use super::Suite;
 use super::cases::{forums, leader, pinned, spread};
-use super::steps::{Then, open_handbook, open_profile, open_sorted, search};
+use super::steps::{open_handbook, open_profile, open_sorted, search};
 use crate::practice::reddit::model::{Flair, Sort, user_path};
-use crate::practice::suite::{choose, fill, link};
+use crate::practice::suite::{Then, choose, fill, link};
 use crate::task::Tier::{Easy, Medium};
 
 pub(super) fn add(suite: &mut Suite) {

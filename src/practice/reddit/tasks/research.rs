@@ -2,9 +2,9 @@
 
 use super::Suite;
 use super::cases::{forums, leader, long_threads, pinned, posts, regulars};
-use super::steps::{Then, loads, open_post, open_profile, open_sorted, read_comments, read_pages};
+use super::steps::{loads, open_post, open_profile, open_sorted, read_comments, read_pages};
 use crate::practice::reddit::model::Sort;
-use crate::practice::suite::{link, see, stop};
+use crate::practice::suite::{Then, link, see, stop};
 use crate::task::Tier::{Hard, Medium};
 
 pub(super) fn add(suite: &mut Suite) {

@@ -2,10 +2,10 @@
 
 use super::Suite;
 use super::cases::{forums, leader, pinned, posts, spread, twin};
-use super::steps::{Then, open_forum, open_handbook, open_post, open_profile, open_sorted, search};
-use crate::practice::kit::{Money, persona, slug};
-use crate::practice::reddit::model::{Flair, Post, Sort, counted};
-use crate::practice::suite::{choose, link, see, stop};
+use super::steps::{open_forum, open_handbook, open_post, open_profile, open_sorted, search};
+use crate::practice::kit::{Money, counted, persona, slug};
+use crate::practice::reddit::model::{Flair, Post, Sort};
+use crate::practice::suite::{Then, choose, link, see, stop};
 use crate::task::Tier::{Easy, Medium};
 
 pub(super) fn add(suite: &mut Suite) {

@@ -4,20 +4,8 @@ use super::cases::twin;
 use crate::practice::reddit::Board;
 use crate::practice::reddit::model::{Comment, Forum, ME, Post, Sort};
 use crate::practice::reddit::pages::{PAGE_SIZE, THREADS_PER_LOAD};
-use crate::practice::suite::{Draft, button, choose, hover, link, see, submit};
+use crate::practice::suite::{Draft, Then, button, choose, hover, link, see, submit};
 use crate::task::Step;
-
-/// Adds steps to the end of others.
-pub(super) trait Then {
-    fn then(self, more: impl IntoIterator<Item = Step>) -> Self;
-}
-
-impl Then for Vec<Step> {
-    fn then(mut self, more: impl IntoIterator<Item = Step>) -> Self {
-        self.extend(more);
-        self
-    }
-}
 
 impl Draft<Board> {
     /// Fills the slots `title` and `forum`.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::cases::{posts, twin};
-use super::steps::{Then, open_from_menu, open_post, open_profile, search};
+use super::steps::{open_from_menu, open_post, open_profile, search};
 use super::writing::post_comment;
 use crate::practice::kit::slug;
 use crate::practice::reddit::Board;
 use crate::practice::reddit::model::{ME, Post};
-use crate::practice::suite::{Entry, Fact, Question, button, fill, see};
+use crate::practice::suite::{Entry, Fact, Question, Then, button, fill, see};
 
 impl Board {
     /// Each author once, with their name in words, as other sites write it.

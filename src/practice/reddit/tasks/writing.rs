@@ -2,9 +2,9 @@
 
 use super::Suite;
 use super::cases::{forums, long_threads, pinned, posts, spread};
-use super::steps::{Then, loads, open_forum, open_from_menu, open_handbook, open_post, reveal};
+use super::steps::{loads, open_forum, open_from_menu, open_handbook, open_post, reveal};
 use crate::practice::reddit::model::{Comment, Flair, ME, Post};
-use crate::practice::suite::{button, choose, click, fill, link, see};
+use crate::practice::suite::{Then, button, choose, click, fill, link, see};
 use crate::task::Step;
 use crate::task::Tier::{Hard, Medium};
 

@@ -5,7 +5,7 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::practice::kit::{Live, NotFound, Params, Visit, field, problems};
+use crate::practice::kit::{Live, NotFound, Params, Visit, complaints, field, problems};
 use crate::practice::shopping::Shop;
 use crate::practice::shopping::layout::{account_page, post_button};
 use crate::practice::shopping::model::Address;
@@ -74,7 +74,7 @@ fn save(shop: &mut Visit<Shop>, id: u32, form: &Params) -> Response {
         (address.city.is_empty(), "Enter a city."),
         (!five_digits, "The postcode must be five digits."),
     ];
-    let complaints: Vec<&str> = rules.into_iter().filter_map(|(broken, text)| broken.then_some(text)).collect();
+    let complaints = complaints(rules);
     if !complaints.is_empty() {
         return form_page(shop, &address, &complaints).into_response();
     }

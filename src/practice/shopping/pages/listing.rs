@@ -9,11 +9,11 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use strum::VariantArray;
 
-use crate::practice::kit::{Live, Money, NotFound, Page, Params, field, problems, select, slug};
+use crate::practice::kit::{Live, Money, NotFound, Page, Params, counted, field, problems, select, slug};
 use crate::practice::shopping::Shop;
 use crate::practice::shopping::departments::{Category, categories, listing_path};
 use crate::practice::shopping::layout::{SignedIn, picture, storefront};
-use crate::practice::shopping::product::{Product, counted};
+use crate::practice::shopping::product::Product;
 
 const PRODUCTS_PER_PAGE: usize = 12;
 pub(in crate::practice::shopping) const NO_PRODUCTS: &str = "No products match.";

@@ -5,12 +5,12 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::practice::kit::{Live, NotFound, Params, Visit, field, problems, textarea};
+use crate::practice::kit::{Live, NotFound, Params, Visit, counted, field, problems, textarea};
 use crate::practice::shopping::Shop;
 use crate::practice::shopping::departments::listing_path;
 use crate::practice::shopping::layout::{SignedIn, account_page, picture, post_button, storefront};
 use crate::practice::shopping::model::MAX_QUANTITY;
-use crate::practice::shopping::product::{Product, counted};
+use crate::practice::shopping::product::Product;
 
 pub(super) async fn show(
     State(live): State<Live<Shop>>,

@@ -1,11 +1,11 @@
 //! Tasks about the customer's details, addresses and messages.
 
-use super::{Then, labelled, open_address_book, open_product, unchosen};
+use super::{labelled, open_address_book, open_product, unchosen};
 use crate::practice::kit::persona;
 use crate::practice::shopping::model::{Address, MESSAGE_TOPICS, Message};
 use crate::practice::shopping::order::Status;
 use crate::practice::shopping::{CUSTOMER, Shop};
-use crate::practice::suite::{Suite, button, choose, fill, link, submit};
+use crate::practice::suite::{Suite, Then, button, choose, fill, link, submit};
 use crate::task::Step;
 use crate::task::Tier::Medium;
 

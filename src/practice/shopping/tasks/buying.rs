@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::account::{dictate, enter_address};
-use super::{Then, labelled, open_product, overshadowed};
+use super::{labelled, open_product, overshadowed};
 use crate::practice::shopping::Shop;
 use crate::practice::shopping::model::Address;
 use crate::practice::shopping::order::{DISCOUNT_CODE, Delivery};
 use crate::practice::shopping::product::Product;
-use crate::practice::suite::{Suite, button, choose, click, fill, link, see};
+use crate::practice::suite::{Suite, Then, button, choose, click, fill, link, see};
 use crate::task::Step;
 use crate::task::Tier::{Hard, Medium};
 

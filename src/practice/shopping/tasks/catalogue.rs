@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::{Then, open_category, open_product, overshadowed, products_in, search, sole_best, unchosen};
-use crate::practice::kit::Money;
+use super::{open_category, open_product, overshadowed, products_in, search, sole_best, unchosen};
+use crate::practice::kit::{Money, counted};
 use crate::practice::shopping::Shop;
 use crate::practice::shopping::departments::{DEPARTMENTS, categories, listing_path};
 use crate::practice::shopping::generate::REMARKS;
 use crate::practice::shopping::pages::{NO_PRODUCTS, Sort};
-use crate::practice::shopping::product::{Product, counted};
-use crate::practice::suite::{Suite, button, choose, click, fill, link, see, stop};
+use crate::practice::shopping::product::Product;
+use crate::practice::suite::{Suite, Then, button, choose, click, fill, link, see, stop};
 use crate::task::Step;
 use crate::task::Tier::{Hard, Medium};
 

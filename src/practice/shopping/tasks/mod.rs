@@ -16,7 +16,7 @@ use super::model::Address;
 use super::order::Order;
 use super::pages::ORDERS_PER_PAGE;
 use super::product::Product;
-use crate::practice::suite::{Suite, hover, link, submit};
+use crate::practice::suite::{Suite, Then, hover, link, submit};
 use crate::task::Step;
 
 pub(super) fn add(suite: &mut Suite<'_, Shop>) {
@@ -72,16 +72,4 @@ fn open_order(shop: &Shop, order: &Order) -> Vec<Step> {
 
 fn open_address_book() -> Vec<Step> {
     vec![link("My account"), link("Address book")]
-}
-
-/// Joins walks.
-trait Then {
-    fn then(self, more: impl IntoIterator<Item = Step>) -> Self;
-}
-
-impl Then for Vec<Step> {
-    fn then(mut self, more: impl IntoIterator<Item = Step>) -> Self {
-        self.extend(more);
-        self
-    }
 }

@@ -1,13 +1,13 @@
 //! Tasks about past orders.
 
-use super::{Then, open_order, unchosen};
+use super::{open_order, unchosen};
 use crate::practice::kit::Money;
 use crate::practice::shopping::Shop;
 use crate::practice::shopping::generate::STAPLES;
 use crate::practice::shopping::order::{CANCEL_REASONS, Order, Status};
 use crate::practice::shopping::pages::{NO_INVOICE, NO_ORDERS, ORDERS_PER_PAGE, TOO_LATE_TO_CANCEL};
 use crate::practice::shopping::product::Product;
-use crate::practice::suite::{Suite, button, choose, click, link, see, stop, submit};
+use crate::practice::suite::{Suite, Then, button, choose, click, link, see, stop, submit};
 use crate::task::Step;
 use crate::task::Tier::{Hard, Medium};
 

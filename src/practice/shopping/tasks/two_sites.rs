@@ -1,9 +1,9 @@
 //! The shop's halves of the tasks that span two sites.
 
-use super::{Then, labelled, open_address_book, open_product, overshadowed};
+use super::{labelled, open_address_book, open_product, overshadowed};
 use crate::practice::shopping::Shop;
 use crate::practice::shopping::model::Address;
-use crate::practice::suite::{Entry, Fact, button, fill, link, see};
+use crate::practice::suite::{Entry, Fact, Then, button, fill, link, see};
 
 impl Shop {
     pub(in crate::practice) fn skus(&self) -> impl Iterator<Item = Fact> {

@@ -1,13 +1,13 @@
 //! Tasks that change products and reviews.
 
 use super::Tasks;
-use super::steps::{Then, confirm, open, open_product, run_report, search};
+use super::steps::{confirm, open, open_product, run_report, search};
 use crate::practice::kit::Money;
 use crate::practice::shopping_admin::grid::found;
 use crate::practice::shopping_admin::model::ReviewStatus::{self, Approved, Pending, Rejected};
 use crate::practice::shopping_admin::model::{CATEGORIES, Product, ProductStatus, Review, Store};
 use crate::practice::shopping_admin::sales::Period;
-use crate::practice::suite::{button, choose, fill, link, see, submit};
+use crate::practice::suite::{Then, button, choose, fill, link, see, submit};
 use crate::task::Tier::{Easy, Hard, Medium};
 
 pub(super) fn add(suite: &mut Tasks<'_>) {

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use super::Tasks;
-use super::steps::{Then, open_customer, search};
+use super::steps::{open_customer, search};
 use crate::practice::kit::persona;
 use crate::practice::shopping_admin::dashboard::LATEST_ORDERS;
 use crate::practice::shopping_admin::grid::found;
 use crate::practice::shopping_admin::model::OrderStatus::{Cancelled, Complete, OnHold, Processing, Refunded};
 use crate::practice::shopping_admin::model::{CATEGORIES, Product};
-use crate::practice::suite::{button, choose, link, see, stop};
+use crate::practice::suite::{Then, button, choose, link, see, stop};
 use crate::task::Tier::{Easy, Medium};
 
 pub(super) fn add(suite: &mut Tasks<'_>) {

@@ -2,11 +2,11 @@
 
 use jiff::civil::date;
 
-use super::steps::{Then, open, open_customer, prepare_report, run_report};
+use super::steps::{open, open_customer, prepare_report, run_report};
 use super::{Tasks, whole_month};
 use crate::practice::kit::Params;
 use crate::practice::shopping_admin::model::OrderStatus::{Cancelled, Complete, Pending};
-use crate::practice::suite::{button, choose, fill, link};
+use crate::practice::suite::{Then, button, choose, fill, link};
 use crate::task::Tier::{Easy, Medium};
 
 pub(super) fn add(suite: &mut Tasks<'_>) {

@@ -1,10 +1,10 @@
 //! Tasks that change orders and customers.
 
 use super::Tasks;
-use super::steps::{Then, confirm, open, open_customer, open_order, search};
+use super::steps::{confirm, open, open_customer, open_order, search};
 use crate::practice::shopping_admin::model::OrderStatus::{Cancelled, Complete, OnHold, Pending, Processing};
 use crate::practice::shopping_admin::model::{Address, CARRIERS, Customer, GROUPS, Order, Shipment, Store};
-use crate::practice::suite::{button, choose, fill, link, see};
+use crate::practice::suite::{Then, button, choose, fill, link, see};
 use crate::task::Step;
 use crate::task::Tier::{Hard, Medium};
 

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use jiff::civil::date;
 
 use super::Tasks;
-use super::steps::{Then, open, open_customer, run_report, search};
+use super::steps::{open, open_customer, run_report, search};
 use crate::practice::kit::Money;
 use crate::practice::shopping_admin::model::{Order, OrderStatus};
 use crate::practice::shopping_admin::sales::Period;
-use crate::practice::suite::{link, see, stop};
+use crate::practice::suite::{Then, link, see, stop};
 use crate::task::Step;
 use crate::task::Tier::{Hard, Medium};
 

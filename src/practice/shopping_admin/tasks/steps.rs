@@ -4,19 +4,8 @@ use std::fmt::Display;
 
 use crate::practice::shopping_admin::model::{Customer, Order, Product};
 use crate::practice::shopping_admin::sales::Dates;
-use crate::practice::suite::{button, fill, hover, link, submit};
+use crate::practice::suite::{Then, button, fill, hover, link, submit};
 use crate::task::Step;
-
-/// Lets a solution be written as a chain of stretches.
-pub(super) trait Then {
-    fn then(self, more: impl IntoIterator<Item = Step>) -> Vec<Step>;
-}
-
-impl<T: IntoIterator<Item = Step>> Then for T {
-    fn then(self, more: impl IntoIterator<Item = Step>) -> Vec<Step> {
-        self.into_iter().chain(more).collect()
-    }
-}
 
 pub(super) fn search(grid: &str, text: impl Display) -> Vec<Step> {
     vec![link(grid), submit("searchbox", "Search", text)]

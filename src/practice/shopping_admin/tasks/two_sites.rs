@@ -1,10 +1,10 @@
 //! The back office's halves of the tasks that span two sites.
 
-use super::steps::{Then, open_customer, open_order, search};
+use super::steps::{open_customer, open_order, search};
 use crate::practice::shopping_admin::Store;
 use crate::practice::shopping_admin::grid::found;
 use crate::practice::shopping_admin::model::{Customer, OrderStatus};
-use crate::practice::suite::{Fact, Question, see};
+use crate::practice::suite::{Fact, Question, Then, see};
 
 impl Store {
     pub(in crate::practice) fn tracking_numbers(&self) -> impl Iterator<Item = Fact> {
