@@ -10,7 +10,6 @@ mod shopping;
 mod shopping_admin;
 mod suite;
 
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use axum::Router;
@@ -52,7 +51,7 @@ trait Site: Clone + Send + Sync + 'static {
 
     /// Everything that a visitor can change, one line a fact. Tasks compare it with the generated
     /// state, so a new object is described by its content, not by an id that depends on the path taken.
-    fn facts(&self) -> BTreeSet<String>;
+    fn facts(&self) -> Vec<String>;
 
     fn add_tasks(suite: &mut Suite<'_, Self>);
 }

@@ -157,6 +157,26 @@ fn a_stray_change_fails_a_task_that_was_otherwise_done() {
 }
 
 #[test]
+fn a_comment_posted_twice_is_not_the_comment_that_was_asked_for() {
+    let suite = suite();
+    let comment_on = |(site, wording): (&str, &str)| {
+        let asks = |task: &&Value| task["sites"] == json!([site]) && task["intent"].to_string().contains(wording);
+        let mut task = suite.iter().find(asks).unwrap().clone();
+        let steps = list(&task["solution"]);
+        // They end with typing, sending and stopping.
+        task["solution"] = json!([&steps[..steps.len() - 1], &steps[steps.len() - 3..]].concat());
+        task
+    };
+    let cases =
+        [("shopping_admin", "Add the comment"), ("gitlab", "Post the comment"), ("map", "on the open map note")];
+    let scratch = Scratch::new();
+    scratch.write("tasks.json", json!(cases.map(comment_on)).to_string());
+    scratch.run("--agents oracle").exits(0);
+    assert_eq!(scratch.episodes().iter().map(ending).collect::<Vec<_>>(), [["failure", "answered", "0", "0"]; 3]);
+    scratch.column("reason").iter().for_each(|reason| assert_has(reason, &["(again)"]));
+}
+
+#[test]
 fn no_agent_inherits_the_changes_of_another() {
     for agents in ["oracle,noop", "noop,oracle"] {
         let scratch = Scratch::new();

@@ -1,26 +1,17 @@
 //! What the visitor can change. Whatever their roles put out of reach is left out, to keep the list short.
 
-use std::collections::BTreeSet;
-
 use super::Forge;
 use super::model::{ME, Project, Role};
 use super::ticket::{Kind, Ticket};
 use crate::practice::kit::TODAY;
 
-pub(super) fn of(forge: &Forge) -> BTreeSet<String> {
+pub(super) fn of(forge: &Forge) -> Vec<String> {
     let me = &forge.users[ME];
     let mut lines = vec![format!("my status: {}", me.status), format!("my location: {}", me.location)];
     for project in &forge.projects {
         describe_project(forge, project, &mut lines);
     }
-    let mut facts = BTreeSet::new();
-    for mut line in lines {
-        // A comment posted twice must differ from one posted once.
-        while let Some(twin) = facts.replace(line) {
-            line = twin + " (again)";
-        }
-    }
-    facts
+    lines
 }
 
 fn describe_project(forge: &Forge, project: &Project, lines: &mut Vec<String>) {

@@ -9,8 +9,6 @@ mod pages;
 mod tasks;
 mod ticket;
 
-use std::collections::BTreeSet;
-
 use axum::Router;
 
 use super::kit::{Account, Live};
@@ -39,7 +37,7 @@ impl Site for Forge {
         pages::routes()
     }
 
-    fn facts(&self) -> BTreeSet<String> {
+    fn facts(&self) -> Vec<String> {
         facts::of(self)
     }
 

@@ -11,8 +11,6 @@ mod state;
 mod streets;
 mod tasks;
 
-use std::collections::BTreeSet;
-
 use axum::Router;
 
 use super::kit::{Account, Live};
@@ -41,27 +39,19 @@ impl Site for Map {
         !path.starts_with("/saved") && !path.ends_with("/note")
     }
 
-    fn facts(&self) -> BTreeSet<String> {
-        let mut facts = BTreeSet::new();
-        // Posting the same thing twice is a different result from posting it once.
-        let mut record = |mut fact: String| {
-            while facts.contains(&fact) {
-                fact.push_str(" (again)");
-            }
-            facts.insert(fact);
-        };
-        record(format!("home is {}", self.home));
+    fn facts(&self) -> Vec<String> {
+        let mut facts = vec![format!("home is {}", self.home)];
         for list in &self.lists {
-            record(format!("list {list}"));
+            facts.push(format!("list {list}"));
         }
         for saved in &self.saved {
-            record(format!("{} is saved in {} with label [{}]", saved.place, saved.list, saved.label));
+            facts.push(format!("{} is saved in {} with label [{}]", saved.place, saved.list, saved.label));
         }
         for note in &self.notes {
             let subject = format!("note on {} by {} [{}]", note.place, note.author, note.text);
-            record(format!("{subject} is {}", note.status));
+            facts.push(format!("{subject} is {}", note.status));
             for comment in &note.comments {
-                record(format!("{subject} has a comment by {} [{}]", comment.author, comment.text));
+                facts.push(format!("{subject} has a comment by {} [{}]", comment.author, comment.text));
             }
         }
         facts

@@ -7,8 +7,6 @@ mod pages;
 mod phrases;
 mod tasks;
 
-use std::collections::BTreeSet;
-
 use axum::Router;
 
 use super::Site;
@@ -33,18 +31,18 @@ impl Site for Board {
         pages::routes()
     }
 
-    fn facts(&self) -> BTreeSet<String> {
-        let mut facts = BTreeSet::from([
+    fn facts(&self) -> Vec<String> {
+        let mut facts = vec![
             format!("biography: {}", self.me.bio),
             format!("location: {}", self.me.location),
             format!("weekly digest: {}", self.wants_digest),
-        ]);
+        ];
         for forum in &self.forums {
             if forum.subscribed {
-                facts.insert(format!("subscribed to {forum}"));
+                facts.push(format!("subscribed to {forum}"));
             }
             if forum.moderator == ME {
-                facts.insert(format!("moderates {forum}: {}", forum.description));
+                facts.push(format!("moderates {forum}: {}", forum.description));
             }
         }
         for post in self.posts() {
@@ -59,8 +57,8 @@ impl Site for Board {
 }
 
 /// Dates tell an edited post or comment from one that was deleted and written again.
-fn add_post_facts(post: &Post, facts: &mut BTreeSet<String>) {
-    let mut add = |fact: String| facts.insert(format!("f/{} [{}] {fact}", post.forum, post.title));
+fn add_post_facts(post: &Post, facts: &mut Vec<String>) {
+    let mut add = |fact: String| facts.push(format!("f/{} [{}] {fact}", post.forum, post.title));
     if post.author == ME {
         add(format!("posted on {} as {}: {}", post.date, post.flair, post.body));
     }

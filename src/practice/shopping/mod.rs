@@ -9,8 +9,6 @@ mod pages;
 mod product;
 mod tasks;
 
-use std::collections::BTreeSet;
-
 use axum::Router;
 
 use super::Site;
@@ -40,12 +38,12 @@ impl Site for Shop {
         matches!(path, "/" | "/search" | "/delivery") || path.starts_with("/category/") || path.starts_with("/product/")
     }
 
-    fn facts(&self) -> BTreeSet<String> {
-        let mut facts = BTreeSet::from([
+    fn facts(&self) -> Vec<String> {
+        let mut facts = vec![
             format!("name: {}", self.profile.name),
             format!("email: {}", self.profile.email),
             format!("newsletter: {}", self.profile.newsletter),
-        ]);
+        ];
         facts.extend(self.cart.iter().map(|line| format!("cart: {}", line.summary())));
         facts.extend(self.wish_list.iter().map(|product| format!("wish list: {}", product.name)));
         facts.extend(self.addresses.iter().map(|address| format!("address {}", address.summary())));
@@ -57,15 +55,15 @@ impl Site for Shop {
             let (id, status, total) = (order.id, order.status, order.total());
             let reason = order.cancel_reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
             let delivery = format!("{} to {}", order.delivery, order.address);
-            facts.insert(format!("order {id}: {status}{reason}; {}; {delivery}; {total}", items.join(", ")));
+            facts.push(format!("order {id}: {status}{reason}; {}; {delivery}; {total}", items.join(", ")));
         }
         for (index, message) in self.messages.iter().enumerate() {
             let order = message.order.map(|id| format!(", order {id}")).unwrap_or_default();
-            facts.insert(format!("message {} ({}{order}): {}", index + 1, message.topic, message.text));
+            facts.push(format!("message {} ({}{order}): {}", index + 1, message.topic, message.text));
         }
         for product in &self.products {
             if let Some(review) = product.own_review() {
-                facts.insert(format!("review of {}: {} stars, {}", product.name, review.stars, review.text));
+                facts.push(format!("review of {}: {} stars, {}", product.name, review.stars, review.text));
             }
         }
         facts

@@ -14,8 +14,6 @@ mod reviews;
 mod sales;
 mod tasks;
 
-use std::collections::BTreeSet;
-
 use axum::Router;
 use axum::routing::get;
 
@@ -48,7 +46,7 @@ impl Site for Store {
             .merge(reports::routes())
     }
 
-    fn facts(&self) -> BTreeSet<String> {
+    fn facts(&self) -> Vec<String> {
         let mut facts = Vec::new();
         for Product { id: _, sku, name, category, price, stock, status, description } in &self.products {
             facts.push(format!("product {sku}: {name} | {category} | {price} | {stock} | {status} | {description}"));
@@ -62,7 +60,7 @@ impl Site for Store {
             facts.extend(comments.iter().map(|comment| format!("order {id} comment: {comment}")));
         }
         facts.extend(self.reviews.iter().map(|review| format!("review {}: {}", review.id, review.status)));
-        facts.into_iter().collect()
+        facts
     }
 
     fn add_tasks(suite: &mut Suite<'_, Self>) {

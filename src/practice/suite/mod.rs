@@ -2,7 +2,6 @@
 
 mod two_sites;
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::Site;
@@ -14,7 +13,7 @@ pub(super) use two_sites::{Entry, Fact, Question, TwoSites};
 pub(super) struct Suite<'a, S> {
     /// The generated state that every episode starts from.
     pub(super) site: &'a S,
-    facts: BTreeSet<String>,
+    facts: Vec<String>,
     tasks: Vec<Task>,
     next_task: u64,
     next_template: u64,
@@ -57,7 +56,7 @@ impl<'a, S: Site> Suite<'a, S> {
 pub(super) struct Draft<S> {
     task: Task,
     site: S,
-    facts: BTreeSet<String>,
+    facts: Vec<String>,
     answer: String,
 }
 
