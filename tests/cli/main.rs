@@ -17,6 +17,7 @@ mod interruption;
 mod model_service;
 mod own_agent;
 mod practice;
+mod published;
 mod replay;
 mod report_page;
 mod run_folder;
