@@ -1,5 +1,8 @@
 //! The bundled suite: its shape, its committed files, and the controls that show its checks to be sound.
 
+mod browsing;
+mod forms;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -238,7 +241,7 @@ async fn serve_prints_accounts_that_sign_in() {
             request.body(format!("username={user}&password={password}")).send().await.unwrap()
         };
         let open = || client.get(format!("{url}{private_page}"));
-        assert_eq!(open().send().await.unwrap().headers()[LOCATION], "/login", "{site}");
+        assert_has(open().send().await.unwrap().headers()[LOCATION].to_str().unwrap(), &["/login"]);
 
         let refused = sign_in("not-the-password").await;
         assert!(!refused.headers().contains_key(SET_COOKIE), "{site}");

@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{HeaderValue, header};
+use axum::middleware::map_response;
+use axum::response::Response;
 use axum::routing::get;
 use coact_base::error::{Error, Result};
 use coact_base::loopback::Server;
@@ -64,12 +66,19 @@ impl<S: Site> Bundled for Seeded<S> {
             .route("/-/style.css", get(style))
             .route("/-/script.js", get(script))
             .fallback(async || common::NotFound)
+            .layer(map_response(forbid_caching))
             .with_state(live)
     }
 
     fn tasks(&self) -> Vec<Task> {
         Suite::of(self.state().as_ref())
     }
+}
+
+/// Going back shows a stored page however old it is, unless it was never stored.
+async fn forbid_caching(mut response: Response) -> Response {
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
 }
 
 /// A running copy of one practice site. It stops when dropped.

@@ -59,10 +59,19 @@ pub(crate) fn slug(text: &str) -> String {
 pub(crate) struct Money(pub(crate) u64);
 
 impl Money {
-    /// Reads "12", "12.5" or "$1,200.50".
+    /// Reads "12", "12.5" or "$1,200.50". It does not guess at "19,95", and does not round "19.999".
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let dollars: f64 = text.trim().trim_start_matches('$').replace(',', "").parse().ok()?;
-        (0.0..1e9).contains(&dollars).then(|| Self((dollars * 100.0).round() as u64))
+        let text = text.strip_prefix('$').unwrap_or(text);
+        let (dollars, cents) = text.split_once('.').unwrap_or((text, ""));
+        let is_grouped = dollars.split_once(',').is_none_or(|(first, rest)| {
+            (1..=3).contains(&first.len()) && !first.starts_with('0') && rest.split(',').all(|group| group.len() == 3)
+        });
+        let digits = format!("{}{cents:0<2}", dollars.replace(',', ""));
+        let is_amount = is_grouped
+            && cents.len() <= 2
+            && text.contains(|c: char| c.is_ascii_digit())
+            && digits.bytes().all(|byte| byte.is_ascii_digit());
+        digits.parse().ok().filter(|&cents| is_amount && cents < 100_000_000_000).map(Self)
     }
 
     /// As in "12.50".

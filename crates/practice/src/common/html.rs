@@ -21,11 +21,6 @@ pub(crate) fn document(title: &str, body: Markup) -> Markup {
     }
 }
 
-/// The message that the last form left.
-pub(crate) fn notice(message: Option<String>) -> Markup {
-    html! { @if let Some(message) = message { p.notice role="status" { (message) } } }
-}
-
 /// Why a form was not accepted.
 pub(crate) fn problems(messages: &[impl AsRef<str>]) -> Markup {
     html! { @for message in messages { p.problem role="alert" { (message.as_ref()) } } }
@@ -37,7 +32,8 @@ pub(crate) fn field(label: &str, kind: &str, name: &str, value: &str) -> Markup 
 }
 
 pub(crate) fn textarea(label: &str, name: &str, value: &str) -> Markup {
-    html! { label.field { span { (label) } textarea name=(name) rows="4" { (value) } } }
+    // HTML drops a line break after the opening tag, which must not be the value's own.
+    html! { label.field { span { (label) } textarea name=(name) rows="4" { "\n" (value) } } }
 }
 
 /// A labelled `<select>` of `(value, text)` options.
@@ -57,6 +53,24 @@ pub(crate) fn select(
             }
         }
     }
+}
+
+/// A choice between `options` and nothing, for [`select`].
+pub(crate) fn or_blank(
+    blank: &str,
+    options: impl IntoIterator<Item = (impl ToString, impl ToString)>,
+) -> Vec<(String, String)> {
+    let options = options.into_iter().map(|(value, text)| (value.to_string(), text.to_string()));
+    std::iter::once((String::new(), blank.to_owned())).chain(options).collect()
+}
+
+/// The `<select>` of a filter that applies any value in the address. It shows one that is not among `options` too,
+/// as an empty list under "Any" would say that there is nothing.
+pub(crate) fn filter_select(label: &str, name: &str, mut options: Vec<(String, String)>, chosen: &str) -> Markup {
+    if options.iter().all(|(value, _)| value != chosen) {
+        options.push((chosen.to_owned(), format!("Unknown: {chosen}")));
+    }
+    select(label, name, options, chosen)
 }
 
 /// The 404 page, for `ok_or(NotFound)?` in a handler.

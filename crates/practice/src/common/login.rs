@@ -1,12 +1,13 @@
 //! Signing in and out, at `/login` and `/logout`.
 
-use axum::extract::Request;
+use axum::extract::{Query, Request};
 use axum::http::{HeaderMap, Method, header};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Form, Router};
 use maud::{Markup, html};
+use url::{Position, Url};
 
 use super::{Live, Params, document, field, problems};
 use crate::Site;
@@ -27,15 +28,21 @@ pub(crate) fn cookie_name(site: &str) -> String {
 
 pub(crate) fn guard<S: Site>(routes: Router<Live<S>>) -> Router<Live<S>> {
     let Some(account) = S::ACCOUNT else { return routes };
+    let ask = async |Query(query): Query<Params>, headers: HeaderMap| {
+        // A "Sign in" link or a form that needs an account says where it was by the referrer alone.
+        let referrer = headers.get(header::REFERER).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let next = Some(query.text("next")).filter(|next| !next.is_empty()).unwrap_or(referrer);
+        page::<S>(&Params::default().with("next", return_path(next)), &[])
+    };
     let sign_in = async move |Form(form): Form<Params>| {
         if form.text("username") == account.username && form.text("password") == account.password {
-            return set_session::<S>(SESSION, "/");
+            return set_session::<S>(SESSION, &return_path(form.text("next")));
         }
-        page::<S>(form.text("username"), &["The user name or password is wrong."]).into_response()
+        page::<S>(&form, &["The user name or password is wrong."]).into_response()
     };
     routes
         .layer(from_fn(require_session::<S>))
-        .route("/login", get(async || page::<S>("", &[])).post(sign_in))
+        .route("/login", get(ask).post(sign_in))
         .route("/logout", get(async || set_session::<S>("", "/login")))
 }
 
@@ -49,7 +56,18 @@ async fn require_session<S: Site>(request: Request, next: Next) -> Response {
     if is_signed_in::<S>(request.headers()) || (request.method() == Method::GET && S::is_public(request.uri().path())) {
         return next.run(request).await;
     }
-    Redirect::to("/login").into_response()
+    if request.method() != Method::GET {
+        return Redirect::to("/login").into_response();
+    }
+    Redirect::to(&format!("/login{}", Params::default().with("next", request.uri()).query())).into_response()
+}
+
+/// The path and query of `address`, so that signing in never leaves the site or leads back to this form.
+fn return_path(address: &str) -> String {
+    let url = Url::parse("http://site/").and_then(|site| site.join(address)).ok();
+    let is_page =
+        |url: &Url| url.is_special() && !url.path().starts_with("//") && !["/login", "/logout"].contains(&url.path());
+    url.filter(is_page).map_or("/".to_owned(), |url| url[Position::BeforePath..Position::AfterQuery].to_owned())
 }
 
 fn set_session<S: Site>(value: &str, then: &str) -> Response {
@@ -57,14 +75,15 @@ fn set_session<S: Site>(value: &str, then: &str) -> Response {
     ([(header::SET_COOKIE, cookie)], Redirect::to(then)).into_response()
 }
 
-fn page<S: Site>(username: &str, complaints: &[&str]) -> Markup {
+fn page<S: Site>(form: &Params, complaints: &[&str]) -> Markup {
     let title = format!("Sign in to {}", S::BRAND);
     let body = html! {
         main.card.login {
             h1 { (title) }
             (problems(complaints))
             form method="post" {
-                (field("User name", "text", "username", username))
+                input type="hidden" name="next" value=(form.text("next"));
+                (field("User name", "text", "username", form.text("username")))
                 (field("Password", "password", "password", ""))
                 button.primary { "Sign in" }
             }

@@ -5,15 +5,19 @@ mod html;
 pub(super) mod login;
 mod paging;
 mod query;
+mod search;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use axum::response::{IntoResponse, Redirect, Response};
 pub(super) use data::{Money, TODAY, counted, days_ago, long_date, persona, pick, rng, slug};
-pub(super) use html::{NotFound, document, field, notice, problems, select, textarea};
+pub(super) use html::{NotFound, document, field, filter_select, or_blank, problems, select, textarea};
 pub(super) use login::Account;
+use maud::{Markup, html};
 pub(super) use paging::Page;
-pub(super) use query::{Params, complaints, matches_search};
+pub(super) use query::{Params, complaints, is_email};
+pub(super) use search::{is_same_noun, matches_search, words};
 
 pub(super) const BASE_STYLE: &str = include_str!("base.css");
 pub(super) const BASE_SCRIPT: &str = include_str!("base.js");
@@ -24,12 +28,12 @@ pub(super) struct Live<S>(Arc<Mutex<Visit<S>>>);
 /// A site's state, and the message that its next page shows.
 pub(super) struct Visit<S> {
     state: S,
-    pub(super) flash: Option<String>,
+    flash: Markup,
 }
 
 impl<S> Live<S> {
     pub(super) fn new(state: S) -> Self {
-        Self(Arc::new(Mutex::new(Visit { state, flash: None })))
+        Self(Arc::new(Mutex::new(Visit { state, flash: html! {} })))
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, Visit<S>> {
@@ -44,10 +48,21 @@ impl<S> Clone for Live<S> {
 }
 
 impl<S> Visit<S> {
-    /// Ends a form's handling: goes to `path` and shows `message` there.
-    pub(super) fn redirect(&mut self, path: &str, message: impl Into<String>) -> axum::response::Response {
-        self.flash = Some(message.into());
-        axum::response::IntoResponse::into_response(axum::response::Redirect::to(path))
+    /// Ends the handling of a form that was accepted: goes to `path` and shows `message` there.
+    pub(super) fn redirect(&mut self, path: &str, message: impl AsRef<str>) -> Response {
+        self.flash = html! { p.notice role="status" { (message.as_ref()) } };
+        Redirect::to(path).into_response()
+    }
+
+    /// The same for a request that changed nothing.
+    pub(super) fn refuse(&mut self, path: &str, complaint: impl AsRef<str>) -> Response {
+        self.flash = problems(&[complaint]);
+        Redirect::to(path).into_response()
+    }
+
+    /// The message that the last form left, which is shown once.
+    pub(super) fn take_flash(&mut self) -> Markup {
+        std::mem::take(&mut self.flash)
     }
 }
 

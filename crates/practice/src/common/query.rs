@@ -7,13 +7,30 @@ use serde::Deserialize;
 
 /// For `Query<Params>` and `Form<Params>`.
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(transparent)]
+#[serde(from = "BTreeMap<String, String>")]
 pub(crate) struct Params(BTreeMap<String, String>);
 
+/// A browser sends every line break as CRLF.
+impl From<BTreeMap<String, String>> for Params {
+    fn from(sent: BTreeMap<String, String>) -> Self {
+        Self(sent.into_iter().map(|(name, value)| (name, value.replace("\r\n", "\n"))).collect())
+    }
+}
+
 impl Params {
+    /// The value as it was typed, or nothing.
+    pub(crate) fn verbatim(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", String::as_str)
+    }
+
     /// The trimmed value, or nothing.
     pub(crate) fn text(&self, name: &str) -> &str {
-        self.0.get(name).map_or("", |value| value.trim())
+        self.verbatim(name).trim()
+    }
+
+    /// The same, but with its first line's indent, for text that is shown with its spaces.
+    pub(crate) fn lines(&self, name: &str) -> &str {
+        self.verbatim(name).trim_end().trim_start_matches('\n')
     }
 
     pub(crate) fn parse<T: FromStr>(&self, name: &str) -> Option<T> {
@@ -34,10 +51,13 @@ impl Params {
     }
 }
 
-/// Whether `text` holds every word of `search`, in any case.
-pub(crate) fn matches_search(text: &str, search: &str) -> bool {
-    let text = text.to_lowercase();
-    search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+/// Whether `text` has the form `name@host.domain`.
+pub(crate) fn is_email(text: &str) -> bool {
+    let is_dotted = |text: &str, marks: &str| {
+        text.split('.').all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || marks.contains(c)))
+    };
+    text.split_once('@')
+        .is_some_and(|(user, host)| is_dotted(user, "-_+'%") && is_dotted(host, "-") && host.contains('.'))
 }
 
 /// The complaints whose conditions hold.

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::Forge;
 use super::model::{ME, ProjectId, User};
 use crate::Site;
-use crate::common::{Visit, document, notice};
+use crate::common::{Visit, document};
 
 /// The sidebar's links: text and page.
 const SECTIONS: [(&str, &str); 6] = [
@@ -19,12 +19,12 @@ const SECTIONS: [(&str, &str); 6] = [
 ];
 
 pub(super) fn page(visit: &mut Visit<Forge>, title: &str, content: Markup) -> Response {
-    let body = html! { (header(visit)) main { (notice(visit.flash.take())) (content) } };
+    let body = html! { (header(visit)) main { (visit.take_flash()) (content) } };
     document(&format!("{title} · {}", Forge::BRAND), body).into_response()
 }
 
 pub(super) fn project_page(visit: &mut Visit<Forge>, id: ProjectId, title: &str, content: Markup) -> Response {
-    let flash = visit.flash.take();
+    let flash = visit.take_flash();
     let project = &visit.projects[id];
     let body = html! {
         (header(visit))
@@ -33,7 +33,7 @@ pub(super) fn project_page(visit: &mut Visit<Forge>, id: ProjectId, title: &str,
                 a.project href=(project.url()) { (avatar(&project.name)) (project.path) }
                 @for (text, page) in SECTIONS { a href=(project.url_of(page)) { (text) } }
             }
-            main { (notice(flash)) (content) }
+            main { (flash) (content) }
         }
     };
     document(&format!("{title} · {}", project.path), body).into_response()
@@ -77,13 +77,4 @@ pub(super) fn avatar(name: &str) -> Markup {
 
 pub(super) fn user_link(user: &User) -> Markup {
     html! { a href=(user.url()) { (user.name) } }
-}
-
-/// A choice between `options` and nothing, for `common::select`.
-pub(super) fn or_blank(
-    blank: &str,
-    options: impl IntoIterator<Item = (impl ToString, impl ToString)>,
-) -> Vec<(String, String)> {
-    let options = options.into_iter().map(|(value, text)| (value.to_string(), text.to_string()));
-    std::iter::once((String::new(), blank.to_owned())).chain(options).collect()
 }

@@ -4,10 +4,6 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-for (const select of document.querySelectorAll("select[data-submits]")) {
-  select.addEventListener("change", () => select.form.requestSubmit());
-}
-
 function setUpInvitation(dialog) {
   const input = dialog.querySelector("input[name=username]");
   const suggestions = dialog.querySelector("#suggestions");
@@ -24,9 +20,7 @@ function setUpInvitation(dialog) {
     // Replies can arrive out of order.
     if (input.value === typed) suggestions.replaceChildren(...users.map(suggestion));
   });
-  document.querySelector("#open-invitation").addEventListener("click", () => dialog.showModal());
   dialog.querySelector("#close-invitation").addEventListener("click", () => dialog.close());
-  if (dialog.querySelector(".problem")) dialog.showModal();
 }
 
 async function loadContributors(list) {

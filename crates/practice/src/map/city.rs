@@ -6,7 +6,7 @@ use super::names::CITY;
 use super::place::{Category, Place};
 use super::routing::{Mode, Network, Route};
 use super::streets::Streets;
-use crate::common::slug;
+use crate::common::{is_same_noun, words};
 
 pub(super) struct City {
     pub(super) streets: Streets,
@@ -37,29 +37,35 @@ impl City {
         network.route(from.node, to.node)
     }
 
-    /// The places where each word of the query begins a word of the name, category, address or district.
+    /// The places where each word of the query begins a word of the name, category, address or district, or is its
+    /// plural. An empty query finds all, and one without a word finds none.
     pub(super) fn search(&self, query: &str) -> Vec<&Arc<Place>> {
-        let query = slug(query);
-        let is_filler = |word: &str| matches!(word, "the" | "in" | "on" | "at" | "branch" | "branches");
-        let wanted: Vec<&str> = query.split('-').filter(|word| !is_filler(word)).collect();
+        let mut wanted = keywords(query);
+        if wanted.is_empty() && !query.is_empty() {
+            return Vec::new();
+        }
+        let is_filler = |word: &String| matches!(word.as_str(), "the" | "in" | "on" | "at" | "branch" | "branches");
+        if !wanted.iter().all(is_filler) {
+            wanted.retain(|word| !is_filler(word));
+        }
         let matches = |place: &&Arc<Place>| {
             let (one, many) = (place.category.singular(), place.category.plural());
-            let text = slug(&format!("{place} {one} {many} {}", place.address()));
-            let is_found = |wanted: &&str| {
-                wanted.eq_ignore_ascii_case(CITY) || text.split('-').any(|word| word.starts_with(wanted))
-            };
-            wanted.iter().all(is_found)
+            let known = keywords(&format!("{place} {one} {many} {}", place.address()));
+            wanted.iter().all(|wanted| {
+                wanted.eq_ignore_ascii_case(CITY)
+                    || known.iter().any(|word| word.starts_with(wanted) || is_same_noun(word, wanted))
+            })
         };
         self.places.iter().filter(matches).collect()
     }
 
     /// What a visitor may mean by `text`: the places of just that name, or else all that a search finds.
     pub(super) fn candidates(&self, text: &str) -> Vec<&Arc<Place>> {
-        let wanted = slug(text);
+        let wanted = keywords(text);
         if wanted.is_empty() {
             return Vec::new();
         }
-        let is_exact = |place: &&Arc<Place>| slug(place.name) == wanted || slug(&place.to_string()) == wanted;
+        let is_exact = |place: &&Arc<Place>| keywords(place.name) == wanted || keywords(&place.to_string()) == wanted;
         let exact: Vec<_> = self.places.iter().filter(is_exact).collect();
         if exact.is_empty() { self.search(text) } else { exact }
     }
@@ -71,4 +77,9 @@ impl City {
         found.sort_by_key(|&(_, metres)| metres);
         found
     }
+}
+
+/// In lower case, and with "café" spelt as the map spells it.
+fn keywords(text: &str) -> Vec<String> {
+    words(text).map(|word| word.to_lowercase().replace('é', "e")).collect()
 }

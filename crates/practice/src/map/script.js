@@ -31,10 +31,6 @@ for (const box of document.querySelectorAll(".suggest")) {
   }
 }
 
-const dialog = document.querySelector("dialog");
-document.querySelector("#open-dialog")?.addEventListener("click", () => dialog.showModal());
-if (dialog?.hasAttribute("data-refused")) dialog.showModal();
-
 const map = document.querySelector(".map svg");
 if (map) {
   const view = map.viewBox.baseVal;

@@ -51,7 +51,7 @@ impl fmt::Display for Forum {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Display, EnumIter, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, Display, EnumIter, EnumString)]
 pub(super) enum Flair {
     Question,
     Guide,
@@ -89,11 +89,6 @@ impl Score {
             Some(Vote::Downvote) => self.others - 1,
             None => self.others,
         }
-    }
-
-    /// Casting the same vote again takes it back.
-    pub(super) fn toggle(&mut self, vote: Vote) {
-        self.mine = (self.mine != Some(vote)).then_some(vote);
     }
 }
 

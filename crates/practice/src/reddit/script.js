@@ -10,7 +10,8 @@ async function request(url, options) {
 
 async function vote(arrow) {
   const box = arrow.closest('.votes');
-  const body = new URLSearchParams({ vote: arrow.value });
+  // What the page shows decides, as another tab may have voted since. A pressed arrow takes the vote back.
+  const body = new URLSearchParams({ vote: arrow.ariaPressed === 'true' ? '' : arrow.value });
   const response = await request(box.dataset.action, { method: 'POST', body });
   if (!response) return;
   const result = await response.json();
@@ -34,7 +35,4 @@ async function loadMore(button) {
 document.addEventListener('click', ({ target }) => {
   if (target.matches('.votes button')) vote(target);
   if (target.dataset.loads) loadMore(target);
-  if (target.dataset.opens) document.getElementById(target.dataset.opens).showModal();
 });
-
-document.addEventListener('change', ({ target }) => target.closest('form.filter')?.submit());

@@ -67,7 +67,18 @@ pub(super) fn shop() -> Shop {
     let orders = orders(&mut rng, &available, &addresses);
     let email = format!("{}@example.com", CUSTOMER.username);
     let profile = Profile { name: persona(0), email, points: rng.random_range(300..900), newsletter: false };
-    Shop { products, deal, profile, cart, wish_list, addresses, default_address: 1, orders, messages: Vec::new() }
+    Shop {
+        products,
+        deal,
+        profile,
+        cart,
+        wish_list,
+        addresses,
+        default_address: 1,
+        last_address_id: ADDRESSES.len() as u32,
+        orders,
+        messages: Vec::new(),
+    }
 }
 
 pub(super) fn twin_of<'a>(products: &'a [Arc<Product>], product: &Product) -> Option<&'a Arc<Product>> {

@@ -10,7 +10,7 @@ use super::Shop;
 use super::departments::{DEPARTMENTS, listing_path};
 use super::product::Product;
 use crate::Site;
-use crate::common::{Visit, document, login, notice};
+use crate::common::{Visit, document, login};
 
 /// Whether the visitor has signed in. Only public pages need to ask.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(super) fn storefront(shop: &mut Visit<Shop>, visitor: SignedIn, title: &str,
     let body = html! {
         (top_bar(visitor))
         (department_menu())
-        main { (notice(shop.flash.take())) (content) }
+        main { (shop.take_flash()) (content) }
         (footer())
     };
     document(title, body)
@@ -39,7 +39,7 @@ pub(super) fn storefront(shop: &mut Visit<Shop>, visitor: SignedIn, title: &str,
 pub(super) fn account_page(shop: &mut Visit<Shop>, title: &str, content: Markup) -> Markup {
     let body = html! {
         (top_bar(SignedIn(true)))
-        main.narrow { h1 { (title) } (notice(shop.flash.take())) (content) }
+        main.narrow { h1 { (title) } (shop.take_flash()) (content) }
         (footer())
     };
     document(title, body)

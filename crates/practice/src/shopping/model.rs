@@ -19,6 +19,8 @@ pub(crate) struct Shop {
     pub(super) wish_list: Vec<Arc<Product>>,
     pub(super) addresses: Vec<Address>,
     pub(super) default_address: u32,
+    /// Ids are not used twice, or a button on an old page could reach another address.
+    pub(super) last_address_id: u32,
     /// Newest first.
     pub(super) orders: Vec<Order>,
     pub(super) messages: Vec<Message>,
@@ -88,9 +90,13 @@ impl Shop {
         self.cart.retain(|line| line.quantity > 0);
     }
 
-    /// Adds as many as fit under [`MAX_QUANTITY`].
+    /// Whether this many more stay within [`MAX_QUANTITY`].
+    pub(super) fn has_room_for(&self, product: &Product, quantity: u32) -> bool {
+        self.quantity_in_cart(product).saturating_add(quantity) <= MAX_QUANTITY
+    }
+
     pub(super) fn add_to_cart(&mut self, product: &Arc<Product>, quantity: u32) {
-        self.set_quantity(product, self.quantity_in_cart(product).saturating_add(quantity).min(MAX_QUANTITY));
+        self.set_quantity(product, self.quantity_in_cart(product) + quantity);
     }
 
     pub(super) fn reorder(&mut self, order: &Order) {
@@ -129,11 +135,12 @@ impl Shop {
     }
 
     pub(super) fn next_address_id(&self) -> u32 {
-        self.addresses.iter().map(|address| address.id).max().unwrap_or(0) + 1
+        self.last_address_id + 1
     }
 
     /// Replaces the address with the same id, or adds it.
     pub(super) fn save_address(&mut self, address: Address) {
+        self.last_address_id = self.last_address_id.max(address.id);
         match self.addresses.iter_mut().find(|saved| saved.id == address.id) {
             Some(saved) => *saved = address,
             None => self.addresses.push(address),
@@ -144,18 +151,24 @@ impl Shop {
         self.addresses.retain(|address| address.id != id);
     }
 
-    /// Turns the cart into an order, and returns its path.
-    pub(super) fn place_order(&mut self, address: &Address, delivery: Delivery, discounted: bool) -> String {
-        let order = Order {
+    /// The order that the cart would become.
+    pub(super) fn draft_order(&self, address: &Address, delivery: Delivery, discounted: bool) -> Order {
+        Order {
             id: self.orders.first().map_or(1, |newest| newest.id + 1),
             date: TODAY,
             status: Status::Processing,
             cancel_reason: None,
-            lines: std::mem::take(&mut self.cart),
+            lines: self.cart.clone(),
             delivery,
             address: address.postal(),
             discounted,
-        };
+        }
+    }
+
+    /// Turns the cart into an order, and returns its path.
+    pub(super) fn place_order(&mut self, address: &Address, delivery: Delivery, discounted: bool) -> String {
+        let order = self.draft_order(address, delivery, discounted);
+        self.cart.clear();
         let path = order.path();
         self.orders.insert(0, order);
         path

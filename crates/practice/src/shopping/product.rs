@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::departments::{Category, Department};
-use crate::common::{Money, counted, long_date};
+use crate::common::{Money, counted, long_date, matches_search};
 
 #[derive(Clone)]
 pub(super) struct Product {
@@ -61,8 +61,7 @@ impl Product {
 
     /// Whether every word of the query is in its name, category, department or SKU.
     pub(super) fn matches(&self, query: &str) -> bool {
-        let text = format!("{} {} {} {}", self.name, self.category.name, self.department.name, self.sku).to_lowercase();
-        query.to_lowercase().split_whitespace().all(|word| text.contains(word.trim_matches('"')))
+        matches_search(&format!("{} {} {} {}", self.name, self.category.name, self.department.name, self.sku), query)
     }
 }
 

@@ -1,11 +1,3 @@
-for (const wrapper of document.querySelectorAll("[data-submit-on-change]")) {
-  wrapper.addEventListener("change", (event) => event.target.form.requestSubmit());
-}
-
-for (const button of document.querySelectorAll("[data-open]")) {
-  button.addEventListener("click", () => document.getElementById(button.dataset.open).showModal());
-}
-
 for (const button of document.querySelectorAll("[data-load]")) {
   button.addEventListener("click", async () => {
     const reviews = document.getElementById("reviews");
@@ -18,4 +10,18 @@ for (const button of document.querySelectorAll("[data-load]")) {
     reviews.innerHTML = await response.text();
     button.hidden = true;
   });
+}
+
+for (const form of document.querySelectorAll("form[data-charges]")) {
+  const address = () => `${form.dataset.charges}?${new URLSearchParams(new FormData(form))}`;
+  const update = async () => {
+    const asked = address();
+    const response = await fetch(asked, { redirect: "error" }).catch(() => null);
+    const charges = response?.ok ? await response.text() : "The total could not be loaded. Reload the page.";
+    // Replies can arrive out of order. The server has escaped this fragment.
+    if (asked === address()) document.getElementById("charges").innerHTML = charges;
+  };
+  form.addEventListener("input", update);
+  // Going back can restore choices other than those that the server priced.
+  addEventListener("pageshow", () => setTimeout(update));
 }

@@ -10,7 +10,7 @@ use super::grid::{Column, Filter, Grid, Value};
 use super::layout::{self, choice, detail, text_field};
 use super::model::{Customer, GROUPS, Store, one_of};
 use super::orders;
-use crate::common::{Live, NotFound, Params, TODAY, Visit, complaints, long_date, problems};
+use crate::common::{Live, NotFound, Params, TODAY, Visit, complaints, is_email, long_date, problems};
 
 static GRID: Grid<Customer> = Grid {
     title: "Customers",
@@ -109,18 +109,22 @@ async fn update(
 fn read(store: &Store, id: usize, form: &Params) -> Result<Customer, Vec<&'static str>> {
     let [name, email, phone, city] = ["name", "email", "phone", "city"].map(|name| form.text(name).to_owned());
     let group = one_of(&GROUPS, form.text("group"));
-    let well_formed = email.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'));
     let taken = store.customers.iter().any(|other| other.id != id && other.email.eq_ignore_ascii_case(&email));
     let complaints = complaints([
         (name.is_empty(), "Enter a name."),
-        (!well_formed, "Enter an email address such as name@post.example."),
+        (!is_email(&email), "Enter an email address such as name@post.example."),
         (taken, "Another customer has that email address."),
+        (!phone.is_empty() && !is_phone_number(&phone), "Enter a phone number such as 555-0100, or none."),
         (group.is_none(), "Choose a group."),
     ]);
     match group {
         Some(group) if complaints.is_empty() => Ok(Customer { id, name, email, phone, city, group, since: TODAY }),
         _ => Err(complaints),
     }
+}
+
+fn is_phone_number(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || "+-(). ".contains(c))
 }
 
 fn editor(visit: &mut Visit<Store>, title: &str, form: &Params, complaints: &[&str]) -> Markup {

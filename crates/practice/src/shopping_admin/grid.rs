@@ -8,7 +8,9 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 
 use super::{Store, layout};
-use crate::common::{Live, Money, Page, Params, counted, field, long_date, matches_search, problems, select, slug};
+use crate::common::{
+    Live, Money, Page, Params, counted, field, long_date, matches_search, or_blank, problems, select, slug,
+};
 
 const PAGE_SIZE: usize = 12;
 
@@ -90,7 +92,7 @@ impl<T> Column<T> {
             Some(Filter::DateRange) => range("date"),
             Some(Filter::CountRange) => range("number"),
             Some(Filter::OneOf(choices)) => {
-                let options = [("", "Any")].into_iter().chain(choices.iter().map(|choice| (*choice, *choice)));
+                let options = or_blank("Any", choices.iter().map(|choice| (choice, choice)));
                 select(self.heading, &self.key(), options, params.text(&self.key()))
             }
         }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::Store;
 use crate::Site;
-use crate::common::{self, Params, Visit, document, notice, slug};
+use crate::common::{self, Params, Visit, document, slug};
 
 pub(super) fn page(visit: &mut Visit<Store>, title: &str, content: Markup) -> Markup {
     page_with_actions(visit, title, html! {}, content)
@@ -18,7 +18,7 @@ pub(super) fn page_with_actions(visit: &mut Visit<Store>, title: &str, actions: 
         (sidebar())
         main.office {
             div.heading { h1 { (title) } (actions) }
-            (notice(visit.flash.take()))
+            (visit.take_flash())
             (content)
         }
     };
@@ -66,9 +66,4 @@ pub(super) fn text_field(label: &str, name: &str, form: &Params) -> Markup {
 /// A `<select>` whose values are its texts.
 pub(super) fn choice(label: &str, name: &str, choices: &[&str], form: &Params) -> Markup {
     common::select(label, name, choices.iter().map(|choice| (choice, choice)), form.text(name))
-}
-
-/// A button that posts to `path`, after the visitor has confirmed `question`, if there is one.
-pub(super) fn post_button(label: &str, path: &str, question: Option<&str>) -> Markup {
-    html! { form method="post" action=(path) data-confirm=[question] { button { (label) } } }
 }

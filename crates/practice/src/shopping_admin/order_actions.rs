@@ -8,50 +8,56 @@ use maud::{Markup, html};
 
 use super::layout::{self, text_field};
 use super::model::OrderStatus::Processing;
-use super::model::{Address, CARRIERS, Shipment, Store, one_of};
+use super::model::{Address, CARRIERS, Order, Shipment, Store, one_of};
 use super::orders::{self, Refused, TRANSITIONS};
 use crate::common::{Live, NotFound, Params, Visit, complaints, problems};
 
-pub(super) fn routes() -> Router<Live<Store>> {
-    Router::new()
-        .route("/orders/{id}/status/{name}", post(change_status))
-        .route("/orders/{id}/shipment", post(ship))
-        .route("/orders/{id}/comments", post(comment))
-        .route("/orders/{id}/address", get(edit_address).post(save_address))
-}
-
-fn back_to_order(visit: &mut Visit<Store>, id: usize, message: &str) -> Response {
-    visit.redirect(&format!("/orders/{id}"), message)
-}
-
 /// For a form that was opened before the order's status changed.
-fn not_allowed(visit: &mut Visit<Store>, id: usize) -> Response {
-    back_to_order(visit, id, "Nothing was changed: the order's status does not allow that.")
+const NOT_ALLOWED: &str = "Nothing was changed: the order's status does not allow that.";
+
+pub(super) fn routes() -> Router<Live<Store>> {
+    Router::new().route("/orders/{id}", post(act)).route("/orders/{id}/address", get(edit_address).post(save_address))
 }
 
-async fn change_status(
-    State(live): State<Live<Store>>,
-    Path((id, name)): Path<(usize, String)>,
-) -> Result<Response, NotFound> {
-    let mut visit = live.lock();
-    let transition = TRANSITIONS.iter().find(|transition| transition.name == name).ok_or(NotFound)?;
-    let order = visit.order_mut(id).ok_or(NotFound)?;
-    if !transition.from.contains(&order.status) {
-        return Ok(not_allowed(&mut visit, id));
-    }
-    order.status = transition.to;
-    Ok(back_to_order(&mut visit, id, &format!("The order's status is now {}.", transition.to)))
+fn order_path(id: usize) -> String {
+    format!("/orders/{id}")
 }
 
-async fn ship(
+/// Does what the button that was pressed says, and adds any comment that was typed.
+async fn act(
     State(live): State<Live<Store>>,
     Path(id): Path<usize>,
     Form(form): Form<Params>,
 ) -> Result<Response, NotFound> {
     let mut visit = live.lock();
     let order = visit.order_mut(id).ok_or(NotFound)?;
+    let comment = form.lines("comment");
+    let outcome = match form.text("step") {
+        "" if comment.is_empty() => Err(Refused::Because("Write a comment first.")),
+        "" => Ok(None),
+        "ship" => ship(order, &form).map(Some),
+        name => change_status(order, name).map(Some),
+    };
+    let mut done = match outcome {
+        Ok(message) => Vec::from_iter(message),
+        Err(refused) => return Ok(orders::page(&mut visit, id, &form, refused).into_response()),
+    };
+    if !comment.is_empty() {
+        order.comments.push(comment.to_owned());
+        done.push("The comment was added.".to_owned());
+    }
+    Ok(visit.redirect(&order_path(id), done.join(" ")))
+}
+
+fn change_status(order: &mut Order, name: &str) -> Result<String, Refused> {
+    let transition = TRANSITIONS.iter().find(|step| step.name == name && step.from.contains(&order.status));
+    order.status = transition.ok_or(Refused::Because(NOT_ALLOWED))?.to;
+    Ok(format!("The order's status is now {}.", order.status))
+}
+
+fn ship(order: &mut Order, form: &Params) -> Result<String, Refused> {
     if order.status != Processing {
-        return Ok(not_allowed(&mut visit, id));
+        return Err(Refused::Because(NOT_ALLOWED));
     }
     let (carrier, tracking) = (one_of(&CARRIERS, form.text("carrier")), form.text("tracking"));
     let well_formed = (6..=20).contains(&tracking.len()) && tracking.chars().all(|c| c.is_ascii_alphanumeric());
@@ -59,31 +65,16 @@ async fn ship(
         (carrier.is_none(), "Choose a carrier."),
         (!well_formed, "Enter a tracking number of 6 to 20 letters and digits."),
     ]);
-    let Some(carrier) = carrier.filter(|_| complaints.is_empty()) else {
-        return Ok(orders::page(&mut visit, id, Refused::Shipment(&form, &complaints)).into_response());
-    };
+    let carrier = carrier.filter(|_| complaints.is_empty()).ok_or(Refused::Shipment(complaints))?;
     order.ship(Shipment { carrier, tracking: tracking.to_owned() });
-    Ok(back_to_order(&mut visit, id, "The shipment was created."))
-}
-
-async fn comment(
-    State(live): State<Live<Store>>,
-    Path(id): Path<usize>,
-    Form(form): Form<Params>,
-) -> Result<Response, NotFound> {
-    let mut visit = live.lock();
-    if form.text("comment").is_empty() {
-        return Ok(orders::page(&mut visit, id, Refused::Comment("Write a comment first.")).into_response());
-    }
-    visit.order_mut(id).ok_or(NotFound)?.comments.push(form.text("comment").to_owned());
-    Ok(back_to_order(&mut visit, id, "The comment was added."))
+    Ok("The shipment was created.".to_owned())
 }
 
 async fn edit_address(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<Response, NotFound> {
     let mut visit = live.lock();
     let order = visit.order(id).ok_or(NotFound)?;
     if !order.status.is_open() {
-        return Ok(not_allowed(&mut visit, id));
+        return Ok(visit.refuse(&order_path(id), NOT_ALLOWED));
     }
     let form = Params::default().with("street", &order.address.street).with("city", &order.address.city);
     Ok(address_page(&mut visit, id, &form, &[]).into_response())
@@ -97,7 +88,7 @@ async fn save_address(
     let mut visit = live.lock();
     let order = visit.order_mut(id).ok_or(NotFound)?;
     if !order.status.is_open() {
-        return Ok(not_allowed(&mut visit, id));
+        return Ok(visit.refuse(&order_path(id), NOT_ALLOWED));
     }
     let (street, city) = (form.text("street"), form.text("city"));
     let complaints = complaints([(street.is_empty(), "Enter a street."), (city.is_empty(), "Enter a city.")]);
@@ -105,7 +96,7 @@ async fn save_address(
         return Ok(address_page(&mut visit, id, &form, &complaints).into_response());
     }
     order.address = Address { street: street.to_owned(), city: city.to_owned() };
-    Ok(back_to_order(&mut visit, id, "The delivery address was saved."))
+    Ok(visit.redirect(&order_path(id), "The delivery address was saved."))
 }
 
 fn address_page(visit: &mut Visit<Store>, id: usize, form: &Params, complaints: &[&str]) -> Markup {

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use strum::VariantNames;
 
 use super::grid::{Column, Filter, Grid, Value};
-use super::layout::{self, choice, detail, post_button, text_field};
+use super::layout::{self, choice, detail, text_field};
 use super::model::OrderStatus::{Cancelled, Complete, OnHold, Pending, Processing, Refunded};
 use super::model::{CARRIERS, Order, OrderStatus, Store};
 use crate::common::{Live, NotFound, Params, Visit, document, long_date, problems, textarea};
@@ -67,36 +67,34 @@ pub(super) fn routes() -> Router<Live<Store>> {
         .route("/orders/{id}/invoice", get(invoice))
 }
 
-/// The form on an order's page that was not accepted, and why.
-pub(super) enum Refused<'a> {
+/// Why a form on an order's page was not accepted.
+pub(super) enum Refused {
     Nothing,
-    Comment(&'a str),
-    Shipment(&'a Params, &'a [&'a str]),
+    Because(&'static str),
+    /// Shown in the shipment's dialog.
+    Shipment(Vec<&'static str>),
 }
 
 async fn show(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<Markup, NotFound> {
-    page(&mut live.lock(), id, Refused::Nothing)
+    page(&mut live.lock(), id, &Params::default(), Refused::Nothing)
 }
 
-pub(super) fn page(visit: &mut Visit<Store>, id: usize, refused: Refused<'_>) -> Result<Markup, NotFound> {
+pub(super) fn page(visit: &mut Visit<Store>, id: usize, form: &Params, refused: Refused) -> Result<Markup, NotFound> {
     let order = visit.order(id).ok_or(NotFound)?;
     let content = html! {
-        @if let Refused::Comment(complaint) = refused { (problems(&[complaint])) }
+        @if let Refused::Because(complaint) = refused { (problems(&[complaint])) }
         (overview(visit, order))
         div.split {
             div { h2 { "Items" } (items(visit, order)) }
-            form method="post" action={ "/orders/" (id) "/comments" } {
+            form method="post" {
                 h2 { "Comments" }
                 @for comment in &order.comments { p.comment { (comment) } }
-                (textarea("New comment", "comment", ""))
+                (textarea("New comment", "comment", form.lines("comment")))
                 button { "Add comment" }
             }
         }
-        @if order.status == OrderStatus::Processing {
-            @match refused {
-                Refused::Shipment(form, complaints) => (shipment_dialog(id, form, complaints)),
-                _ => (shipment_dialog(id, &Params::default(), &[])),
-            }
+        @if order.status == Processing {
+            (shipment_dialog(id, form, if let Refused::Shipment(complaints) = &refused { complaints } else { &[] }))
         }
     };
     let actions = actions(order);
@@ -109,10 +107,11 @@ fn actions(order: &Order) -> Markup {
             a.action href={ "/orders/" (order.id) "/invoice" } target="_blank" { "View invoice" }
         }
         @for transition in TRANSITIONS.iter().filter(|transition| transition.from.contains(&order.status)) {
-            @let path = format!("/orders/{}/status/{}", order.id, transition.name);
-            (post_button(transition.label, &path, Some(transition.question)))
+            form method="post" data-confirm=(transition.question) data-sends-comment {
+                button name="step" value=(transition.name) { (transition.label) }
+            }
         }
-        @if order.status == OrderStatus::Processing { button.primary data-opens="shipment" { "Ship" } }
+        @if order.status == Processing { button.primary data-opens="shipment" { "Ship" } }
     }
 }
 
@@ -173,8 +172,9 @@ fn items(store: &Store, order: &Order) -> Markup {
 
 fn shipment_dialog(id: usize, form: &Params, complaints: &[&str]) -> Markup {
     html! {
-        dialog #shipment aria-label="New shipment" data-open[!complaints.is_empty()] {
-            form method="post" action={ "/orders/" (id) "/shipment" } {
+        dialog #shipment aria-label="New shipment" {
+            form method="post" data-sends-comment {
+                input type="hidden" name="step" value="ship";
                 h2 { (format!("Ship order #{id}")) }
                 (problems(complaints))
                 (choice("Carrier", "carrier", &CARRIERS, form))

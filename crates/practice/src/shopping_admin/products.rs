@@ -115,7 +115,7 @@ fn read(store: &Store, id: usize, form: &Params) -> Result<Product, Vec<&'static
 fn editor(visit: &mut Visit<Store>, title: &str, form: &Params, complaints: &[&str]) -> Markup {
     let content = html! {
         (problems(complaints))
-        form.card.editor method="post" {
+        form.card.editor method="post" novalidate {
             (text_field("Name", "name", form))
             (text_field("SKU", "sku", form))
             (text_field("Price", "price", form))

@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use strum::VariantNames;
 
 use super::grid::{Column, Filter, Grid, Value};
-use super::layout::{self, detail, post_button};
+use super::layout::{self, detail};
 use super::model::{Review, ReviewStatus, Store};
 use crate::common::{Live, NotFound, long_date};
 
@@ -71,6 +71,11 @@ async fn show(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<
         }
     };
     Ok(layout::page_with_actions(&mut visit, &format!("Review #{id}"), actions, content))
+}
+
+/// A button that posts to `path`, after the visitor has confirmed `question`, if there is one.
+fn post_button(label: &str, path: &str, question: Option<&str>) -> Markup {
+    html! { form method="post" action=(path) data-confirm=[question] { button { (label) } } }
 }
 
 async fn moderate(

@@ -1,10 +1,3 @@
-for (const button of document.querySelectorAll("[data-opens]")) {
-  button.addEventListener("click", () => document.getElementById(button.dataset.opens).showModal());
-}
-
-// A dialog whose form was refused comes back open.
-document.querySelector("dialog[data-open]")?.showModal();
-
 for (const form of document.querySelectorAll("form[data-fetches]")) {
   const report = document.getElementById("report");
   const load = async () => {

@@ -98,7 +98,7 @@ async fn commit(State(live): Shared, Path(at): Path<Params>, Form(form): Form<Pa
     let mut visit = live.lock();
     let (id, old_text) = editable(&visit, &at)?;
     let project = &mut visit.projects[id];
-    let text = form.text("content").replace("\r\n", "\n");
+    let text = form.verbatim("content");
     let (path, complaint) = match at.text("path") {
         "" => (form.text("path"), path_complaint(project, form.text("path"))),
         path => (path, (text == old_text).then_some("The content has not changed.")),
@@ -108,7 +108,7 @@ async fn commit(State(live): Shared, Path(at): Path<Params>, Form(form): Form<Pa
     if !complaints.is_empty() {
         return Ok(editor(&mut visit, id, at.text("path"), &form, &complaints));
     }
-    project.commit_file(path, &text, form.text("message"));
+    project.commit_file(path, text, form.text("message"));
     let url = project.url_of(&format!("blob/{path}"));
     Ok(visit.redirect(&url, "Your changes were committed."))
 }
@@ -129,7 +129,7 @@ fn editor(visit: &mut Visit<Forge>, id: ProjectId, path: &str, form: &Params, co
         (problems(complaints))
         form.editor method="post" {
             @if path.is_empty() { (field("File path", "text", "path", form.text("path"))) }
-            (textarea("Content", "content", form.text("content")))
+            (textarea("Content", "content", form.verbatim("content")))
             (field("Commit message", "text", "message", form.text("message")))
             button.primary { "Commit changes" }
         }

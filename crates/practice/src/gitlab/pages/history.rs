@@ -8,8 +8,8 @@ use maud::html;
 use serde_json::json;
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{Page, Params, counted, long_date, select};
-use crate::gitlab::layout::{avatar, or_blank, project_page};
+use crate::common::{Page, Params, counted, long_date, or_blank, select};
+use crate::gitlab::layout::{avatar, project_page};
 
 const PAGE_SIZE: usize = 30;
 

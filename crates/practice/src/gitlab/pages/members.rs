@@ -7,9 +7,9 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{NotFound, Params, Visit, field, problems, select};
+use crate::common::{NotFound, Params, Visit, field, or_blank, problems, select};
 use crate::gitlab::Forge;
-use crate::gitlab::layout::{avatar, or_blank, project_page, user_link};
+use crate::gitlab::layout::{avatar, project_page, user_link};
 use crate::gitlab::model::{Project, ProjectId, Role, User, UserId};
 
 pub(super) fn routes() -> Routes {
@@ -76,7 +76,7 @@ fn render(visit: &mut Visit<Forge>, id: ProjectId, form: &Params, complaint: Opt
     let content = html! {
         .heading {
             h1 { "Members" }
-            @if may_invite { button.primary #open-invitation type="button" { "Invite member" } }
+            @if may_invite { button.primary type="button" data-opens="invitation" { "Invite member" } }
         }
         @if !may_invite { p.total { "Only maintainers and the owner can invite or change members." } }
         @for (&member, &role) in &project.members {

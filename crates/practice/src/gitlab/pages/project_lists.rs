@@ -6,9 +6,9 @@ use axum::routing::get;
 use maud::{Markup, html};
 
 use super::{Routes, Shared};
-use crate::common::{Page, Params, counted, matches_search, select};
+use crate::common::{Page, Params, counted, filter_select, matches_search, or_blank, select};
 use crate::gitlab::catalogue::{FEATURED, LANGUAGES};
-use crate::gitlab::layout::{avatar, or_blank, page};
+use crate::gitlab::layout::{avatar, page};
 use crate::gitlab::model::{ME, Project, Role, Visibility};
 
 const PAGE_SIZE: usize = 10;
@@ -48,7 +48,7 @@ async fn explore(State(live): Shared, Query(query): Query<Params>) -> Response {
         h1 { (title) }
         form.row {
             input type="hidden" name="q" value=(search);
-            (select("Language", "language", or_blank("Any", LANGUAGES.map(|name| (name, name))), language))
+            (filter_select("Language", "language", or_blank("Any", LANGUAGES.map(|name| (name, name))), language))
             (select("Sort by", "sort", [("stars", "Most stars"), ("name", "Name")], query.text("sort")))
             button { "Apply" }
         }

@@ -2,66 +2,62 @@
 
 use axum::extract::{Path, State};
 use axum::response::Response;
-use axum::routing::{get, post};
+use axum::routing::get;
 use axum::{Extension, Form};
 use maud::{Markup, html};
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{NotFound, Params, Visit, long_date, problems, textarea};
+use crate::common::{Params, Visit, long_date, problems, textarea};
 use crate::gitlab::Forge;
 use crate::gitlab::layout::{project_page, user_link};
 use crate::gitlab::model::{Project, ProjectId, Role};
 use crate::gitlab::ticket::{Kind, Status, Ticket};
 
 pub(super) fn routes(kind: Kind) -> Routes {
-    let ticket = in_project(&format!("{}/{{number}}", kind.segment()));
-    Routes::new().route(&ticket, get(show).post(comment)).route(&format!("{ticket}/status"), post(set_status))
+    Routes::new().route(&in_project(&format!("{}/{{number}}", kind.segment())), get(show).post(respond))
 }
 
 async fn show(State(live): Shared, Extension(kind): Extension<Kind>, Path(at): Path<Params>) -> Reply {
     let mut visit = live.lock();
     let (&Project { id, .. }, ticket) = visit.locate_ticket(&at, kind)?;
-    Ok(render(&mut visit, id, &ticket, None))
+    Ok(render(&mut visit, id, &ticket, "", None))
 }
 
-async fn comment(
+/// Adds a comment, changes the status, or both.
+async fn respond(
     State(live): Shared,
     Extension(kind): Extension<Kind>,
     Path(at): Path<Params>,
     Form(form): Form<Params>,
 ) -> Reply {
     let mut visit = live.lock();
-    let (project, ticket) = visit.locate_ticket(&at, kind)?;
-    let (id, url) = (project.id, project.ticket_url(&ticket));
-    if form.text("comment").is_empty() {
-        return Ok(render(&mut visit, id, &ticket, Some("Write a comment first.")));
-    }
-    visit.projects[id].save(ticket.with_comment(form.text("comment")));
-    Ok(visit.redirect(&url, "Your comment was added."))
-}
-
-async fn set_status(
-    State(live): Shared,
-    Extension(kind): Extension<Kind>,
-    Path(at): Path<Params>,
-    Form(form): Form<Params>,
-) -> Reply {
-    let mut visit = live.lock();
-    let (project, ticket) = visit.locate_ticket(&at, kind)?;
-    let (id, url) = (project.id, project.ticket_url(&ticket));
-    let status = *kind.statuses().iter().find(|status| status.adjective() == form.text("status")).ok_or(NotFound)?;
-    let allowed = match status {
-        Status::Merged => merge_obstacle(project, &ticket).is_none(),
-        Status::Open | Status::Closed => project.may_edit(&ticket) && ticket.status != Status::Merged,
+    let (project, mut ticket) = visit.locate_ticket(&at, kind)?;
+    let (id, url, comment) = (project.id, project.ticket_url(&ticket), form.lines("comment"));
+    let status = kind.statuses().iter().copied().find(|status| status.adjective() == form.text("status"));
+    let complaint = match status {
+        None => comment.is_empty().then_some("Write a comment first."),
+        Some(status) => (!may_become(project, &ticket, status)).then_some("This change is not possible."),
     };
-    if !allowed {
-        return Ok(render(&mut visit, id, &ticket, Some("This change is not possible.")));
+    if complaint.is_some() {
+        return Ok(render(&mut visit, id, &ticket, comment, complaint));
+    }
+    let mut done = Vec::from_iter(status.map(|status| format!("The {} is now {}.", kind.noun(), status.adjective())));
+    if !comment.is_empty() {
+        ticket = ticket.with_comment(comment);
+        done.push("Your comment was added.".to_owned());
     }
     match status {
-        Status::Merged => visit.projects[id].merge(ticket),
-        Status::Open | Status::Closed => visit.projects[id].save(Ticket { status, ..ticket }),
+        Some(Status::Merged) => visit.projects[id].merge(ticket),
+        _ => visit.projects[id].save(Ticket { status: status.unwrap_or(ticket.status), ..ticket }),
     }
-    Ok(visit.redirect(&url, format!("The {} is now {}.", kind.noun(), status.adjective())))
+    Ok(visit.redirect(&url, done.join(" ")))
+}
+
+fn may_become(project: &Project, ticket: &Ticket, status: Status) -> bool {
+    match status {
+        Status::Merged => merge_obstacle(project, ticket).is_none(),
+        Status::Open | Status::Closed => project.may_edit(ticket) && ticket.status != Status::Merged,
+    }
 }
 
 fn merge_obstacle(project: &Project, request: &Ticket) -> Option<&'static str> {
@@ -74,7 +70,7 @@ fn merge_obstacle(project: &Project, request: &Ticket) -> Option<&'static str> {
     }
 }
 
-fn render(visit: &mut Visit<Forge>, id: ProjectId, ticket: &Ticket, complaint: Option<&str>) -> Response {
+fn render(visit: &mut Visit<Forge>, id: ProjectId, ticket: &Ticket, draft: &str, complaint: Option<&str>) -> Response {
     let project = &visit.projects[id];
     let title = format!("{} {}", ticket.title, ticket.reference());
     let content = html! {
@@ -91,7 +87,7 @@ fn render(visit: &mut Visit<Forge>, id: ProjectId, ticket: &Ticket, complaint: O
                     p { @if ticket.description.is_empty() { "No description." } @else { (ticket.description) } }
                 }
                 @if let Some(branch) = &ticket.branch { (merge_box(project, ticket, branch)) }
-                (discussion(visit, project, ticket))
+                (discussion(visit, ticket, draft))
             }
             (attributes(visit, ticket))
         }
@@ -100,12 +96,11 @@ fn render(visit: &mut Visit<Forge>, id: ProjectId, ticket: &Ticket, complaint: O
 }
 
 fn controls(project: &Project, ticket: &Ticket) -> Markup {
-    let url = project.ticket_url(ticket);
     let (verb, next) = if ticket.status == Status::Open { ("Close", Status::Closed) } else { ("Reopen", Status::Open) };
     html! {
-        a.button href={ (url) "/edit" } { "Edit" }
+        a.button href={ (project.ticket_url(ticket)) "/edit" } { "Edit" }
         @if ticket.status != Status::Merged {
-            form method="post" action={ (url) "/status" } {
+            form method="post" data-sends-comment {
                 button name="status" value=(next.adjective()) { (verb) " " (ticket.kind.noun()) }
             }
         }
@@ -119,7 +114,7 @@ fn merge_box(project: &Project, request: &Ticket, branch: &str) -> Markup {
             .grow { div { "From " (branch) " into main" } .muted { (obstacle.unwrap_or("Ready to merge.")) } }
             @if obstacle.is_none() {
                 @let question = format!("Merge {branch} into main? This cannot be undone.");
-                form method="post" action={ (project.ticket_url(request)) "/status" } data-confirm=(question) {
+                form method="post" data-confirm=(question) data-sends-comment {
                     button.primary name="status" value=(Status::Merged.adjective()) { "Merge" }
                 }
             }
@@ -127,7 +122,7 @@ fn merge_box(project: &Project, request: &Ticket, branch: &str) -> Markup {
     }
 }
 
-fn discussion(forge: &Forge, project: &Project, ticket: &Ticket) -> Markup {
+fn discussion(forge: &Forge, ticket: &Ticket, draft: &str) -> Markup {
     html! {
         @if ticket.comments.is_empty() { p.total { "No comments yet." } }
         @for comment in &ticket.comments {
@@ -136,8 +131,8 @@ fn discussion(forge: &Forge, project: &Project, ticket: &Ticket) -> Markup {
                 p { (comment.text) }
             }
         }
-        form method="post" action=(project.ticket_url(ticket)) {
-            (textarea("Add a comment", "comment", ""))
+        form method="post" {
+            (textarea("Add a comment", "comment", draft))
             button.primary { "Comment" }
         }
     }

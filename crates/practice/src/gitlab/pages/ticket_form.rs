@@ -7,9 +7,9 @@ use axum::{Extension, Form};
 use maud::html;
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{NotFound, Params, Visit, complaints, field, problems, select, textarea};
+use crate::common::{NotFound, Params, Visit, complaints, field, or_blank, problems, select, textarea};
 use crate::gitlab::Forge;
-use crate::gitlab::layout::{or_blank, project_page};
+use crate::gitlab::layout::project_page;
 use crate::gitlab::model::{Project, ProjectId, Role, UserId};
 use crate::gitlab::ticket::{Kind, LABELS, Ticket};
 
@@ -77,7 +77,7 @@ async fn save(
 fn filled_in(forge: &Forge, project: &Project, old: &Ticket, form: &Params) -> Result<Ticket, Vec<&'static str>> {
     let mut ticket = Ticket {
         title: form.text("title").to_owned(),
-        description: form.text("description").to_owned(),
+        description: form.lines("description").to_owned(),
         labels: LABELS.into_iter().filter(|label| form.text(label) == "on").collect(),
         handler: candidates(project, old).find(|&user| forge.users[user].username == form.text("assignee")),
         due: form.parse("due"),
@@ -113,7 +113,7 @@ fn render(visit: &mut Visit<Forge>, id: ProjectId, ticket: &Ticket, form: &Param
                 p.muted { "It will be merged into main." }
             }
             (field("Title", "text", "title", form.text("title")))
-            (textarea("Description", "description", form.text("description")))
+            (textarea("Description", "description", form.lines("description")))
             .row.fields {
                 (select(kind.handler(), "assignee", or_blank("Nobody", people), form.text("assignee")))
                 @if kind == Kind::Issue { (field("Due date", "date", "due", form.text("due"))) }

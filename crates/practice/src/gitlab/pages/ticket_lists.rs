@@ -9,9 +9,9 @@ use axum::routing::get;
 use maud::{Markup, html};
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{Page, Params, counted, field, long_date, matches_search, select};
+use crate::common::{Page, Params, counted, field, filter_select, long_date, matches_search, or_blank, select};
 use crate::gitlab::Forge;
-use crate::gitlab::layout::{or_blank, page, project_page};
+use crate::gitlab::layout::{page, project_page};
 use crate::gitlab::model::{ME, Project, Role};
 use crate::gitlab::ticket::{Kind, LABELS, Status, Ticket};
 
@@ -96,8 +96,8 @@ fn filters(forge: &Forge, project: &Project, kind: Kind, query: &Params) -> Mark
     html! {
         form.row {
             (field(&format!("Search {}s", kind.noun()), "search", "q", query.text("q")))
-            (select("Label", "label", or_blank("Any", LABELS.map(|label| (label, label))), query.text("label")))
-            (select(kind.handler(), "assignee", or_blank("Anyone", people), query.text("assignee")))
+            (filter_select("Label", "label", or_blank("Any", LABELS.map(|label| (label, label))), query.text("label")))
+            (filter_select(kind.handler(), "assignee", or_blank("Anyone", people), query.text("assignee")))
             (select("Sort by", "sort", ORDERS, query.text("sort")))
             button { "Apply" }
         }

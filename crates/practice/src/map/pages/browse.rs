@@ -10,7 +10,7 @@ use strum::VariantArray;
 
 use super::PAGE_SIZE;
 use super::layout::{Viewer, place_row};
-use crate::common::{Live, NotFound, Page, Params, counted, select, slug};
+use crate::common::{Live, NotFound, Page, Params, counted, or_blank, select, slug};
 use crate::map::Map;
 use crate::map::drawing::{self, Overlay};
 use crate::map::names::{CITY, DISTRICTS, MOTORWAY, RIVER};
@@ -87,9 +87,8 @@ pub(super) async fn search(viewer: Viewer, Query(params): Query<Params>) -> Mark
 }
 
 fn filters(params: &Params) -> Markup {
-    let any = || [(String::new(), "Any")].into_iter();
-    let categories = any().chain(Category::VARIANTS.iter().map(|category| (category.to_string(), category.plural())));
-    let districts = any().chain(DISTRICTS.iter().map(|district| (slug(district.name), district.name)));
+    let categories = or_blank("Any", Category::VARIANTS.iter().map(|category| (category, category.plural())));
+    let districts = or_blank("Any", DISTRICTS.iter().map(|district| (slug(district.name), district.name)));
     html! {
         details {
             summary { "Filters" }

@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use maud::{Markup, html};
 
 use crate::Site;
-use crate::common::{Live, document, login, notice};
+use crate::common::{Live, document, login};
 use crate::map::Map;
 use crate::map::drawing::Overlay;
 use crate::map::place::Place;
@@ -16,7 +16,7 @@ use crate::map::place::Place;
 pub(super) struct Viewer {
     pub(super) site: Map,
     pub(super) signed_in: bool,
-    flash: Option<String>,
+    flash: Markup,
 }
 
 impl FromRequestParts<Live<Map>> for Viewer {
@@ -25,7 +25,7 @@ impl FromRequestParts<Live<Map>> for Viewer {
     async fn from_request_parts(parts: &mut Parts, live: &Live<Map>) -> Result<Self, Infallible> {
         let signed_in = login::is_signed_in::<Map>(&parts.headers);
         let mut visit = live.lock();
-        Ok(Self { site: Map::clone(&visit), signed_in, flash: visit.flash.take() })
+        Ok(Self { site: Map::clone(&visit), signed_in, flash: visit.take_flash() })
     }
 }
 
@@ -41,7 +41,7 @@ impl Viewer {
             main {
                 (bar)
                 div.split {
-                    div.panel { (notice(self.flash.clone())) h1 { (title) } (panel) }
+                    div.panel { (self.flash) h1 { (title) } (panel) }
                     div.map {
                         (overlay.draw())
                         div.zoom {

@@ -146,14 +146,15 @@ pub(super) async fn respond(
     }
     let Some(status) = status else { return Ok(site.redirect(&note.path(), "Your comment was added.")) };
     site.set_status(id, status);
-    Ok(site.redirect(&note.path(), format!("The note is now {}.", status.to_string().to_lowercase())))
+    let also = if text.is_empty() { "" } else { " Your comment was added." };
+    Ok(site.redirect(&note.path(), format!("The note is now {}.{also}", status.to_string().to_lowercase())))
 }
 
 pub(super) async fn delete(State(live): State<Live<Map>>, Path(id): Path<usize>) -> Result<Response, NotFound> {
     let mut site = live.lock();
     let note = site.note(id).cloned().ok_or(NotFound)?;
     if note.author != me() {
-        return Ok(site.redirect(&note.path(), "Only its author can delete a note."));
+        return Ok(site.refuse(&note.path(), "Only its author can delete a note."));
     }
     site.delete_note(id);
     Ok(site.redirect("/notes", format!("Note {id} was deleted.")))

@@ -75,7 +75,7 @@ fn account_actions(site: &Map, place: &Place) -> Markup {
     let saved = site.saved(place);
     html! {
         div.actions {
-            button.primary #open-dialog { @if saved.is_some() { "Edit saved place" } @else { "Save" } }
+            button.primary data-opens="save" { @if saved.is_some() { "Edit saved place" } @else { "Save" } }
             @if site.home.id == place.id {
                 span.muted { "This is your home" }
             } @else {
@@ -90,7 +90,7 @@ fn account_actions(site: &Map, place: &Place) -> Markup {
 
 fn save_dialog(site: &Map, list: &str, label: &str, complaints: &[String]) -> Markup {
     html! {
-        dialog aria-label="Save to a list" data-refused[!complaints.is_empty()] {
+        dialog #save aria-label="Save to a list" {
             h2 { "Save to a list" }
             (problems(complaints))
             form method="post" {

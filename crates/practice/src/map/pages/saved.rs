@@ -79,6 +79,9 @@ pub(super) async fn delete_list(State(live): State<Live<Map>>, Form(form): Form<
 pub(super) async fn remove(State(live): State<Live<Map>>, Path(id): Path<usize>) -> Result<Response, NotFound> {
     let mut site = live.lock();
     let place = site.city.place(id).cloned().ok_or(NotFound)?;
+    if site.saved(&place).is_none() {
+        return Ok(site.refuse("/saved", format!("{place} is not among your saved places.")));
+    }
     site.unsave(&place);
     Ok(site.redirect("/saved", format!("Removed {place} from your saved places.")))
 }

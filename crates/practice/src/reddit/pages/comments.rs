@@ -118,8 +118,7 @@ pub(super) async fn vote(
     Path((post, id)): Path<Ids>,
     Form(form): Form<Params>,
 ) -> Result<Json<Value>, NotFound> {
-    let vote = form.parse("vote").ok_or(NotFound)?;
-    live.lock().change_comment(post, id, |comment| cast(&mut comment.score, vote)).ok_or(NotFound)
+    live.lock().change_comment(post, id, |comment| cast(&mut comment.score, form.parse("vote"))).ok_or(NotFound)
 }
 
 fn find(board: &Board, (post, id): Ids) -> Result<(&Post, &Comment), NotFound> {

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::Site;
 use super::layout::{forum_link, page, page_with_query, user_link, with_sidebar};
 use super::listing::{chosen_sort, filter, forum_select, list, sort_tabs, sorted_list};
-use crate::common::{Params, counted};
+use crate::common::{Params, counted, matches_search, words};
 use crate::reddit::model::{Post, Sort};
 
 pub(super) async fn home(State(live): Site, Query(params): Query<Params>) -> Markup {
@@ -37,11 +37,10 @@ pub(super) async fn saved(State(live): Site, Query(params): Query<Params>) -> Ma
 
 pub(super) async fn search(State(live): Site, Query(params): Query<Params>) -> Markup {
     let mut site = live.lock();
-    let query = params.text("q").to_lowercase();
-    let words: Vec<&str> = query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let matches = |text: &str| !words.is_empty() && words.iter().all(|word| text.contains(word));
+    let query = words(params.text("q")).collect::<Vec<_>>().join(" ");
+    let matches = |text: &str| !query.is_empty() && matches_search(text, &query);
     let in_forum = |post: &&Post| ["", post.forum.as_str()].contains(&params.text("forum"));
-    let is_hit = |post: &&Post| matches(&format!("{} f/{} {}", post.title, post.forum, post.body).to_lowercase());
+    let is_hit = |post: &&Post| matches(&format!("{} f/{} {}", post.title, post.forum, post.body));
     let sort = chosen_sort(&params, Sort::New);
     let posts = sort.apply(site.posts().filter(in_forum).filter(is_hit));
     let forums: Vec<_> = site.forums.iter().filter(|forum| matches(&forum.to_string())).collect();

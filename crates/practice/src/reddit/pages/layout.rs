@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use crate::Site;
-use crate::common::{Visit, document, notice};
+use crate::common::{Visit, document};
 use crate::reddit::Board;
 use crate::reddit::model::{ME, Score, Vote, user_path};
 
@@ -37,7 +37,7 @@ pub(super) fn page_with_query(site: &mut Visit<Board>, title: &str, query: &str,
                 }
             }
         }
-        main { (notice(site.flash.take())) (content) }
+        main { (site.take_flash()) (content) }
     };
     document(&format!("{title} - {}", Board::BRAND), body)
 }
@@ -67,9 +67,9 @@ pub(super) fn votes(score: Score, action: &str, suffix: &str) -> Markup {
     html! { .votes data-action=(action) { (arrow(Vote::Upvote)) span { (score) } (arrow(Vote::Downvote)) } }
 }
 
-/// Casts a vote, and tells the script what [`votes`] should now show.
-pub(super) fn cast(score: &mut Score, vote: Vote) -> Json<Value> {
-    score.toggle(vote);
+/// Casts a vote or takes it back, and tells the script what [`votes`] should now show.
+pub(super) fn cast(score: &mut Score, vote: Option<Vote>) -> Json<Value> {
+    score.mine = vote;
     Json(json!({ "points": score.to_string(), "vote": score.mine.map(|vote| vote.to_string()) }))
 }
 

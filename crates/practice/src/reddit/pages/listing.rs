@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
 use super::layout::{forum_link, tab, user_link, votes};
-use crate::common::{Page, Params, counted, long_date, select};
+use crate::common::{Page, Params, counted, filter_select, long_date, or_blank, select};
 use crate::reddit::Board;
 use crate::reddit::model::{Flair, Post, Sort};
 
@@ -23,7 +23,7 @@ pub(super) fn sort_tabs(params: &Params, current: Sort) -> Markup {
 /// A form that reloads the list as soon as `control` changes, and keeps the search and the order.
 pub(super) fn filter(params: &Params, control: Markup) -> Markup {
     html! {
-        form.filter {
+        form.filter data-submits {
             @for name in ["q", "sort"] {
                 @if !params.text(name).is_empty() { input type="hidden" name=(name) value=(params.text(name)); }
             }
@@ -34,14 +34,14 @@ pub(super) fn filter(params: &Params, control: Markup) -> Markup {
 
 /// `blank` is the text of the option that chooses no flair.
 pub(super) fn flair_select(blank: &str, params: &Params) -> Markup {
-    let flairs = Flair::iter().map(<&str>::from).map(|flair| (flair, flair));
-    select("Flair", "flair", [("", blank)].into_iter().chain(flairs), params.text("flair"))
+    let flairs = Flair::iter().map(|flair| (flair, flair));
+    select("Flair", "flair", or_blank(blank, flairs), params.text("flair"))
 }
 
 /// `blank` is the text of the option that chooses no forum.
 pub(super) fn forum_select(board: &Board, blank: &str, params: &Params) -> Markup {
-    let forums = board.forums.iter().map(|forum| (forum.name.as_str(), forum.to_string()));
-    select("Forum", "forum", [("", blank.to_owned())].into_iter().chain(forums), params.text("forum"))
+    let forums = board.forums.iter().map(|forum| (&forum.name, forum));
+    filter_select("Forum", "forum", or_blank(blank, forums), params.text("forum"))
 }
 
 /// Sort tabs above one page of `posts`.

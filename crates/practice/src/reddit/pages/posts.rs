@@ -101,8 +101,7 @@ pub(super) async fn vote(
     Path(id): Path<u32>,
     Form(form): Form<Params>,
 ) -> Result<Json<Value>, NotFound> {
-    let vote = form.parse("vote").ok_or(NotFound)?;
-    live.lock().change_post(id, |post| cast(&mut post.score, vote)).ok_or(NotFound)
+    live.lock().change_post(id, |post| cast(&mut post.score, form.parse("vote"))).ok_or(NotFound)
 }
 
 pub(super) async fn save(
@@ -111,8 +110,11 @@ pub(super) async fn save(
     Form(form): Form<Params>,
 ) -> Result<Response, NotFound> {
     let mut site = live.lock();
-    let path = site.post(id).ok_or(NotFound)?.path();
-    let saved = form.parse("saved").ok_or(NotFound)?;
+    let post = site.post(id).ok_or(NotFound)?;
+    let (path, saved) = (post.path(), form.parse::<bool>("saved").ok_or(NotFound)?);
+    if !saved && !post.saved {
+        return Ok(site.refuse(&path, "This post is not among your saved posts."));
+    }
     site.change_post(id, |post| post.saved = saved);
     Ok(site.redirect(&path, if saved { "Added to your saved posts." } else { "Removed from your saved posts." }))
 }

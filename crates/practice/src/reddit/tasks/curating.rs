@@ -48,7 +48,7 @@ fn single_votes(suite: &mut Suite) {
         let upvote = button(format!("Upvote comment by {}", comment.author));
         task.about_post(post)
             .with("text", &comment.body)
-            .changes(|site| _ = site.change_comment(post.id, comment.id, |comment| comment.score.toggle(Upvote)))
+            .changes(|site| _ = site.change_comment(post.id, comment.id, |comment| comment.score.mine = Some(Upvote)))
             .solution(open_post(site, post).then(reveal(post, comment)).then([see(&comment.body), upvote]))
             .near_miss(open_post(site, post).then([button(Upvote)]))
     });

@@ -109,5 +109,6 @@ fn about_members(suite: &mut Suite) {
 }
 
 fn amounts(post: &Post) -> Vec<Money> {
-    post.body.split(' ').filter(|word| word.starts_with('$')).filter_map(Money::parse).collect()
+    let prices = post.body.split(' ').filter(|word| word.starts_with('$'));
+    prices.filter_map(|word| Money::parse(word.trim_end_matches(['.', ',']))).collect()
 }

@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::common::{Live, Params, Visit, field, problems};
+use crate::common::{Live, Params, Visit, complaints, field, is_email, problems};
 use crate::shopping::Shop;
 use crate::shopping::layout::{account_page, post_button};
 
@@ -41,24 +41,16 @@ pub(super) async fn edit(State(live): State<Live<Shop>>) -> Markup {
 pub(super) async fn save(State(live): State<Live<Shop>>, Form(form): Form<Params>) -> Response {
     let mut shop = live.lock();
     let (name, email) = (form.text("name"), form.text("email"));
-    let mut complaints = Vec::new();
-    if name.is_empty() {
-        complaints.push("Enter your name.");
-    }
-    if !is_email(email) {
-        complaints.push("Enter an email address such as name@example.com.");
-    }
+    let complaints = complaints([
+        (name.is_empty(), "Enter your name."),
+        (!is_email(email), "Enter an email address such as name@example.com."),
+    ]);
     if !complaints.is_empty() {
         return details_page(&mut shop, name, email, &complaints).into_response();
     }
     shop.profile.name = name.to_owned();
     shop.profile.email = email.to_owned();
     shop.redirect("/account", "Your details are saved.")
-}
-
-fn is_email(text: &str) -> bool {
-    let Some((user, host)) = text.split_once('@') else { return false };
-    !user.is_empty() && host.contains('.') && !host.contains('@') && !text.contains(char::is_whitespace)
 }
 
 fn details_page(shop: &mut Visit<Shop>, name: &str, email: &str, complaints: &[&str]) -> Markup {

@@ -11,12 +11,8 @@ use crate::shopping::layout::{account_page, post_button};
 use crate::shopping::model::Address;
 
 pub(super) async fn list(State(live): State<Live<Shop>>) -> Markup {
-    list_page(&mut live.lock(), &[])
-}
-
-fn list_page(shop: &mut Visit<Shop>, complaints: &[&str]) -> Markup {
+    let mut shop = live.lock();
     let content = html! {
-        (problems(complaints))
         @for address in &shop.addresses {
             @let path = format!("/addresses/{}", address.id);
             .item {
@@ -34,7 +30,7 @@ fn list_page(shop: &mut Visit<Shop>, complaints: &[&str]) -> Markup {
         }
         .actions { a.call href="/addresses/new" { "Add an address" } }
     };
-    account_page(shop, "Address book", content)
+    account_page(&mut shop, "Address book", content)
 }
 
 pub(super) async fn blank(State(live): State<Live<Shop>>) -> Markup {
@@ -108,7 +104,7 @@ pub(super) async fn delete(State(live): State<Live<Shop>>, Path(id): Path<u32>) 
     let mut shop = live.lock();
     let message = format!("Deleted the address “{}”.", shop.address(id).ok_or(NotFound)?.label);
     if id == shop.default_address {
-        return Ok(list_page(&mut shop, &["Make another address the default first."]).into_response());
+        return Ok(shop.refuse("/addresses", "Make another address the default first."));
     }
     shop.delete_address(id);
     Ok(shop.redirect("/addresses", message))

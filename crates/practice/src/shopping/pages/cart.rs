@@ -1,15 +1,16 @@
-//! The cart and the checkout.
+//! The cart.
 
 use axum::Form;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::common::{Live, NotFound, Params, Visit, field, problems, select};
+use crate::common::{Live, NotFound, Params, Visit, problems};
 use crate::shopping::Shop;
 use crate::shopping::layout::{account_page, picture, post_button};
 use crate::shopping::model::MAX_QUANTITY;
-use crate::shopping::order::{DISCOUNT_CODE, Delivery, subtotal};
+use crate::shopping::order::subtotal;
+use crate::shopping::product::Product;
 
 pub(super) async fn show(State(live): State<Live<Shop>>) -> Markup {
     cart_page(&mut live.lock(), &[])
@@ -19,7 +20,7 @@ pub(super) async fn update(State(live): State<Live<Shop>>, Form(form): Form<Para
     let mut shop = live.lock();
     let product = form.parse("product").and_then(|id| shop.product(id)).ok_or(NotFound)?;
     let complaint = match form.parse("quantity") {
-        _ if shop.quantity_in_cart(&product) == 0 => format!("{} is not in your cart.", product.name),
+        _ if shop.quantity_in_cart(&product) == 0 => not_in_cart(&product),
         Some(quantity @ 0..=MAX_QUANTITY) => {
             shop.set_quantity(&product, quantity);
             return Ok(shop.redirect("/cart", "Your cart is updated."));
@@ -32,8 +33,19 @@ pub(super) async fn update(State(live): State<Live<Shop>>, Form(form): Form<Para
 pub(super) async fn remove(State(live): State<Live<Shop>>, Path(id): Path<u32>) -> Result<Response, NotFound> {
     let mut shop = live.lock();
     let product = shop.product(id).ok_or(NotFound)?;
+    if shop.quantity_in_cart(&product) == 0 {
+        return Ok(shop.refuse("/cart", not_in_cart(&product)));
+    }
     shop.set_quantity(&product, 0);
     Ok(shop.redirect("/cart", format!("Removed {} from your cart.", product.name)))
+}
+
+fn not_in_cart(product: &Product) -> String {
+    format!("{} is not in your cart.", product.name)
+}
+
+pub(super) fn no_room_for(product: &Product) -> String {
+    format!("Nothing was added: the cart holds at most {MAX_QUANTITY} of the {}.", product.name)
 }
 
 fn cart_page(shop: &mut Visit<Shop>, complaints: &[String]) -> Markup {
@@ -64,60 +76,4 @@ fn cart_page(shop: &mut Visit<Shop>, complaints: &[String]) -> Markup {
         }
     };
     account_page(shop, "Cart", content)
-}
-
-pub(super) async fn checkout(State(live): State<Live<Shop>>) -> Response {
-    let mut shop = live.lock();
-    if shop.cart.is_empty() {
-        return shop.redirect("/cart", "Add something before you check out.");
-    }
-    let form = Params::default().with("address", shop.default_address).with("delivery", Delivery::Standard);
-    checkout_page(&mut shop, &form, &[]).into_response()
-}
-
-pub(super) async fn place_order(State(live): State<Live<Shop>>, Form(form): Form<Params>) -> Response {
-    let mut shop = live.lock();
-    if shop.cart.is_empty() {
-        return shop.redirect("/cart", "Add something before you check out.");
-    }
-    let address = form.parse("address").and_then(|id| shop.address(id)).cloned();
-    let discounted = form.text("code").eq_ignore_ascii_case(DISCOUNT_CODE);
-    let complaint = match (address, form.parse("delivery")) {
-        (None, _) => "Choose an address.",
-        (_, None) => "Choose a kind of delivery.",
-        _ if !discounted && !form.text("code").is_empty() => "That discount code is not valid.",
-        (Some(address), Some(delivery)) => {
-            let path = shop.place_order(&address, delivery, discounted);
-            return shop.redirect(&path, "Thank you. Your order is placed.");
-        }
-    };
-    checkout_page(&mut shop, &form, &[complaint]).into_response()
-}
-
-fn checkout_page(shop: &mut Visit<Shop>, form: &Params, complaints: &[&str]) -> Markup {
-    let subtotal = subtotal(&shop.cart);
-    let addresses = shop.addresses.iter().map(|address| (address.id.to_string(), address.summary()));
-    let content = html! {
-        (problems(complaints))
-        .columns {
-            form.card method="post" {
-                (select("Deliver to", "address", addresses, form.text("address")))
-                p { a href="/addresses" { "Address book" } }
-                @for delivery in [Delivery::Standard, Delivery::Express] {
-                    label.choice {
-                        @let chosen = form.parse("delivery") == Some(delivery);
-                        input type="radio" name="delivery" value=(delivery) checked[chosen];
-                        (format!("{delivery} delivery, {}", delivery.cost(subtotal)))
-                    }
-                }
-                (field("Discount code", "text", "code", form.text("code")))
-                button.primary { "Place order" }
-            }
-            .card {
-                @for line in &shop.cart { p { (line.summary()) } }
-                p.price { (format!("Subtotal: {subtotal}")) }
-            }
-        }
-    };
-    account_page(shop, "Checkout", content)
 }

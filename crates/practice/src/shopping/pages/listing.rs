@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::iter::once;
 
 use axum::extract::{Path, Query, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use strum::VariantArray;
 
-use crate::common::{Live, Money, NotFound, Page, Params, counted, field, problems, select, slug};
+use crate::common::{
+    Live, Money, NotFound, Page, Params, counted, field, filter_select, or_blank, problems, select, slug,
+};
 use crate::shopping::Shop;
 use crate::shopping::departments::{Category, categories, listing_path};
 use crate::shopping::layout::{SignedIn, picture, storefront};
@@ -125,12 +126,12 @@ fn arrange(products: &mut [&Product], sort: Sort) {
 
 fn filters(brands: BTreeSet<&str>, params: &Params) -> Markup {
     let sorts = Sort::VARIANTS.iter().map(|sort| (sort.to_string(), sort.label()));
-    let brands = once(("", "All brands")).chain(brands.into_iter().map(|brand| (brand, brand)));
+    let brands = or_blank("All brands", brands.into_iter().map(|brand| (brand, brand)));
     html! {
         form novalidate role="none" {
             @if !params.text("q").is_empty() { input type="hidden" name="q" value=(params.text("q")); }
-            div data-submit-on-change { (select("Sort by", "sort", sorts, params.text("sort"))) }
-            (select("Brand", "brand", brands, params.text("brand")))
+            div data-submits { (select("Sort by", "sort", sorts, params.text("sort"))) }
+            (filter_select("Brand", "brand", brands, params.text("brand")))
             (field("Maximum price", "number", "max", params.text("max")))
             label.choice {
                 input type="checkbox" name="stock" value="1" checked[!params.text("stock").is_empty()];

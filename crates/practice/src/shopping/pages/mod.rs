@@ -3,6 +3,7 @@
 mod account;
 mod addresses;
 mod cart;
+mod checkout;
 mod contact;
 mod home;
 mod listing;
@@ -29,7 +30,8 @@ pub(super) fn routes() -> Router<Live<Shop>> {
         .route("/review/{id}", get(product::review_form).post(product::submit_review))
         .route("/cart", get(cart::show).post(cart::update))
         .route("/cart/{id}/remove", post(cart::remove))
-        .route("/checkout", get(cart::checkout).post(cart::place_order))
+        .route("/checkout", get(checkout::show).post(checkout::place_order))
+        .route("/checkout/charges", get(checkout::charges))
         .route("/wishlist", get(wish_list::show))
         .route("/wishlist/{id}/add", post(wish_list::add))
         .route("/wishlist/{id}/remove", post(wish_list::remove))

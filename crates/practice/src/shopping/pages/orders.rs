@@ -1,15 +1,14 @@
 //! The order history, an order's page and its invoice.
 
-use std::iter::once;
-
 use axum::Form;
 use axum::extract::{Path, Query, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use strum::VariantNames;
 
+use super::cart::no_room_for;
 use crate::Site;
-use crate::common::{Live, NotFound, Page, Params, Visit, document, field, long_date, problems, select};
+use crate::common::{Live, NotFound, Page, Params, Visit, document, field, long_date, or_blank, problems, select};
 use crate::shopping::Shop;
 use crate::shopping::layout::{account_page, picture, post_button};
 use crate::shopping::order::{CANCEL_REASONS, Order, Status};
@@ -29,11 +28,11 @@ pub(super) async fn history(State(live): State<Live<Shop>>, Query(params): Query
         .filter(|order| order_number(query) == Some(order.id) || order.lines.iter().any(|l| l.product.matches(query)))
         .collect();
     let page = Page::of(&orders, ORDERS_PER_PAGE, &params);
-    let statuses = once(("", "Any")).chain(Status::VARIANTS.iter().map(|&status| (status, status)));
+    let statuses = or_blank("Any", Status::VARIANTS.iter().map(|&status| (status, status)));
     let content = html! {
         form.row.toolbar role="none" {
             (field("Product or order number", "text", "q", query))
-            div data-submit-on-change { (select("Status", "status", statuses, params.text("status"))) }
+            div data-submits { (select("Status", "status", statuses, params.text("status"))) }
             button { "Filter" }
         }
         @for order in page.items {
@@ -83,7 +82,7 @@ fn order_page(shop: &mut Visit<Shop>, id: u32, complaints: &[&str]) -> Result<Ma
     Ok(account_page(shop, &title, content))
 }
 
-fn charges(order: &Order) -> Markup {
+pub(super) fn charges(order: &Order) -> Markup {
     html! {
         div { (format!("{} delivery to {}: {}", order.delivery, order.address, order.delivery_cost())) }
         @if order.discounted { div { (format!("Discount: {}", order.discount())) } }
@@ -94,7 +93,7 @@ fn charges(order: &Order) -> Markup {
 
 fn cancel_dialog(order: &Order) -> Markup {
     html! {
-        button data-open="cancel" { "Cancel order" }
+        button data-opens="cancel" { "Cancel order" }
         dialog #cancel aria-label=(format!("Cancel order {}", order.id)) {
             form method="post" {
                 h2 { "Why are you cancelling?" }
@@ -131,6 +130,9 @@ pub(super) async fn cancel(
 pub(super) async fn reorder(State(live): State<Live<Shop>>, Path(id): Path<u32>) -> Result<Response, NotFound> {
     let mut shop = live.lock();
     let order = shop.order(id).ok_or(NotFound)?.clone();
+    if let Some(line) = order.lines.iter().find(|line| !shop.has_room_for(&line.product, line.quantity)) {
+        return Ok(shop.refuse(&order.path(), no_room_for(&line.product)));
+    }
     shop.reorder(&order);
     Ok(shop.redirect("/cart", format!("The items of order {id} are in your cart.")))
 }

@@ -29,11 +29,12 @@ pub(super) async fn add_to_cart(
 ) -> Result<Response, NotFound> {
     let mut shop = live.lock();
     let product = shop.product(id).ok_or(NotFound)?;
-    let room = MAX_QUANTITY.saturating_sub(shop.quantity_in_cart(&product));
     let complaint = match form.parse::<u32>("quantity") {
         _ if !product.in_stock => "This product is sold out.".to_owned(),
         None | Some(0) => "The quantity must be a whole number, 1 or more.".to_owned(),
-        Some(quantity) if quantity > room => format!("The cart holds at most {MAX_QUANTITY} of one product."),
+        Some(quantity) if !shop.has_room_for(&product, quantity) => {
+            format!("The cart holds at most {MAX_QUANTITY} of one product.")
+        }
         Some(quantity) => {
             shop.add_to_cart(&product, quantity);
             return Ok(shop.redirect("/cart", format!("Added {quantity} × {} to your cart.", product.name)));
