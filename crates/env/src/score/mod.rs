@@ -10,6 +10,7 @@ mod text;
 mod tokens;
 mod url;
 mod verdict;
+mod wording;
 
 pub use capture::Capture;
 pub use checks::Checks;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use coact_base::error::Fault;
 use coact_base::process::Program;
 
-const MAX_QUOTED_CHARS: usize = 200;
+use super::wording::quoted;
 
 /// As a line of text: `pass` or `fail`, and then any reason after a colon.
 #[derive(Debug, Clone)]
@@ -22,10 +22,8 @@ impl Ruling {
         let failed = |cause: String| Fault::Check(format!("{name} {cause}"));
         let output = program.output(input, timeout).await.map_err(failed)?;
         let line = output.lines().last().unwrap_or_default();
-        line.parse().map_err(|()| {
-            let quoted: String = line.chars().take(MAX_QUOTED_CHARS).collect();
-            failed(format!("ended with the line {quoted:?}, not with `pass` or `fail: REASON`"))
-        })
+        line.parse()
+            .map_err(|()| failed(format!("ended with the line {}, not with `pass` or `fail: REASON`", quoted(line))))
     }
 }
 

@@ -3,15 +3,15 @@
 use coact_task::{Contents, expand};
 use serde::{Deserialize, Serialize};
 
-use super::checks::{Check, Checks};
+use super::checks::{Check, Checks, Inspection};
 use super::judge::Question;
 use super::text::{OR, clean, equals, includes, parted_at_capitals, unescaped};
+use super::wording::{self, quoted};
 use super::{Capture, Rules, Ruling, judge, tokens, url};
 
 /// Where the benchmark's authors ran GitLab, which some expected answers name.
 const AUTHORS_HOST: &str = "metis.lti.cs.cmu.edu";
 const REAL_REDDIT: &str = "http://www.reddit.com";
-const MAX_QUOTED_CHARS: usize = 200;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Verdict {
@@ -44,7 +44,7 @@ impl Checks {
 
 /// A text that a check reads, cleaned.
 struct Found {
-    what: &'static str,
+    what: String,
     /// As it is, and then as the strict rules also take it.
     forms: Vec<String>,
     /// A further form in which the strict rules look for a word.
@@ -57,12 +57,12 @@ impl Found {
         let cleaned = |text: &str| clean(&clean(text));
         let meant = (rules == Rules::Strict).then(|| unescaped(answer));
         let forms = [answer].into_iter().chain(meant.as_deref()).map(cleaned).collect();
-        Self { what: "the answer", forms, parted: meant.map(|meant| cleaned(&parted_at_capitals(&meant))) }
+        Self { what: "the answer".to_owned(), forms, parted: meant.map(|meant| cleaned(&parted_at_capitals(&meant))) }
     }
 
-    fn page(text: &str, rules: Rules) -> Self {
+    fn page(what: String, text: &str, rules: Rules) -> Self {
         let parted = (rules == Rules::Strict).then(|| clean(&parted_at_capitals(text)));
-        Self { what: "the page's text", forms: vec![clean(text)], parted }
+        Self { what, forms: vec![clean(text)], parted }
     }
 }
 
@@ -85,20 +85,31 @@ impl Reading<'_> {
                 let is_there = forms.iter().any(|form| url::matches(found, form, self.rules));
                 require(is_there, || format!("ended on {found}, not on {}", forms[0]))
             }
-            Check::Page(inspection) => {
-                let text = html_escape::decode_html_entities(finding.ok_or("the live page (program_html)")?);
-                let text = Found::page(&text, self.rules);
-                match &inspection.required {
-                    Contents::ExactMatch(expected) => self.is(&text, expected),
-                    Contents::MustInclude(items) => items.iter().try_for_each(|item| self.has(&text, item)),
-                }
-            }
+            Check::Page(inspection) => self.page(inspection, finding.ok_or("the live page (program_html)")?),
             Check::Verified => return Err("WebArena-Verified's evaluator"),
             Check::Command(_) | Check::Benchmark(_) => {
                 let Ruling { passed, reason } = self.ruling(place).ok_or("the live site, for the task's own check")?;
                 require(passed, || if reason.is_empty() { "the check gave no reason".to_owned() } else { reason })
             }
         })
+    }
+
+    fn page(&self, Inspection { page, required, .. }: &Inspection, text: &str) -> Result<(), String> {
+        let addresses = &self.capture.addresses;
+        let found =
+            Found::page(wording::text_of(page, addresses), &html_escape::decode_html_entities(text), self.rules);
+        let (text, shown) = (&found.forms[0], |expected: &str| clean(&expand(expected, addresses)));
+        let explained = |expected: &str, usual: String| {
+            if text.is_empty() { wording::nothing_on(page, addresses, &shown(expected)) } else { usual }
+        };
+        match required {
+            Contents::ExactMatch(expected) => self.is(&found, expected).map_err(|usual| {
+                wording::changes(page, text, &shown(expected)).unwrap_or_else(|| explained(expected, usual))
+            }),
+            Contents::MustInclude(items) => {
+                items.iter().try_for_each(|item| self.has(&found, item).map_err(|usual| explained(item, usual)))
+            }
+        }
     }
 
     fn ruling(&self, place: usize) -> Option<Ruling> {
@@ -162,9 +173,4 @@ impl Reading<'_> {
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise()) }
-}
-
-fn quoted(text: &str) -> String {
-    let more = if text.chars().nth(MAX_QUOTED_CHARS).is_some() { "…" } else { "" };
-    format!("{:?}{more}", text.chars().take(MAX_QUOTED_CHARS).collect::<String>())
 }
