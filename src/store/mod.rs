@@ -17,4 +17,4 @@ pub(crate) use imported::{Effort, Imported, Provenance};
 pub(crate) use learn::learn;
 pub(crate) use manifest::{FORMAT_VERSION, Manifest, Share, TaskLabel};
 pub(crate) use merge::merge;
-pub(crate) use record::{EpisodeId, Outcome, Record, Status, Trace, Turn};
+pub(crate) use record::{EpisodeId, LastPage, Outcome, Record, Status, Trace, Turn};

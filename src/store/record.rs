@@ -195,9 +195,25 @@ impl Record {
 pub(crate) struct Trace {
     pub(crate) objective: String,
     pub(crate) turns: Vec<Turn>,
+    /// The first release did not keep it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) last_page: Option<LastPage>,
     pub(crate) capture: Option<Capture>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) judge: Vec<Exchange>,
+}
+
+/// The page as the agent left it to be scored.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct LastPage {
+    pub(crate) url: String,
+    pub(crate) observation: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) screenshot: Option<String>,
+    /// Why it could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) problem: Option<String>,
 }
 
 /// One decision of an agent.

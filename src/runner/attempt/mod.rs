@@ -1,12 +1,12 @@
 //! One attempt at an episode: the loop that every agent shares, and the record that it leaves.
 
 mod handover;
+mod pages;
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use coact_base::error::{Error, Fault};
-use coact_base::files::{self, sha256};
+use coact_base::files;
 use coact_env::benchmark::EvaluatorInput;
 use coact_env::{Ending, Episode, Finished, StopReason, Verdicts};
 use coact_model::{Caller, Exchange, Halt, Quota, Relay, Role, Usage};
@@ -221,29 +221,6 @@ impl<'a> Attempt<'a> {
         self.run.folder.append_turn(&self.planned.id, turn, secrets).map_err(Fault::Storage)
     }
 
-    /// The picture that the agent is shown, or else one for the report if that is asked for.
-    async fn keep_screenshot(&mut self, episode: &Episode) -> Result<(), Fault> {
-        let png = match episode.observation().and_then(|page| page.picture.clone()) {
-            Some(shown) => shown,
-            None if self.run.plan.config.run.screenshots => Arc::new(episode.screenshot().await?),
-            None => Arc::default(),
-        };
-        self.keep_picture(&png)
-    }
-
-    fn keep_picture(&mut self, png: &[u8]) -> Result<(), Fault> {
-        self.screenshot = None;
-        if png.is_empty() {
-            return Ok(());
-        }
-        let (hash, next) = (sha256(png), format!("{}.png", self.pictures.len() + 1));
-        if !self.pictures.contains_key(&hash) {
-            self.run.folder.keep_screenshot(&self.planned.id, &next, png).map_err(Fault::Storage)?;
-        }
-        self.screenshot = Some(self.pictures.entry(hash).or_insert(next).clone());
-        Ok(())
-    }
-
     /// In place of those of an earlier attempt.
     fn keep_downloads(&self, downloads: &[(String, Vec<u8>)]) -> Result<(), Error> {
         let folder = self.run.folder.episode(&self.planned.id).join("downloads");
@@ -263,6 +240,7 @@ impl<'a> Attempt<'a> {
 
     fn write_down(&mut self, finished: Finished) -> Result<(), Fault> {
         self.keep_downloads(&finished.downloads).map_err(Fault::Storage)?;
+        finished.last_page.into_iter().try_for_each(|page| self.keep_last_page(page))?;
         let (record, trace) = (&mut self.record, &mut self.trace);
         trace.capture = finished.capture;
         record.steps = finished.steps;

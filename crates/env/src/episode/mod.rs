@@ -1,23 +1,21 @@
 //! One episode. It owns its sites, its browser context, the step budget and the stop rules, and scores itself.
 
+mod finish;
 mod handover;
 
-use std::collections::BTreeMap;
-use std::fs::read;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use coact_base::error::Fault;
 use coact_browser::{Action, Browser, Observation, Performed, Point, Session};
-use coact_model::Caller;
 use coact_task::{Task, expand};
+pub use finish::{Finished, Verdicts};
 
-use crate::benchmark::{self, Benchmark, Context, EvaluatorInput, Flow};
+use crate::benchmark::{self, Benchmark, Context, Flow};
 use crate::budget::Spending;
-use crate::ending::{Ending, StopReason};
+use crate::ending::StopReason;
 use crate::env::Env;
 use crate::lease::{Booking, Lease};
-use crate::score::{Capture, Checks, Rules, Sources, Verdict};
 use crate::site::{self, ListedSite};
 
 /// It borrows nothing, so it can be kept between requests or sent to another thread.
@@ -52,30 +50,6 @@ pub struct Feedback {
     pub problem: Option<String>,
     /// Where the action's pointer landed, on the page that it was taken on.
     pub point: Option<Point>,
-}
-
-/// All that is known of an episode that has ended, also through a fault.
-pub struct Finished {
-    pub verdicts: Result<Verdicts, Fault>,
-    /// Nothing if a fault came first.
-    pub ending: Option<Ending>,
-    pub capture: Option<Capture>,
-    pub evaluator_inputs: Vec<EvaluatorInput>,
-    /// The names and contents of the files that the browser saved.
-    pub downloads: Vec<(String, Vec<u8>)>,
-    pub steps: u32,
-    /// Requests that may have changed a site, as "POST url".
-    pub submissions: Vec<String>,
-    /// How many requests to each host the containment refused.
-    pub blocked: BTreeMap<String, u32>,
-    /// Its site may have held another agent's changes.
-    pub exposed: bool,
-    pub duration: Duration,
-}
-
-pub struct Verdicts {
-    pub reference: Verdict,
-    pub strict: Verdict,
 }
 
 impl Env {
@@ -244,82 +218,6 @@ impl Episode {
     pub fn pass(&mut self) {
         self.spending.note_thought();
         self.feedback.iter_mut().for_each(|feedback| feedback.problem = None);
-    }
-
-    /// Scores it. An answer that comes after a stop rule does not count.
-    pub async fn finish(mut self, ending: Ending, judge: &mut Caller<'_>) -> Finished {
-        let mut ending = self.stop_reason().map_or(ending, Ending::without_answer);
-        if ending.reason == StopReason::Answered && ending.answer.is_empty() {
-            ending.answer = std::mem::take(&mut self.last_message);
-        }
-        self.note_submissions();
-        let submissions = self.session.submissions();
-        let evaluator_inputs = match self.benchmark.evaluator() {
-            Some(evaluator) => evaluator.inputs(&self.context(), &ending).await,
-            None => Vec::new(),
-        };
-        let mut capture = None;
-        let verdicts = self.score(&ending.answer, judge, &mut capture).await;
-        Finished { ending: Some(ending), capture, evaluator_inputs, submissions, ..self.close(verdicts).await }
-    }
-
-    /// Ends it unscored, after a fault.
-    pub async fn abandon(mut self, fault: Fault) -> Finished {
-        self.note_submissions();
-        self.close(Err(fault)).await
-    }
-
-    /// What was captured is `kept` also where the judge then fails.
-    async fn score(&self, answer: &str, judge: &mut Caller<'_>, kept: &mut Option<Capture>) -> Result<Verdicts, Fault> {
-        let (checks, sites, task) = (Checks::of(&self.task)?, &self.env.sites, &self.task);
-        let command = task.check_command()?.map(|program| program.passing(&sites.passed_to(task)));
-        let sources = Sources {
-            session: &self.session,
-            addresses: &self.lease.addresses,
-            http: sites.replicas_of("shopping").first().map_or(&sites.http, |shop| &shop.http),
-            shop_admin: (&sites.shop_admin.0, &sites.shop_admin.1),
-            task_id: &task.task_id,
-            ruling: self.benchmark.rule(&self.context()).await?,
-            command: command.map(|program| (program, self.env.settings.check_timeout)),
-        };
-        let capture = kept.insert(checks.capture(answer, &sources).await?);
-        let aliases = self.session.aliases();
-        checks.consult(capture, judge, |text| aliases.hide(text)).await?;
-        self.session.check_health().await?;
-        let [reference, strict] = [Rules::Reference, Rules::Strict].map(|rules| {
-            let verdict = checks.verdict(capture, rules);
-            Verdict { reason: aliases.hide(&verdict.reason), ..verdict }
-        });
-        Ok(Verdicts { reference, strict })
-    }
-
-    async fn close(self, verdicts: Result<Verdicts, Fault>) -> Finished {
-        let Self { session, mut lease, env, browser, own_browser, spending, inputs, started, benchmark, .. } = self;
-        let finished = Finished {
-            verdicts: lease.check_servers().and(verdicts),
-            ending: None,
-            capture: None,
-            evaluator_inputs: Vec::new(),
-            downloads: session
-                .downloads()
-                .into_iter()
-                .filter_map(|(name, path)| Some((name, read(path).ok()?)))
-                .collect(),
-            steps: spending.steps + inputs,
-            submissions: session.submissions(),
-            blocked: session.blocked(),
-            exposed: lease.is_exposed(),
-            duration: started.elapsed(),
-        };
-        let left_tab = Some(session).filter(|_| benchmark.keeps_no_state() && own_browser.is_none());
-        if let Some(own) = own_browser {
-            own.close().await;
-        }
-        if finished.verdicts.is_ok() {
-            lease.release();
-        }
-        env.return_browser(browser, left_tab, finished.verdicts.as_ref().err()).await;
-        finished
     }
 
     fn note_submissions(&mut self) {

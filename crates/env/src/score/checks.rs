@@ -72,6 +72,14 @@ impl Checks {
         (self.list.iter().filter(|check| matches!(check, Check::Judged(_))).count() * judge::ATTEMPTS) as u64
     }
 
+    /// Whether a capture loads another page, or acts on the last one.
+    pub(crate) fn leave_page(&self) -> bool {
+        self.list.iter().any(|check| {
+            matches!(check, Check::Page(Inspection { page, preparation, .. })
+                if matches!(page, Page::At(_) | Page::Computed(_)) || !preparation.is_empty())
+        })
+    }
+
     pub fn read_answer(&self) -> bool {
         self.list.iter().any(|check| matches!(check, Check::AnswerIs(_) | Check::AnswerIncludes(_) | Check::Judged(_)))
     }
