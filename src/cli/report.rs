@@ -27,8 +27,17 @@ pub(super) struct Arguments {
 pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
     let (run, out) = match (arguments.runs.as_slice(), &arguments.out) {
         ([run], None) => (run, run),
+        ([run], Some(out)) if run.canonicalize().is_ok_and(|run| out.canonicalize().is_ok_and(|out| out == run)) => {
+            (run, run)
+        }
         // A lone shard with --out is a merge, so that a job which lost the other shards fails.
-        ([run], Some(out)) if run == out || Folder::at(run).manifest()?.shard.is_none() => (run, out),
+        ([run], Some(out)) if Folder::at(run).manifest()?.shard.is_none() => {
+            if Folder::at(out).holds_run() {
+                let cause = format!("{} holds another run, whose reports would be overwritten", out.display());
+                return Err(Error::new(cause, "choose another --out"));
+            }
+            (run, out)
+        }
         (shards, Some(out)) => {
             merge(shards, &Folder::at(out))?;
             notice(format!("the shards are merged in {}", out.display()));
