@@ -217,7 +217,7 @@ fn an_import_is_marked_shows_no_unknown_figure_and_compares_with_a_run_that_was_
     scratch.write("r.csv", "task_id,score\n1,1\n2,0\n");
     import(&scratch, "r.csv").exits(0);
 
-    for file in ["summary.md", "report.html", "charts/success-by-site.svg"] {
+    for file in ["summary.md", "report.html", "charts/success-by-agent.svg"] {
         assert_has(&scratch.read(&format!("out/{file}")), &["imported from r.csv"]);
     }
     let mut filled: Vec<String> =

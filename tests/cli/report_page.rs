@@ -1,5 +1,9 @@
 //! `report.html` in a real browser, the charts, and the tables in other formats.
 
+mod charts;
+mod last_page;
+mod viewer;
+
 use std::path::PathBuf;
 
 use axum::Router;
@@ -10,7 +14,6 @@ use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 
 const HOSTILE: &str = "<script>document.title='owned'</script><img src=x>";
 const HOSTILE_SITE: &str = "=1+1|<b>&%_\\";
-const CHARTS: [&str; 4] = ["success-by-site", "success-by-tier", "success-against-cost", "failure-causes"];
 
 fn site() -> Server {
     let room = format!("<title>Room</title><p>{}</p>", HOSTILE.replace('<', "&lt;"));
@@ -55,15 +58,14 @@ fn visit(folder: PathBuf, visits: &[(&str, Value, &str)]) {
     let server = serve(folder);
     let visitor = Scratch::with_tasks(&server, tasks.collect::<Vec<_>>());
     visitor.run("--agents oracle").exits(0);
-    for (episode, id) in visitor.episodes().iter().zip(1..) {
+    let failed = visitor.episodes().into_iter().zip(1..).filter(|(episode, _)| episode["status"] != "success");
+    let told = failed.map(|(episode, id)| {
         let trace = visitor.trace(id, "oracle");
-        assert_eq!(
-            episode["status"],
-            "success",
-            "{episode:?}\n{:#}",
-            trace["turns"].as_array().unwrap().last().unwrap()
-        );
-    }
+        let last = trace["turns"].as_array().unwrap().last().unwrap();
+        format!("visit {id}: {}; {}\n{}\n{}\n", episode["reason"], last["events"], last["url"], last["observation"])
+    });
+    let told = told.collect::<Vec<_>>();
+    assert!(told.is_empty(), "{}", told.concat());
 }
 
 /// A script that is true if the grid lists just these tasks.
@@ -176,27 +178,12 @@ fn names_stay_text_in_every_format_and_published_rows_stay_labelled() {
     let shows = |text: &str| format!("{is_inert} && document.documentElement.textContent.includes({})", json!(text));
     let visits = [
         ("report.html", json!([see(HOSTILE), see(HOSTILE_SITE), see("react (published)")]), &*shows(HOSTILE)),
-        ("charts/success-by-site.svg", json!([]), &*shows(HOSTILE_SITE)),
+        ("charts/success-by-agent.svg", json!([]), &*shows(HOSTILE)),
     ];
     visit(scratch.path("out"), &visits);
-    for chart in CHARTS {
+    for chart in ["success-by-agent", "failure-causes"] {
         assert_has(&scratch.read(&format!("out/charts/{chart}.svg")), &["your own task file", "&lt;script&gt;"]);
     }
-}
-
-#[test]
-fn cost_is_charted_in_dollars_only_if_every_model_has_a_price() {
-    let scratch = controls("");
-    let chart_with = |agent: &str, cost: Value| {
-        edit(&scratch, &format!("out/episodes/1/{agent}-1/result.json"), |record| {
-            (record["prompt_tokens"], record["cost"]) = (json!(9000), cost);
-        });
-        scratch.coact("report out").exits(0);
-        scratch.read("out/charts/success-against-cost.svg")
-    };
-
-    assert_has(&chart_with("oracle", json!(0.07)), &["US dollars", ">$0.08<"]);
-    assert_has(&chart_with("noop", Value::Null), &["against tokens", ">10k<"]);
 }
 
 #[test]
@@ -212,7 +199,7 @@ fn a_report_apart_from_its_run_has_the_screenshots_and_outlives_a_lost_trace() {
     scratch.coact("report out --out apart").exits(0);
 
     assert!(!scratch.read("apart/trajectories/1.js").contains("run.json"));
-    let steps = json!([see("No turns were recorded.")]);
+    let steps = json!([see("The trace is lost or damaged: cannot read out/episodes/1/noop-1/trace.json")]);
     visit(scratch.path("apart"), &[("report.html#task-1", steps, "document.images[0].naturalWidth > 0")]);
 }
 
@@ -225,4 +212,18 @@ fn the_picture_that_an_agent_saw_has_the_point_of_its_action_on_it() {
     let is_placed = "(([shot, dot]) => [(dot.x + 8 - shot.x) / shot.width, (dot.y + 8 - shot.y) / shot.height].map(at => at.toFixed(2)).join())\
                      (['.shot img', '.point'].map(it => document.querySelector(it).getBoundingClientRect())) === '0.25,0.75'";
     visit(scratch.path("out"), &[("report.html#task-1", json!([see("click_at")]), is_placed)]);
+}
+
+#[test]
+fn a_report_is_not_written_over_that_of_another_run() {
+    let scratch = Scratch::new().with_copy("tests/fixtures/v1/out", "one").with_copy("tests/fixtures/v1/out", "other");
+    scratch.write("other/summary.md", "Its own");
+
+    scratch.coact("report one --out other").is_refused_for(&["other holds another run"]);
+
+    assert_eq!(scratch.read("other/summary.md"), "Its own");
+    for out in ["./one/", "apart", "apart"] {
+        scratch.coact(&format!("report one --out {out}")).exits(0);
+        assert!(scratch.path(out).join("report.html").exists());
+    }
 }

@@ -4,16 +4,17 @@ use maud::html;
 use strum::VariantArray;
 
 use super::Chart;
-use super::drawing::{Anchor, MARGIN, WIDTH, at, colour, label, left_of, legend, shortened};
+use super::drawing::{Anchor, MARGIN, WIDTH, at, colour, label, left_of, legend, shortened, width_of};
 use crate::report::{Report, Row};
 use crate::store::Cause;
 
 const PITCH: f64 = 34.0;
 /// Leaves room for the totals.
 const RIGHT: f64 = WIDTH - 52.0;
-const MIN_LABELLED_WIDTH: f64 = 24.0;
 
-pub(super) fn by_agent(report: &Report) -> Chart {
+/// Nothing if no episode has a cause, as in an imported run.
+pub(super) fn by_agent(report: &Report) -> Option<Chart> {
+    report.rows.iter().find_map(Row::cause).filter(|_| report.manifest.imported.is_none())?;
     let agents = &report.manifest.agents;
     let counts_of = |agent: &String| -> Vec<usize> {
         let causes = || report.rows.iter().filter(|row| row.record.id.agent == *agent).filter_map(Row::cause);
@@ -33,7 +34,7 @@ pub(super) fn by_agent(report: &Report) -> Chart {
             @for (cause, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
                 @let (x, width) = (left + length(counts[..cause].iter().sum()), length(*count));
                 rect x=(at(x)) y=(at(y - 11.0)) width=(at(width)) height="22" fill=(colour(cause)) {}
-                @if width >= MIN_LABELLED_WIDTH {
+                @if width >= width_of(&count.to_string()) {
                     g fill="#000" { (label(x + width / 2.0, y, Anchor::Middle, &count.to_string())) }
                 }
             }
@@ -41,5 +42,5 @@ pub(super) fn by_agent(report: &Report) -> Chart {
         }
     };
     let title = "Causes of failure, in episodes".to_owned();
-    Chart { path: "charts/failure-causes.svg", title, height: top + PITCH * agents.len() as f64, body }
+    Some(Chart { title, height: top + PITCH * agents.len() as f64, body })
 }

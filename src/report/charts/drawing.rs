@@ -11,8 +11,11 @@ const CHAR_WIDTH: f64 = 7.2;
 const LEGEND_LINE_HEIGHT: f64 = 18.0;
 const MAX_NAME_CHARS: usize = 22;
 
-/// After Okabe and Ito, for readers who confuse red and green.
-const COLOURS: [&str; 8] = ["#2f7ec7", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a8f98", "#b5a900"];
+/// The first eight are after Okabe and Ito, for readers who confuse red and green.
+const COLOURS: [&str; 12] = [
+    "#2f7ec7", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a8f98", "#b5a900", "#9b7be0", "#b5835a",
+    "#7fd1b9", "#f28b82",
+];
 
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -50,13 +53,13 @@ pub(super) fn shortened(name: &str) -> String {
     name.char_indices().nth(MAX_NAME_CHARS).map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
 }
 
-pub(super) fn width_of(name: &str) -> f64 {
-    CHAR_WIDTH * shortened(name).chars().count() as f64
+pub(super) fn width_of(text: &str) -> f64 {
+    CHAR_WIDTH * text.chars().count() as f64
 }
 
 /// Where a plot begins that has these names on its left.
 pub(super) fn left_of<'a>(names: impl Iterator<Item = &'a str>) -> f64 {
-    2.0 * MARGIN + names.map(width_of).fold(0.0, f64::max)
+    2.0 * MARGIN + names.map(|name| width_of(&shortened(name))).fold(0.0, f64::max)
 }
 
 /// Names with the places of their colours, and the height that they take.
@@ -64,13 +67,13 @@ pub(super) fn legend(names: impl IntoIterator<Item = (usize, impl AsRef<str>)>) 
     let (mut x, mut y, mut keys) = (MARGIN, LEGEND_LINE_HEIGHT / 2.0, Vec::new());
     for (place, name) in names {
         let width = 28.0 + width_of(name.as_ref());
-        if x + width > WIDTH {
+        if x + width > WIDTH && x > MARGIN {
             x = MARGIN;
             y += LEGEND_LINE_HEIGHT;
         }
         keys.push(html! {
             rect x=(at(x)) y=(at(y - 5.0)) width="10" height="10" rx="2" fill=(colour(place)) {}
-            (label(x + 15.0, y, Anchor::Start, &shortened(name.as_ref())))
+            (label(x + 15.0, y, Anchor::Start, name.as_ref()))
         });
         x += width;
     }

@@ -7,7 +7,7 @@ mod rates;
 
 use std::path::Path;
 
-use coact_base::error::Result;
+use coact_base::error::{Error, Result};
 use coact_base::files;
 pub(super) use drawing::colour;
 use drawing::{Anchor, MARGIN, WIDTH, label};
@@ -18,40 +18,58 @@ use super::{Report, notes};
 const TITLE_HEIGHT: f64 = 32.0;
 const NOTE_LINE_HEIGHT: f64 = 14.0;
 const NOTE_LINE_CHARS: usize = 88;
+/// A file keeps its own background, so it can be read on a page whose theme is not the reader's.
+const DARK_MODE: &str = "@media (prefers-color-scheme: dark) { svg { color: #e4e8ef } .paper { fill: #151b23 } }";
+
+type Draw = fn(&Report) -> Option<Chart>;
 
 pub(super) struct Chart {
-    /// Its file, from the report's folder.
-    pub(super) path: &'static str,
     title: String,
     height: f64,
     body: Markup,
 }
 
-/// An imported run has no causes of failure, and may have no tokens.
-pub(super) fn all(report: &Report) -> Vec<Chart> {
-    let causes = report.manifest.imported.is_none().then(|| causes::by_agent(report));
-    [rates::by_site(report), rates::by_tier(report)]
-        .into_iter()
-        .chain(cost::against_success(report))
-        .chain(causes)
-        .collect()
+/// Each chart's file, from the report's folder, and what draws it. A chart with nothing of its own to say is left out.
+const CHARTS: [(&str, Draw); 5] = [
+    ("charts/success-by-agent.svg", rates::by_agent),
+    ("charts/success-by-site.svg", rates::by_site),
+    ("charts/success-by-tier.svg", rates::by_tier),
+    ("charts/success-against-cost.svg", cost::against_success),
+    ("charts/failure-causes.svg", causes::by_agent),
+];
+
+pub(super) fn all(report: &Report) -> impl Iterator<Item = (&'static str, Chart)> {
+    CHARTS.into_iter().filter_map(|(path, draw)| Some((path, draw(report)?)))
 }
 
 /// A file travels without the report, so it carries the setting.
 pub(super) fn write(report: &Report, folder: &Path) -> Result<()> {
     let setting = notes::setting(report).plain();
-    all(report).iter().try_for_each(|chart| files::write(&folder.join(chart.path), chart.svg(&setting).0 + "\n"))
+    for (path, draw) in CHARTS {
+        let path = folder.join(path);
+        match draw(report) {
+            Some(chart) => files::write(&path, chart.svg(Some(&setting)).0 + "\n")?,
+            // It would show the figures of an earlier report.
+            None if path.exists() => std::fs::remove_file(&path).map_err(|e| Error::unwritable(&path, e))?,
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 impl Chart {
-    pub(super) fn svg(&self, note: &str) -> Markup {
-        let (lines, bottom) = (wrapped(note), TITLE_HEIGHT + self.height);
+    /// With a note, it is a file of its own. Without, it takes the colours of the page around it.
+    pub(super) fn svg(&self, note: Option<&str>) -> Markup {
+        let (lines, bottom) = (wrapped(note.unwrap_or_default()), TITLE_HEIGHT + self.height);
         let height = bottom + NOTE_LINE_HEIGHT * lines.len() as f64 + MARGIN;
         html! {
             svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label=(self.title) width=(WIDTH) height=(height)
                 viewBox={ "0 0 " (WIDTH) " " (height) } font-family="system-ui, sans-serif" font-size="12"
                 color="#1c2330" fill="currentColor" {
-                rect.paper width=(WIDTH) height=(height) fill="#fff" {}
+                @if note.is_some() {
+                    style { (DARK_MODE) }
+                    rect.paper width=(WIDTH) height=(height) rx="6" fill="#fff" {}
+                }
                 g font-size="14" font-weight="600" { (label(MARGIN, 18.0, Anchor::Start, &self.title)) }
                 g transform={ "translate(0 " (TITLE_HEIGHT) ")" } { (self.body) }
                 g font-size="10" opacity="0.7" {

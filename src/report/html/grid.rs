@@ -14,13 +14,15 @@ pub(super) fn render(report: &Report) -> Markup {
     html! {
         section #tasks {
             h2 { "Tasks" }
+            p #unknown .problem role="alert" hidden {}
             div.filters {
-                input #text type="search" aria-label="Search" placeholder="Search by text or id";
+                input name="search" type="search" aria-label="Search" placeholder="Search by text, id, site or cause";
                 (choice("site", "Site", report.sites()))
                 (choice("tier", "Tier", report.tiers()))
                 (choice("status", "Status", STATUSES))
-                (choice("agent", "Status of", agents))
-                label { input #differ type="checkbox"; " Agents differ" }
+                (choice("of", "Status of", agents))
+                label { input name="differ" type="checkbox"; " Agents differ" }
+                (agent_choice(report))
                 output #count .quiet {}
             }
             noscript { p { "The filters and trajectories need JavaScript." } }
@@ -30,7 +32,7 @@ pub(super) fn render(report: &Report) -> Markup {
                         tr {
                             th { "task" } th { "site" } th { "tier" } th { "intent" }
                             @for (place, agent) in agents.iter().enumerate() {
-                                th style={ "--agent:" (charts::colour(place)) } { span.agent { (agent) } }
+                                th data-agent=(agent) style={ "--agent:" (charts::colour(place)) } { span.agent { (agent) } }
                             }
                         }
                     }
@@ -41,11 +43,24 @@ pub(super) fn render(report: &Report) -> Markup {
     }
 }
 
-fn choice(id: &str, label: &str, options: impl IntoIterator<Item = impl ToString>) -> Markup {
+/// The agents to show and compare. The viewer has the same boxes.
+pub(super) fn agent_choice(report: &Report) -> Markup {
+    html! {
+        div.agents role="group" aria-label="Agents to show" hidden[report.manifest.agents.len() < 2] {
+            @for (place, agent) in report.manifest.agents.iter().enumerate() {
+                label style={ "accent-color:" (charts::colour(place)) } {
+                    input name="agent" type="checkbox" value=(agent) checked; " " (agent)
+                }
+            }
+        }
+    }
+}
+
+fn choice(name: &str, label: &str, options: impl IntoIterator<Item = impl ToString>) -> Markup {
     html! {
         label {
             (label) " "
-            select id=(id) {
+            select name=(name) {
                 option value="" { "any" }
                 @for option in options { option value=(option.to_string()) { (option.to_string()) } }
             }
@@ -55,23 +70,17 @@ fn choice(id: &str, label: &str, options: impl IntoIterator<Item = impl ToString
 
 fn line(episodes: &[Row], intents: &Intents) -> Markup {
     let task = &episodes[0].task;
-    let by_agent: Vec<&[Row]> = episodes.chunk_by(|a, b| a.record.id.agent == b.record.id.agent).collect();
     html! {
-        tr data-task=(task.task_id) data-site=(task.site) data-tier=(task.tier) data-differ[differ(&by_agent)] {
+        tr data-task=(task.task_id) data-site=(task.site) data-tier=(task.tier) {
             td { button.link aria-label={ "Task " (task.task_id) } { (task.task_id) } }
             td { (task.site) }
             td { (task.tier) }
             td.prose { (intents.get(&task.task_id).map_or("", String::as_str)) }
-            @for trials in &by_agent { td { @for row in *trials { (mark(row, trials.len() == 1)) } } }
+            @for trials in episodes.chunk_by(|a, b| a.record.id.agent == b.record.id.agent) {
+                td data-agent=(trials[0].record.id.agent) { @for row in trials { (mark(row, trials.len() == 1)) } }
+            }
         }
     }
-}
-
-/// Whether one agent solved it more often than another, however the undecided episodes turn out.
-fn differ(by_agent: &[&[Row]]) -> bool {
-    let count = |trials: &[Row], status| trials.iter().filter(|row| row.status == status).count();
-    let most_solved = by_agent.iter().map(|trials| count(trials, Status::Success)).max();
-    most_solved > by_agent.iter().map(|trials| trials.len() - count(trials, Status::Failure)).min()
 }
 
 fn mark(row: &Row, has_room: bool) -> Markup {
@@ -82,10 +91,10 @@ fn mark(row: &Row, has_room: bool) -> Markup {
         Status::Unscored => "?",
     };
     let word = row.cause().map_or(row.status.to_string(), Cause::in_words);
-    let id = &row.record.id;
+    let trial = row.record.id.trial;
     html! {
-        span.mark.(row.status) data-agent=(id.agent) data-trial=(id.trial) data-status=(row.status)
-            title=[(!has_room).then(|| format!("Trial {}: {word}", id.trial))] {
+        span.mark.(row.status) data-trial=(trial) data-word=(word)
+            title=[(!has_room).then(|| format!("Trial {trial}: {word}"))] {
             (sign) @if has_room { " " (word) }
         }
     }

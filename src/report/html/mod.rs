@@ -3,6 +3,7 @@
 mod grid;
 mod page;
 mod trajectories;
+mod viewer;
 
 use std::path::Path;
 

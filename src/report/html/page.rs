@@ -4,13 +4,22 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use super::grid;
+use super::{grid, viewer};
 use crate::report::blocks::{Block, Prose, Table};
 use crate::report::summary::Summary;
 use crate::report::{Report, charts};
 
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = concat!(include_str!("grid.js"), include_str!("turn.js"), include_str!("viewer.js"));
+const STYLE: &str = concat!(include_str!("page.css"), include_str!("viewer.css"));
+const SCRIPT: &str = concat!(
+    include_str!("scripts/elements.js"),
+    include_str!("scripts/address.js"),
+    include_str!("scripts/grid.js"),
+    include_str!("scripts/events.js"),
+    include_str!("scripts/turn.js"),
+    include_str!("scripts/column.js"),
+    include_str!("scripts/viewer.js"),
+    include_str!("scripts/main.js")
+);
 
 pub(super) fn render(report: &Report, summary: &Summary) -> Markup {
     let manifest = &report.manifest;
@@ -41,8 +50,8 @@ pub(super) fn render(report: &Report, summary: &Summary) -> Markup {
                     }
                     (headlines(report))
                     section #charts .charts {
-                        @for chart in charts::all(report) {
-                            figure.card { (chart.svg("")) a href=(chart.path) { "SVG" } }
+                        @for (path, chart) in charts::all(report) {
+                            figure.card { (chart.svg(None)) a href=(path) { "SVG" } }
                         }
                     }
                     section #tables {
@@ -52,7 +61,7 @@ pub(super) fn render(report: &Report, summary: &Summary) -> Markup {
                     }
                     (grid::render(report))
                 }
-                (viewer())
+                (viewer::render(report))
                 script { (PreEscaped(&script)) }
             }
         }
@@ -125,23 +134,4 @@ fn table(table: &Table) -> Markup {
 
 fn prose(prose: &Prose) -> Markup {
     html! { @for (text, is_code) in prose.spans() { @if is_code { code { (text) } } @else { (text) } } }
-}
-
-/// The frame that `viewer.js` fills.
-fn viewer() -> Markup {
-    html! {
-        dialog #viewer aria-labelledby="viewer-intent" {
-            header {
-                div { div #viewer-task .quiet {} h2 #viewer-intent {} }
-                div.controls {
-                    button #all-back title="Left arrow" { "Step all back" }
-                    button #all-on .primary title="Right arrow" autofocus { "Step all on" }
-                    button #task-back title="P" { "Previous task" }
-                    button #task-on title="N" { "Next task" }
-                    button #close title="Escape" { "Close" }
-                }
-            }
-            div #columns {}
-        }
-    }
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::by_task;
 use crate::report::{Report, Row, imported};
-use crate::store::{EpisodeId, Turn};
+use crate::store::{Cause, EpisodeId, LastPage, Record, Trace};
 
 /// `viewer.js` knows it too.
 const FOLDER: &str = "trajectories";
@@ -39,7 +39,8 @@ impl Writer<'_> {
     fn episode(&self, row: &Row) -> Result<Value> {
         let record = &row.record;
         // A lost trace costs only its turns.
-        let trace = self.report.folder.trace(&record.id).unwrap_or_default();
+        let read = self.report.folder.trace(&record.id);
+        let (no_turns, trace) = (why_no_turns(record, read.as_ref().err()), read.unwrap_or_default());
         let (mut pages, mut turns) = (Vec::new(), Vec::new());
         for turn in &trace.turns {
             // Planning and reporting leave the page as it is.
@@ -52,7 +53,7 @@ impl Writer<'_> {
             turns.push(json!({
                 "url": turn.url,
                 "page": pages.len() - 1,
-                "screenshot": self.screenshot(&record.id, turn)?,
+                "screenshot": self.screenshot(&record.id, turn.screenshot.as_ref())?,
                 "replies": replies.collect::<Value>(),
                 "events": turn.events,
                 "action": turn.action.as_ref().map(ToString::to_string),
@@ -80,7 +81,7 @@ impl Writer<'_> {
             "agent": record.id.agent,
             "trial": record.id.trial,
             "status": row.status,
-            "cause": row.cause(),
+            "cause": row.cause().map(Cause::in_words),
             "reason": record.under(scoring).1,
             "dissent": dissent,
             "judge": trace.judge.iter().map(|exchange| &exchange.reply.text).collect::<Vec<_>>(),
@@ -93,13 +94,36 @@ impl Writer<'_> {
             "seconds": effort.seconds,
             "pages": pages,
             "turns": turns,
+            "noTurns": no_turns,
+            "lastPage": self.last_page(record, &trace)?,
         }))
     }
 
+    fn last_page(&self, record: &Record, trace: &Trace) -> Result<Value> {
+        let shown = |url: &str, text: &str, screenshot: &Option<String>, note: Option<String>| {
+            let screenshot = self.screenshot(&record.id, screenshot.as_ref())?;
+            Ok(json!({ "url": url, "text": text, "screenshot": screenshot, "note": note }))
+        };
+        match (&trace.last_page, trace.turns.last()) {
+            (Some(LastPage { url, observation, screenshot, problem }), _) => {
+                let note = problem.as_ref().map(|problem| format!("The last page could not be read: {problem}."));
+                shown(url, observation, screenshot, note)
+            }
+            _ if record.is_error() => {
+                Ok(json!({ "note": "The error ended the episode before its last page was kept." }))
+            }
+            // Nothing was done after it.
+            (None, Some(turn)) if turn.action.is_none() => shown(&turn.url, &turn.observation, &turn.screenshot, None),
+            (None, _) => Ok(
+                json!({ "note": "The release of coact that wrote this trace did not keep the page after the last action." }),
+            ),
+        }
+    }
+
     /// Its path from the page. A report apart from its run gets a copy.
-    fn screenshot(&self, id: &EpisodeId, turn: &Turn) -> Result<Option<String>> {
+    fn screenshot(&self, id: &EpisodeId, name: Option<&String>) -> Result<Option<String>> {
         let is_plain = |name: &&String| name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-        let Some(name) = turn.screenshot.as_ref().filter(is_plain) else { return Ok(None) };
+        let Some(name) = name.filter(is_plain) else { return Ok(None) };
         let run = &self.report.folder;
         let source = run.episode(id).join(name);
         let is_there = source.symlink_metadata().is_ok_and(|found| found.is_file());
@@ -109,5 +133,17 @@ impl Writer<'_> {
             files::write(&self.out.join(&path), std::fs::read(&source).map_err(|e| Error::unreadable(&source, e))?)?;
         }
         Ok(Some(path.to_string_lossy().into_owned()))
+    }
+}
+
+/// What a reader is told in place of the turns, if there are none.
+fn why_no_turns(record: &Record, unreadable: Option<&Error>) -> String {
+    match unreadable {
+        _ if record.imported.is_some() => "Imported results have no turns.".to_owned(),
+        Some(_) if record.stop_reason == StopReason::NotRun => "This episode has not been played.".to_owned(),
+        Some(error) => {
+            format!("The trace is lost or damaged: {}", error.to_string().lines().next().unwrap_or_default())
+        }
+        None => "The episode ended before its first turn.".to_owned(),
     }
 }
