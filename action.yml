@@ -17,6 +17,11 @@ inputs:
     description: Also fail below this success rate, in percent.
   max-drop:
     description: Also fail if the rate fell by more percentage points than this.
+  max-cost-increase:
+    description: Also fail if an episode's mean cost rose by more percent than this.
+  shared-tasks:
+    description: Whether to compare only the tasks that both runs have alike, as when a pull request adds some.
+    default: "false"
   comment:
     description: Whether to comment on the pull request.
     default: "true"
@@ -87,6 +92,8 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         MIN_SUCCESS: ${{ inputs.min-success }}
         MAX_DROP: ${{ inputs.max-drop }}
+        MAX_COST_INCREASE: ${{ inputs.max-cost-increase }}
+        SHARED_TASKS: ${{ inputs.shared-tasks }}
         COMMENT: ${{ inputs.comment }}
         NAME: ${{ inputs.name }}
         OUT: ${{ inputs.out }}

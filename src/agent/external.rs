@@ -1,6 +1,5 @@
 //! An agent in another process, which speaks JSON Lines. Whatever it does wrong costs its own episode alone.
 
-use std::fs::File;
 use std::io;
 use std::process::Stdio;
 use std::time::Duration;
@@ -8,24 +7,30 @@ use std::time::Duration;
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::{Error, Fault};
-use coact_base::process::{Group, last_lines};
+use coact_base::process::Group;
 use coact_model::{Caller, Usage};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
+use tokio::task::JoinHandle;
 
-use super::program::Start;
+use super::program::{Start, Tail};
 use super::{Agent, Decision, Ending, Situation, StopReason};
 use crate::protocol::{self, Element, Observation, Reply};
 
-const MAX_LINE_BYTES: u64 = 1 << 20;
+/// For a reply and what is skipped before it.
+const MAX_REPLY_BYTES: u64 = 1 << 20;
+/// For the last words of a program that has ended to arrive.
+const LAST_WORDS: Duration = Duration::from_millis(500);
 const FORM: &str = r#"Reply with one line, as {"action": "click [3]"}"#;
 
 pub(crate) struct External {
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     /// Its standard error.
-    log: File,
+    log: Tail,
+    logging: JoinHandle<()>,
     timeout: Duration,
     usage: Usage,
     events: Vec<Value>,
@@ -34,13 +39,14 @@ pub(crate) struct External {
 
 impl External {
     pub(crate) fn start(start: &Start) -> io::Result<Self> {
-        let (group, log, timeout) = (Group::start()?, tempfile::tempfile()?, start.timeout);
+        let (group, log, timeout) = (Group::start()?, Tail::default(), start.timeout);
         let mut command = start.command(&group);
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn()?;
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (input, output) = child.stdin.zip(child.stdout).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self {
             input,
             output: BufReader::new(output),
+            logging: log.follow(child.stderr),
             log,
             timeout,
             usage: Usage::default(),
@@ -49,17 +55,27 @@ impl External {
         })
     }
 
-    /// Sends a message, and reads the next line that is not blank.
-    async fn exchange(&mut self, message: &Observation) -> io::Result<Vec<u8>> {
+    /// Sends a message, and reads the next line that is a JSON object. Taking any other line for the reply would put
+    /// every later reply one observation behind.
+    async fn exchange(&mut self, message: &Observation, skipped: &Tail) -> io::Result<Value> {
         // It may have answered and gone; if not, the read says so.
         _ = self.input.write_all(format!("{}\n", json!(message)).as_bytes()).await;
-        let (mut line, mut output) = (Vec::new(), (&mut self.output).take(MAX_LINE_BYTES));
-        while line.trim_ascii().is_empty() && output.read_until(b'\n', &mut line).await? > 0 {}
-        match output.limit() {
-            0 => Err(io::Error::other(format!("it wrote a line of more than {MAX_LINE_BYTES} bytes"))),
-            _ if line.trim_ascii().is_empty() => Err(io::Error::other("it ended without a reply")),
-            _ => Ok(line),
+        let (mut line, mut output) = (Vec::new(), (&mut self.output).take(MAX_REPLY_BYTES));
+        while output.read_until(b'\n', &mut line).await? > 0 {
+            if !line.trim_ascii().is_empty() {
+                match serde_json::from_str(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}')) {
+                    Ok(object @ Value::Object(_)) => return Ok(object),
+                    _ => skipped.add(&line),
+                }
+            }
+            line.clear();
+            // Lines that are already buffered would never let a timeout or a signal through.
+            tokio::task::coop::consume_budget().await;
         }
+        Err(io::Error::other(match output.limit() {
+            0 => format!("it wrote {MAX_REPLY_BYTES} bytes without a reply"),
+            _ => "it ended without a reply".to_owned(),
+        }))
     }
 
     fn decide(&mut self, reply: Reply, situation: &Situation<'_>) -> Result<Decision, String> {
@@ -73,9 +89,9 @@ impl External {
         }
     }
 
-    fn give_up(&mut self, reason: StopReason, problem: impl ToString) -> Decision {
-        self.events
-            .push(json!({ "event": reason, "problem": problem.to_string(), "stderr": last_lines(&mut self.log) }));
+    async fn give_up(&mut self, reason: StopReason, problem: String) -> Decision {
+        _ = tokio::time::timeout(LAST_WORDS, &mut self.logging).await;
+        self.events.push(json!({ "event": reason, "problem": problem, "stderr": self.log.text() }));
         Decision::End(Ending::without_answer(reason))
     }
 }
@@ -106,8 +122,12 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
 #[async_trait]
 impl Agent for External {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
-        Ok(match tokio::time::timeout(self.timeout, self.exchange(&message(situation))).await {
-            Ok(Ok(line)) => match serde_json::from_slice(&line) {
+        let skipped = Tail::default();
+        let heard = tokio::time::timeout(self.timeout, self.exchange(&message(situation), &skipped)).await;
+        let skipped = Some(skipped.text()).filter(|text| !text.is_empty());
+        self.events.extend(skipped.map(|text| json!({ "event": "skipped_output", "text": text })));
+        Ok(match heard {
+            Ok(Ok(object)) => match Reply::deserialize(object) {
                 Ok(Reply { protocol, .. }) if protocol > protocol::VERSION => {
                     let cause = format!("the agent needs protocol version {protocol}, which is newer than this coact");
                     return Err(Error::new(cause, "upgrade coact").into());
@@ -115,8 +135,10 @@ impl Agent for External {
                 Ok(reply) => self.decide(reply, situation).unwrap_or_else(Decision::Unreadable),
                 Err(e) => Decision::Unreadable(format!("{FORM}: {e}.")),
             },
-            Ok(Err(problem)) => self.give_up(StopReason::AgentCrashed, problem),
-            Err(_) => self.give_up(StopReason::AgentTimedOut, format!("no reply in {} s", self.timeout.as_secs())),
+            Ok(Err(problem)) => self.give_up(StopReason::AgentCrashed, problem.to_string()).await,
+            Err(_) => {
+                self.give_up(StopReason::AgentTimedOut, format!("no reply in {} s", self.timeout.as_secs())).await
+            }
         })
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use axum::Router;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use coact_base::error::{Error, Fault, Result};
+use coact_base::error::{Fault, Result};
 use coact_base::loopback::Server;
 use coact_browser::ActionSet;
 use coact_model::Caller;
@@ -48,7 +48,8 @@ struct Tools {
 }
 
 impl Mcp {
-    pub(crate) async fn start(start: Start, objective: &str, set: ActionSet) -> Result<Self> {
+    /// The inner error is the program's, and the outer one the server's.
+    pub(crate) async fn start(start: Start, objective: &str, set: ActionSet) -> Result<std::io::Result<Self>> {
         let (sender, calls) = mpsc::unbounded_channel();
         let tools = Tools { set, calls: sender };
         let settings = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
@@ -58,9 +59,7 @@ impl Mcp {
         let path = format!("/{}/mcp", uuid::Uuid::new_v4().simple());
         let server = Server::start("the MCP server", Router::new().route_service(&path, service), 0).await?;
         let program = Running::start(&start.with("COACT_MCP_URL", &(server.url() + &path)), objective);
-        let program =
-            program.map_err(|e| Error::new(format!("cannot start the agent: {e}"), "check that its command runs"))?;
-        Ok(Self { program, calls, waiting: None, events: Vec::new(), _server: server })
+        Ok(program.map(|program| Self { program, calls, waiting: None, events: Vec::new(), _server: server }))
     }
 }
 

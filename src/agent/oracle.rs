@@ -1,6 +1,6 @@
 //! The control that plays a task's reference solution, through the observation and actions of any agent.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use async_trait::async_trait;
 use coact_base::error::Fault;
@@ -12,9 +12,15 @@ use serde_json::{Value, json};
 use super::{Agent, Decision, Ending, Situation, StopReason};
 
 const PAUSE_SECONDS: f64 = 0.25;
+const MAX_NEAREST: usize = 5;
+const MAX_NAME_CHARS: usize = 80;
 
 pub(crate) struct Oracle {
     steps: VecDeque<Step>,
+    /// How many it has played.
+    played: usize,
+    /// The roles and names that it has seen while it looked for the next step's element.
+    seen: BTreeSet<(String, String)>,
     aliases: Addresses,
     search: Option<Search>,
     events: Vec<Value>,
@@ -30,7 +36,14 @@ struct Search {
 
 impl Oracle {
     pub(crate) fn new(solution: &[Step], aliases: Addresses) -> Self {
-        Self { steps: solution.iter().cloned().collect(), aliases, search: None, events: Vec::new() }
+        Self {
+            steps: solution.iter().cloned().collect(),
+            played: 0,
+            seen: BTreeSet::new(),
+            aliases,
+            search: None,
+            events: Vec::new(),
+        }
     }
 
     fn next(&mut self, page: &Observation) -> Result<Action, String> {
@@ -38,9 +51,11 @@ impl Oracle {
             let Some(step) = self.steps.front().cloned() else { return Ok(Action::Stop { answer: String::new() }) };
             let Some(action) = self.action_for(&step, page) else { return self.search_for(&step, page) };
             self.steps.pop_front();
+            self.played += 1;
             self.search = None;
+            self.seen.clear();
             if let Some(action) = action {
-                return action;
+                return action.map_err(|problem| format!("step {}: {problem}", self.played));
             }
         }
     }
@@ -91,22 +106,41 @@ impl Oracle {
         if matches!(step, Step::WaitFor(_)) {
             return Ok(Action::Wait { seconds: PAUSE_SECONDS });
         }
+        let is_candidate = |element: &&Element| element.has_id() || matches!(step, Step::See { .. });
+        let described = |element: &Element| (element.role.clone(), element.name_or_hint().to_owned());
+        self.seen.extend(page.elements.iter().filter(is_candidate).map(described));
         let view = page.progress(&Action::Scroll { direction: Direction::Down });
         let direction = match &self.search {
             None => Direction::Down,
             Some(search) if search.last_view != view => search.direction,
             Some(search) if search.direction == Direction::Down => Direction::Up,
-            Some(_) => return Err(format!("nothing on the page fits {}", json!(step))),
+            Some(_) => return Err(self.explain_miss(step)),
         };
-        let anchor = match step {
-            Step::Click(target) | Step::Hover(target) | Step::Type { target, .. } => target.after.as_deref(),
-            Step::Act { on, .. } => on.first().and_then(|target| target.after.as_deref()),
-            _ => None,
-        };
+        let anchor = step.targets().first().and_then(|target| target.after.as_deref());
         let anchor_in_view = anchor.is_some_and(|text| page.elements.iter().any(|element| shows(element, text)));
         let anchor_passed = direction == Direction::Down && anchor_in_view;
         self.search = Some(Search { direction, last_view: view, anchor_passed });
         Ok(Action::Scroll { direction })
+    }
+
+    /// Names the elements that are most like the one that is missing, as the step is usually a near miss.
+    fn explain_miss(&self, step: &Step) -> String {
+        let is_missing = |target: &&Target| !self.seen.contains(&(target.role.clone(), target.name.clone()));
+        let (role, name) = match (step, step.targets().iter().find(is_missing).or(step.targets().first())) {
+            (_, Some(target)) => (target.role.as_str(), target.name.trim_end_matches('*')),
+            (Step::See { text }, None) => ("", text.as_str()),
+            _ => ("", ""),
+        };
+        let shortened = |name: &str| name.chars().take(MAX_NAME_CHARS).collect::<String>();
+        let likeness = |(own_role, own_name): &(String, String)| {
+            let [wanted, own] = [name, own_name].map(|text| shortened(text).to_lowercase());
+            strsim::sorensen_dice(&wanted, &own) + if own_role == role { 0.3 } else { 0.0 }
+        };
+        let mut nearest = Vec::from_iter(self.seen.iter().map(|element| (likeness(element), element)));
+        nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let named = nearest.iter().take(MAX_NEAREST).map(|(_, (role, name))| format!("{role} '{}'", shortened(name)));
+        let (number, named) = (self.played + 1, Vec::from_iter(named).join(", "));
+        format!("step {number}: nothing on the page fits {}\nnearest on the page: {named}", json!(step))
     }
 }
 
@@ -118,7 +152,7 @@ fn shows(element: &Element, text: &str) -> bool {
 impl Agent for Oracle {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
         let next = match situation.previous.filter(|_| situation.previous_failed) {
-            Some(complaint) => Err(complaint.to_owned()),
+            Some(complaint) => Err(format!("step {}: {complaint}", self.played)),
             None => self.next(situation.page),
         };
         Ok(next.map(Decision::from).unwrap_or_else(|problem| {

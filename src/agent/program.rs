@@ -12,6 +12,7 @@ use coact_env::{Ending, StopReason};
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
+use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
 const MAX_OUTPUT_BYTES: usize = 8000;
@@ -123,17 +124,23 @@ impl Running {
 }
 
 impl Tail {
-    pub(super) fn follow(&self, pipe: Option<impl AsyncRead + Unpin + Send + 'static>) {
-        let (Some(mut pipe), Self(kept)) = (pipe, self.clone()) else { return };
+    /// The task ends when the pipe closes.
+    pub(super) fn follow(&self, pipe: Option<impl AsyncRead + Unpin + Send + 'static>) -> JoinHandle<()> {
+        let tail = self.clone();
         tokio::spawn(async move {
+            let Some(mut pipe) = pipe else { return };
             let mut chunk = vec![0; 1 << 16];
             while let Ok(count @ 1..) = pipe.read(&mut chunk).await {
-                let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-                kept.extend(&chunk[count.saturating_sub(MAX_OUTPUT_BYTES)..count]);
-                let surplus = kept.len().saturating_sub(MAX_OUTPUT_BYTES);
-                kept.drain(..surplus);
+                tail.add(&chunk[..count]);
             }
-        });
+        })
+    }
+
+    pub(super) fn add(&self, bytes: &[u8]) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.extend(&bytes[bytes.len().saturating_sub(MAX_OUTPUT_BYTES)..]);
+        let surplus = kept.len().saturating_sub(MAX_OUTPUT_BYTES);
+        kept.drain(..surplus);
     }
 
     pub(super) fn text(&self) -> String {

@@ -20,6 +20,15 @@ pub(super) struct Arguments {
     /// Also fail if the rate fell by more percentage points than this, significant or not
     #[arg(long, value_name = "POINTS", value_parser = percent)]
     max_drop: Option<f64>,
+    /// Also fail if an episode's mean cost rose by more than this; needs prices in both runs
+    #[arg(long, value_name = "PERCENT", value_parser = increase)]
+    max_cost_increase: Option<f64>,
+    /// Also fail if an episode's mean number of tokens rose by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = increase)]
+    max_token_increase: Option<f64>,
+    /// Compare only the tasks that both runs have alike, instead of refusing runs with other tasks
+    #[arg(long)]
+    shared_tasks: bool,
     /// Which of an episode's two scores to compare [default: that of the runs]
     #[arg(long, value_name = "RULES")]
     scoring: Option<Rules>,
@@ -29,9 +38,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let (base, new) = (entrant(&arguments.base, arguments.scoring)?, entrant(&arguments.new, arguments.scoring)?);
-    let thresholds = Thresholds { min_success: arguments.min_success, max_drop: arguments.max_drop };
-    let comparison = Comparison::new(&base, &new, thresholds)?;
+    let (mut base, mut new) =
+        (entrant(&arguments.base, arguments.scoring)?, entrant(&arguments.new, arguments.scoring)?);
+    let Arguments { min_success, max_drop, max_cost_increase, max_token_increase, .. } = *arguments;
+    let thresholds = Thresholds { min_success, max_drop, max_cost_increase, max_token_increase };
+    let comparison = Comparison::new(&mut base, &mut new, thresholds, arguments.shared_tasks)?;
     output(if arguments.json { format!("{:#}\n", comparison.json()) } else { comparison.markdown() })?;
     Ok(match comparison.gate() {
         Gate::Pass => Exit::Done,
@@ -46,9 +57,17 @@ fn entrant(text: &str, scoring: Option<Rules>) -> Result<Entrant> {
 }
 
 pub(super) fn percent(text: &str) -> Result<f64, String> {
-    let number = text.strip_suffix('%').unwrap_or(text).parse().ok().filter(|number| (0.0..=100.0).contains(number));
+    percent_up_to(text, 100.0)
+}
+
+fn increase(text: &str) -> Result<f64, String> {
+    percent_up_to(text, 10_000.0)
+}
+
+fn percent_up_to(text: &str, most: f64) -> Result<f64, String> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok().filter(|number| (0.0..=most).contains(number));
     match number {
-        None => Err("give a number from 0 to 100".to_owned()),
+        None => Err(format!("give a number from 0 to {most}")),
         // Read as 0.8%, a threshold meant as 80% would let everything through.
         Some(number) if number > 0.0 && number < 1.0 && !text.ends_with('%') => {
             Err(format!("this is in percent: write 80 for 80%, or {text}% if you mean less than 1%"))

@@ -8,16 +8,15 @@ use std::time::Duration;
 
 use clap::ArgAction;
 use coact_base::error::{Error, Result};
-use coact_browser::Browser;
 use coact_env::benchmark::{self, selected_tasks};
 use coact_env::site::ResetPolicy;
 use tokio::sync::oneshot;
 
 use super::flags::RunFlags;
-use super::{Exit, interruption, notice, output};
+use super::{Exit, interruption, notice, output, prepare, scratch_folder};
 use crate::config::{Config, TierRule};
 use crate::report::Report;
-use crate::runner::{Desk, Run, RunPlan, keep_on_resume};
+use crate::runner::{Desk, RunPlan, keep_on_resume};
 use crate::serve::Server;
 use crate::store::Folder;
 
@@ -70,13 +69,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let mut config = flags.config(None)?;
     config.run.screenshots = out.is_some() && (screenshots || config.run.screenshots);
     // It holds what a run needs while it plays, such as the judge's replies.
-    let scratch = tempfile::Builder::new().prefix("coact-").tempdir();
-    let scratch = scratch.map_err(|e| Error::unwritable(&std::env::temp_dir(), e))?;
-    let preparing = async {
-        let plan = plan(config, out.as_deref()).await?;
-        let browser = Browser::launch(&plan.config.browser).await?;
-        Run::prepare(plan, out.as_deref().unwrap_or(scratch.path()), Arc::new(browser), notice).await
-    };
+    let scratch = scratch_folder()?;
+    let preparing =
+        async { prepare(plan(config, out.as_deref()).await?, out.as_deref().unwrap_or(scratch.path())).await };
     let run = tokio::select! {
         prepared = preparing => prepared?,
         exit = &mut ended => return Ok(exit),

@@ -60,7 +60,7 @@ pub(super) struct RunFlags {
     /// Browser actions and unparsable replies that an episode may spend [default: 30]
     #[arg(long, value_name = "N", help_heading = "Agents")]
     max_steps: Option<NonZeroU32>,
-    /// Reports other than `move` that the planner of coact-fs answers [default: 3]
+    /// Reports of a failed phase that coact-fs allows before its planner must answer [default: 3]
     #[arg(long, value_name = "N", help_heading = "Agents")]
     max_exchanges: Option<u32>,
     /// The model's name at its endpoint [env: COACT_MODEL]

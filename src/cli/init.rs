@@ -24,6 +24,6 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
     }
     starter.iter().try_for_each(|(path, contents)| files::write(path, contents))?;
     let [config, tasks] = starter.map(|(path, _)| path.display().to_string());
-    notice(format!("wrote {config} and {tasks}; to try them: coact run {config} --agents oracle,noop"));
+    notice(format!("wrote {config} and {tasks}; to try them: coact check {config}"));
     Ok(Exit::Done)
 }

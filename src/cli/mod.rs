@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output, progress and notices to standard error.
 
+mod check;
 mod compare;
 mod doctor;
 mod dry_run;
@@ -9,6 +10,8 @@ mod import;
 mod init;
 mod learn;
 mod observe;
+#[cfg(test)]
+mod reference;
 mod report;
 mod run;
 mod score;
@@ -18,14 +21,18 @@ mod tasks;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use coact_base::error::{Error, Result};
 use coact_browser::Browser;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+
+use crate::runner::{Run, RunPlan};
 
 /// Runs web agents side by side in a real browser, and reports success by site and difficulty tier.
 #[derive(Parser)]
@@ -43,6 +50,9 @@ enum Command {
     /// Run agents side by side; the same --out again resumes
     #[command(after_help = EXAMPLES)]
     Run(run::Arguments),
+    /// Try out tasks with no model; exit 1 if a reference solution fails, or doing nothing passes
+    #[command(after_help = "Example:\n  coact check coact.toml")]
+    Check(check::Arguments),
     /// List the selected tasks
     #[command(after_help = "Example:\n  coact tasks --tasks webarena --sample 100 --seed 1 --json")]
     Tasks(tasks::Arguments),
@@ -83,7 +93,7 @@ enum Command {
 }
 
 const EXAMPLES: &str = "Examples:
-  coact run --agents oracle,noop --sample 5                   check the set-up, with no model
+  coact check --sample 5                                      check the set-up, with no model
   coact run --sample 20 --base-url http://localhost:8000/v1   three agents on the practice suite
   coact run --tasks miniwob --task-ids click-button           a task of a public benchmark
   coact run configs/paper.toml --out runs/paper               the paper's experiment on WebArena";
@@ -99,7 +109,9 @@ enum Exit {
 
 /// Runs the `coact` command with this process's arguments, and returns its exit code.
 pub fn run_command_line() -> ExitCode {
-    let CommandLine { verbose, command } = CommandLine::parse();
+    let in_any_case = |flag: clap::Arg| if flag.get_action().takes_values() { flag.ignore_case(true) } else { flag };
+    let given = CommandLine::command().mut_subcommands(|command| command.mut_args(in_any_case)).get_matches();
+    let CommandLine { verbose, command } = CommandLine::from_arg_matches(&given).unwrap_or_else(|e| e.exit());
     if verbose {
         // Other crates' logs could hold a key.
         let ours = Targets::new().with_target("coact", tracing::Level::DEBUG);
@@ -119,6 +131,7 @@ impl Command {
     async fn execute(self) -> Result<Exit> {
         let outcome = match self {
             Self::Run(arguments) => run::execute(arguments).await,
+            Self::Check(arguments) => check::execute(arguments).await,
             Self::Tasks(arguments) => tasks::execute(arguments).await,
             Self::Observe(arguments) => observe::execute(arguments).await,
             Self::Score(arguments) => score::execute(arguments).await,
@@ -140,6 +153,16 @@ impl Command {
         Browser::close_all().await;
         outcome
     }
+}
+
+async fn prepare(plan: RunPlan, out: &Path) -> Result<Run> {
+    let browser = Browser::launch(&plan.config.browser).await?;
+    Run::prepare(plan, out, Arc::new(browser), notice).await
+}
+
+/// For a run that keeps nothing.
+fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("coact-").tempdir().map_err(|e| Error::unwritable(&std::env::temp_dir(), e))
 }
 
 /// Unlike `print!`, does not panic when the reader has gone, as `head` does.

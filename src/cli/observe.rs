@@ -7,7 +7,7 @@ use coact_base::error::{Error, Result};
 use coact_base::files;
 use coact_browser::{Aliases, Browser, Reach, Session, Setting, describe_blocked};
 use coact_env::Sites;
-use coact_env::site::session_cookie;
+use coact_env::site::{Launch, session_cookie};
 use coact_practice::PracticeSite;
 use url::Url;
 
@@ -17,7 +17,7 @@ use crate::config::Config;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Any page, or one of a practice site, signed in, as http://shopping.test/cart
+    /// Any page, or one of a practice site or a site of --config by its name, as http://shopping.test/cart
     url: String,
     /// A config file; the page's site is reached and logged in to as it says
     #[arg(long, value_name = "CONFIG.toml")]
@@ -43,7 +43,12 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let mut setting = Setting::default();
     let origin = url.origin().ascii_serialization();
     let mut practice = None;
-    if let Some(name) = PracticeSite::names().into_iter().find(|name| Aliases::alias_of(name, true) == origin) {
+    let mut started = None;
+    if let Some((name, site)) = config.sites.iter().find(|(name, _)| Aliases::alias_of(name, false) == origin) {
+        started = Launch::start_alone(name, site).await?;
+        let address = started.as_ref().map(|server| &server.replica.url).or(site.url.as_ref());
+        address.iter().for_each(|address| setting.aliases.add(address.trim_end_matches('/'), &origin));
+    } else if let Some(name) = PracticeSite::names().into_iter().find(|name| Aliases::alias_of(name, true) == origin) {
         let site = practice.insert(PracticeSite::start(name, 0).await?);
         setting.aliases.add(&site.url(), &origin);
         setting.cookies.push(session_cookie(site));
@@ -52,9 +57,10 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     setting.reach = Reach::new([pages[0].as_str()], &config.browser.allow);
 
     let browser = Arc::new(Browser::launch(&config.browser).await?);
-    if let Some(site) = Sites::serving(&pages[0], &config.sites)? {
+    let configured = Sites::serving(&pages[0], &config.sites)?;
+    if let Some(site) = started.as_ref().map(|server| &server.replica).or(configured.as_ref()) {
         site.probe(&config.browser.allow).await?;
-        setting = site.setting(&config.browser.allow);
+        setting = Setting { aliases: setting.aliases, ..site.setting(&config.browser.allow) };
         site.log_in(&mut setting, &browser, &config.browser.allow).await?;
     } else if let Some(path) = arguments.config.filter(|_| practice.is_none()) {
         notice(format!("warning: no site in {} has the `url` {origin}, so nobody is logged in", path.display()));

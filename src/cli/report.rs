@@ -32,10 +32,7 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
         }
         // A lone shard with --out is a merge, so that a job which lost the other shards fails.
         ([run], Some(out)) if Folder::at(run).manifest()?.shard.is_none() => {
-            if Folder::at(out).holds_run() {
-                let cause = format!("{} holds another run, whose reports would be overwritten", out.display());
-                return Err(Error::new(cause, "choose another --out"));
-            }
+            Folder::at(out).refuse_run("choose another --out, or its reports would be overwritten")?;
             (run, out)
         }
         (shards, Some(out)) => {

@@ -4,15 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use coact_base::error::Result;
-use coact_browser::Browser;
 use coact_env::benchmark::selected_tasks;
 
 use super::flags::RunFlags;
 use super::status_bar::StatusBar;
-use super::{Exit, dry_run, interruption, notice, output};
+use super::{Exit, dry_run, interruption, notice, output, prepare};
 use crate::config::Replay;
 use crate::report::Report;
-use crate::runner::{Referee, Run, RunPlan, keep_on_resume};
+use crate::runner::{Referee, RunPlan, keep_on_resume};
 use crate::stats::Decided;
 use crate::store::Folder;
 
@@ -64,12 +63,8 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     }
 
     let mut interrupted = std::pin::pin!(interruption()?);
-    let preparing = async {
-        let browser = Browser::launch(&plan.config.browser).await?;
-        Run::prepare(plan, &out, Arc::new(browser), notice).await
-    };
     let run = tokio::select! {
-        prepared = preparing => Arc::new(prepared?),
+        prepared = prepare(plan, &out) => Arc::new(prepared?),
         () = &mut interrupted => return Ok(Exit::Interrupted),
     };
     notice(format!(

@@ -7,9 +7,9 @@ use coact_base::error::{Error, Result};
 use coact_base::files::{self, plain};
 use coact_env::benchmark::all_tasks;
 use coact_env::score::{Capture, Checks, Rules, Verdict};
-use coact_task::{Id, Selection, Task};
+use coact_task::{Id, Selection, Task, tidy};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Exit, notice, output};
 use crate::import::assumed_addresses;
@@ -61,12 +61,18 @@ fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<Id, &Ta
         let (task, played) = tasks.get(&id.task_id).zip(played.get(&id.task_id)).ok_or_else(unknown)?;
         let (checks, record) = (Checks::of(task)?, folder.record(&id));
         let (recorded, reason) = record.under(arguments.scoring);
-        let verdict = match if record.is_error() { None } else { folder.trace(&id)?.capture } {
-            Some(mut capture) => {
+        let unscored = |reason: &str| Verdict { passed: None, reason: reason.to_owned() };
+        let verdict = match folder.trace(&id).map(|trace| trace.capture) {
+            _ if record.is_error() => unscored(reason),
+            Err(damage) => {
+                notice(format!("warning: {damage}"));
+                unscored("its trace.json cannot be read")
+            }
+            Ok(None) => unscored(reason),
+            Ok(Some(mut capture)) => {
                 checks.adopt(&mut capture, &Checks::of(played)?);
                 checks.verdict(&capture, arguments.scoring)
             }
-            None => Verdict { passed: None, reason: reason.to_owned() },
         };
         let (score, reason) = (verdict.passed.map(u8::from), verdict.reason);
         let row = json!({ "task_id": id.task_id, "agent": id.agent, "trial": id.trial, "score": score, "reason": reason, "recorded": recorded });
@@ -84,14 +90,21 @@ fn score_answers(arguments: &Arguments, tasks: &HashMap<Id, &Task>) -> Result<St
     let mut scored = String::new();
     for (entry, number) in entries.into_iter().zip(1..) {
         let invalid = |cause: String| Error::new(format!("{file}, entry {number}: {cause}"), hint);
-        let Value::Object(mut fields) = entry else { return Err(invalid("not a JSON object".to_owned())) };
-        let row: Row = serde_path_to_error::deserialize(&fields).map_err(|e| invalid(e.to_string()))?;
-        if !fields.contains_key("answer") && !fields.contains_key("final_url") {
+        let tidied = tidy(&entry).map_err(invalid)?;
+        let mut fields: Map<String, Value> =
+            serde_json::from_str(entry.get()).map_err(|_| invalid("not a JSON object".to_owned()))?;
+        let row: Row = serde_path_to_error::deserialize(&tidied).map_err(|e| invalid(e.to_string()))?;
+        let has_answer = tidied.get("answer").is_some();
+        if !has_answer && tidied.get("final_url").is_none() {
             return Err(invalid("it has neither `answer` nor `final_url`".to_owned()));
+        }
+        // A number would be printed in another spelling than the one that is scored.
+        if let Some(answer) = fields.get_mut("answer").filter(|own| own.is_number() && plain(own) != row.answer) {
+            answer.clone_from(&row.answer);
         }
         let task = tasks.get(&row.task_id).ok_or_else(|| invalid(format!("there is no task {}", row.task_id)))?;
         let checks = Checks::of(task)?;
-        let verdict = match fields.contains_key("answer") || !checks.read_answer() {
+        let verdict = match has_answer || !checks.read_answer() {
             true => checks.verdict(&capture(row, task), arguments.scoring),
             false => Verdict { passed: None, reason: "needs the answer".to_owned() },
         };

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use coact_base::error::{Error, Result};
 use coact_base::process::CommandLine;
+use coact_base::words::any_case;
 use coact_model::Role;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -40,24 +41,39 @@ const DEFAULT_EPISODE_SECONDS: u32 = 900;
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentConfig {
-    /// The built-in agent that it starts from.
+    /// The built-in agent that it starts from; by default the one of its name.
     pub(super) kind: Option<String>,
-    /// Or a program, and how long it may take: over a reply of the agent protocol, or else over the episode.
+    /// Or a program of your own: a shell command, or a list of the program and its arguments.
     command: Option<CommandLine>,
+    /// The time that the program has for a reply (300), or for the episode if it drives the browser or uses MCP (900).
     timeout_seconds: Option<NonZeroU32>,
+    /// How the program acts: by the line `protocol` (the default), on the `browser` itself, or through `mcp`.
+    #[serde(deserialize_with = "any_case")]
     drives: Option<Drives>,
-    /// Whether the program calls its model through us.
+    /// Whether its model calls go through `coact`, which counts and records them. By default they do, except on the
+    /// line protocol.
     proxy: Option<bool>,
+    /// Whether it gets your home folder and not an empty one. By default it does only on the line protocol.
     keep_home: Option<bool>,
+    /// A file of instructions for each role (`react`, `planner`, `executor` or `computer`), as `{ react = "mine.txt"
+    /// }`.
     pub(super) prompts: BTreeMap<Role, PathBuf>,
     /// For each role, the keys in which its model differs from `[model]`.
     pub(super) models: BTreeMap<Role, Map<String, Value>>,
+    /// Gives a CoAct agent the forced stop, after this many exchanges.
     pub(super) max_exchanges: Option<u32>,
+    /// Whether each step of a plan must show evidence that it is done, as in `coact-evidence`.
     evidence: Option<bool>,
+    /// With evidence, the tries at each step; 3 by default.
     pub(super) attempts: Option<NonZeroU32>,
+    /// Where the planner looks up the site, as in `coact-search`: `practice`, a folder of guides, or the address of a
+    /// SearXNG.
     pub(super) search: Option<String>,
+    /// Whether the executor is reminded of what it has already tried on a page, as in `coact-memory`.
     pub(super) memory: Option<bool>,
+    /// Whether a ReAct agent sees all that it has said and done, as in `react-history`.
     pub(super) history: Option<bool>,
+    /// A file from `coact learn`, whose lessons the planner is given.
     pub(super) lessons: Option<PathBuf>,
     /// What its paths are relative to.
     #[serde(skip)]
@@ -80,9 +96,8 @@ pub(crate) enum Kind {
 }
 
 /// How a program acts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::EnumString)]
-#[serde(rename_all = "lowercase", try_from = "String")]
-#[strum(ascii_case_insensitive)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Drives {
     /// By lines on its standard output.
     #[default]
@@ -90,14 +105,6 @@ pub(crate) enum Drives {
     /// Over the DevTools socket of a browser that it is handed.
     Browser,
     Mcp,
-}
-
-impl TryFrom<String> for Drives {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.trim().parse().map_err(|_| format!("unknown value `{text}`, expected browser, mcp or protocol"))
-    }
 }
 
 /// An agent in a program of its own.

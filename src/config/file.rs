@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use coact_base::error::{Error, Result};
 use coact_base::files::{self, variable};
+use coact_base::words::any_case;
 use coact_browser::BrowserConfig;
 use coact_env::Sites;
 use coact_env::benchmark::Source;
@@ -48,29 +49,42 @@ pub(crate) struct Replay {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RunConfig {
+    /// Built-in agents, and those of `[agents.NAME]`.
     pub(crate) agents: Vec<String>,
+    /// Episodes for each agent and task.
     pub(crate) trials: NonZeroU32,
+    /// Episodes at once, each with a browser.
     pub(crate) jobs: NonZeroUsize,
+    /// The run folder; by default `runs/` and the time.
     pub(crate) out: Option<PathBuf>,
     /// How often an episode in error is started again.
     pub(crate) retries: u32,
-    /// For a verifier, or a task's `command`.
+    /// The time for a task's `command` or `setup_command`, or for a benchmark's verifier.
     pub(crate) check_timeout_seconds: NonZeroU32,
+    /// When a site that tasks change is put back: before each `agent`, or each `episode`.
+    #[serde(deserialize_with = "any_case")]
     pub(crate) reset: ResetPolicy,
+    /// The rules that the tables use: WebArena's own (`reference`), or with their known mistakes mended (`strict`).
+    #[serde(deserialize_with = "any_case")]
     pub(crate) scoring: Rules,
+    /// Difficulty as labelled beforehand (`fixed`), or by the CoAct paper's rule from the results (`outcome`).
+    #[serde(deserialize_with = "any_case")]
     pub(crate) tiers: TierRule,
-    /// In US dollars.
+    /// The US dollars that one command may spend; needs prices. Requests that are under way still finish.
     pub(crate) max_cost: Option<f64>,
-    /// For all jobs and models together.
+    /// A limit on model calls, for all jobs and models together. The calls are evenly spaced.
     pub(crate) requests_per_minute: Option<NonZeroU32>,
-    /// Keeps a screenshot of each page, for the report.
+    /// Keep a picture of each page, for the report.
     pub(crate) screenshots: bool,
     #[serde(skip)]
     pub(crate) replay: Option<Replay>,
     /// Its episodes are played by the clients of `coact env`.
     #[serde(skip)]
     pub(crate) is_served: bool,
-    /// Shows the paper's figures beside the run's own.
+    /// It tries out the tasks for `coact check`, so a task need not have a solution.
+    #[serde(skip)]
+    pub(crate) is_check: bool,
+    /// Show the CoAct paper's figures beside the run's own.
     pub(crate) published: bool,
 }
 
@@ -91,6 +105,7 @@ impl Default for RunConfig {
             screenshots: false,
             replay: None,
             is_served: false,
+            is_check: false,
             published: false,
         }
     }
@@ -136,7 +151,7 @@ impl Config {
         let invalid = |cause: String| {
             Error::new(
                 format!("{}: {}", path.display(), cause.trim_end()),
-                "correct it; docs/configuration.md lists every key",
+                "correct it; docs/reference.md lists every key",
             )
         };
         let text = files::read_text(path)?;

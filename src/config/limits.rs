@@ -10,16 +10,19 @@ const CALLS_PER_STEP: u32 = 4;
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Limits {
-    /// Browser actions and unparsable replies.
+    /// Browser actions and unreadable replies in an episode.
     pub(crate) max_steps: NonZeroU32,
-    /// Ends an agent that talks without acting.
+    /// Ends an agent that talks without acting. By default `4 × (max_steps + max_exchanges + 2)`.
     max_model_calls: Option<NonZeroU32>,
-    /// In a row.
+    /// Unreadable replies in a row.
     max_unparsable: NonZeroU32,
-    /// Of one action on one unchanged page, in a row.
+    /// The same action on an unchanged page, in a row.
     max_repeats: NonZeroU32,
+    /// How often the executor of `coact-fs` may report that a phase has failed before the planner must answer.
     pub(crate) max_exchanges: u32,
+    /// The phases in one of CoAct's plans.
     pub(crate) max_phases: NonZeroUsize,
+    /// The actions that CoAct's executor takes before it must report.
     pub(crate) phase_actions: NonZeroU32,
 }
 

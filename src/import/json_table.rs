@@ -2,16 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use coact_base::files::split_entries;
 use coact_task::{Row, Table};
 use serde_json::value::RawValue;
 
 /// A number keeps its spelling, as `12.50` is another answer than `12.5`.
 pub(super) fn parse(text: &str) -> Result<Table, String> {
-    let mut items: Vec<&RawValue> = Vec::new();
-    for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
-        let value = value.map_err(|e| format!("it is not valid JSON: {e}"))?;
-        items.extend(serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]));
-    }
+    let items = split_entries(text).map_err(|e| format!("it is not valid JSON: {e}"))?;
     let (mut table, mut places) = (Table { columns: Vec::new(), rows: Vec::new() }, HashMap::new());
     let (mut counted, mut line) = (0, 1);
     for item in items {

@@ -19,7 +19,7 @@ pub(super) fn by_agent_and_tier(report: &Report) -> Table {
         ["agent", "tier", "failures"].map(String::from).into_iter().chain(names),
     );
     for agent in &report.manifest.agents {
-        for tier in report.tiers().into_iter().map(Some).chain([None]) {
+        for tier in report.tiers_and_all() {
             let rows = report
                 .rows
                 .iter()

@@ -5,6 +5,8 @@ mod causes;
 mod charts;
 mod compare;
 mod csv_files;
+mod effort;
+mod failures;
 mod formats;
 mod html;
 mod imported;
@@ -18,6 +20,7 @@ mod summary;
 mod tiers;
 mod trials;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
@@ -50,6 +53,7 @@ struct Row {
     task: TaskLabel,
     record: Record,
     status: Status,
+    has_damaged_trace: OnceCell<bool>,
 }
 
 impl Report {
@@ -67,7 +71,12 @@ impl Report {
                 // A record that is lost or damaged has no known figures either.
                 record.imported.get_or_insert_default();
             }
-            Row { task: task.clone(), status: record.under(manifest.scoring).0, record }
+            Row {
+                task: task.clone(),
+                status: record.under(manifest.scoring).0,
+                record,
+                has_damaged_trace: OnceCell::new(),
+            }
         };
         let mut rows: Vec<Row> = manifest.episodes().map(row).collect();
         if manifest.tiers == TierRule::Outcome {
@@ -81,7 +90,7 @@ impl Report {
         csv_files::write_summary(self, &folder.join("summary.csv"))?;
         junit::write(self, &folder.join("junit.xml"))?;
         let summary = Summary::of(self);
-        files::write(&folder.join("summary.md"), markdown::document(&summary))?;
+        files::write(&folder.join("summary.md"), markdown::document(&summary, self))?;
         charts::write(self, folder)?;
         html::write(self, &summary, folder)
     }
@@ -115,6 +124,17 @@ impl Report {
     fn tiers(&self) -> Vec<Tier> {
         let unclassified = self.rows.iter().map(|row| row.task.tier).find(|tier| *tier == Tier::Unclassified);
         [Tier::Easy, Tier::Medium, Tier::Hard].into_iter().chain(unclassified).collect()
+    }
+
+    /// Whether a figure for each tier says more than the one for all tasks.
+    fn has_several_tiers(&self) -> bool {
+        self.rows.iter().any(|row| row.task.tier != self.rows[0].task.tier)
+    }
+
+    /// The rows of a table by tier. No tier means all of them.
+    fn tiers_and_all(&self) -> Vec<Option<Tier>> {
+        let tiers = if self.has_several_tiers() { self.tiers() } else { Vec::new() };
+        tiers.into_iter().map(Some).chain([None]).collect()
     }
 
     /// Each agent's rate on each site and tier that has episodes, with the margins.

@@ -6,6 +6,7 @@ use std::path::Path;
 use coact_browser::describe_blocked;
 use coact_env::score::Rules;
 use coact_env::{StopReason, benchmark};
+use coact_task::Tier;
 
 use super::blocks::Prose;
 use super::{Report, Row, imported};
@@ -45,17 +46,17 @@ pub(super) fn setting(report: &Report) -> Prose {
     });
     let text = replay.or(imported::provenance(report)).unwrap_or_default()
         + &format!(
-            "Tasks: {}, from {}. Trials: {}.{}{} Scoring: {}. Tiers: {}.",
+            "Tasks: {}, from {}. Trials: {}.{}{} Scoring: {}.{}",
             manifest.tasks.len(),
             described.collect::<Vec<_>>().join(" and "),
             manifest.trials,
             named("Model", &manifest.model).unwrap_or_default(),
             named("Judge", &manifest.judge).unwrap_or_default(),
             imported::scoring(report).unwrap_or(scoring),
-            if manifest.tiers == TierRule::Fixed {
-                "fixed"
-            } else {
-                "by outcome, so hard is 0 for react and coact by definition"
+            match manifest.tiers {
+                TierRule::Fixed if manifest.tasks.iter().all(|task| task.tier == Tier::Unclassified) => "",
+                TierRule::Fixed => " Tiers: fixed.",
+                TierRule::Outcome => " Tiers: by outcome, so hard is 0 for react and coact by definition.",
             },
         );
     Prose::text(text)
@@ -69,12 +70,15 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
     // A fault in an episode replaces its stop reason, so any other error came afterwards.
     let in_evaluator =
         |row: &Row| row.status == Status::Error && !not_run(row) && row.record.stop_reason != StopReason::Error;
-    let groups: [Group<'_>; 8] = [
+    let groups: [Group<'_>; 9] = [
         ("Not run yet, and counted as errors", &not_run),
         ("In error, and counted as not solved; the same command runs them again", &|row| {
             row.status == Status::Error && !not_run(row) && !in_evaluator(row)
         }),
         ("In error in WebArena-Verified's evaluator, and counted as not solved; episodes.csv says why", &in_evaluator),
+        ("Warning: `trace.json` is damaged; the score stands until the same command plays it again", &|row| {
+            report.has_damaged_trace(row)
+        }),
         ("Waiting for WebArena-Verified's evaluator", &|row| row.status == Status::Unscored),
         ("Warning: replies were cut off at the limit on tokens, so raise `max_tokens` under [model]", &|row| {
             row.record.cut_off > 0
@@ -146,6 +150,13 @@ fn for_shell(path: &Path) -> String {
     let text = path.display().to_string();
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+impl Report {
+    /// The traces are most of a run's bytes, so they are read for this once, and only if it is asked.
+    fn has_damaged_trace(&self, row: &Row) -> bool {
+        *row.has_damaged_trace.get_or_init(|| self.folder.damage_to_trace(&row.record.id).is_some())
+    }
 }
 
 impl Row {

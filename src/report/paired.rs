@@ -8,9 +8,9 @@ use crate::stats::MIN_TEMPLATES;
 /// Beyond this, the overview keeps to the pairs with the first agent.
 const MAX_SHORT_ROWS: usize = 6;
 
-pub(super) const CHANGE_COLUMNS: [&str; 4] = ["difference", "95% interval", "won/lost", "p"];
+const CHANGE_COLUMNS: [&str; 4] = ["difference", "95% interval", "won/lost", "p"];
 
-pub(super) const METHOD: &str = "Differences are in percentage points, on each task's mean across trials. The interval \
+const METHOD: &str = "Differences are in percentage points, on each task's mean across trials. The interval \
     is from a bootstrap over templates. p is from a two-sided sign-flip test over templates, with Holm's correction \
     for the number of pairs, and is significant up to 0.05.";
 
@@ -69,7 +69,7 @@ fn finding(pairing: &Pairing<'_>) -> String {
 }
 
 /// Under [`CHANGE_COLUMNS`].
-pub(super) fn change_cells(case: &Case) -> [String; 4] {
+fn change_cells(case: &Case) -> [String; 4] {
     let differences = &case.differences;
     let interval = differences.interval().map(|(low, high)| format!("{:+.1} to {:+.1}", 100.0 * low, 100.0 * high));
     [

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use coact_task::Id;
 use serde::Serialize;
 
+use super::effort::MeanEffort;
 use super::{Rate, Report, Row};
 use crate::stats::{ALPHA, Differences, TaskPair, holm};
 use crate::store::Status;
@@ -14,6 +15,7 @@ pub(super) struct Side<'a> {
     pub(super) agent: &'a str,
     pub(super) trials: u32,
     pub(super) rate: Rate,
+    pub(super) effort: MeanEffort,
     /// Each task's trials, by its id.
     pub(super) tasks: BTreeMap<&'a Id, Vec<&'a Row>>,
 }
@@ -53,7 +55,13 @@ impl<'a> Side<'a> {
         for row in report.rows.iter().filter(|row| row.record.id.agent == agent) {
             tasks.entry(&row.task.task_id).or_default().push(row);
         }
-        Self { agent, trials: report.manifest.trials, rate: report.rate(agent, None, None), tasks }
+        Self {
+            agent,
+            trials: report.manifest.trials,
+            rate: report.rate(agent, None, None),
+            effort: MeanEffort::of(report, agent),
+            tasks,
+        }
     }
 
     /// Episodes in error, not run or waiting for a score.

@@ -63,6 +63,10 @@ impl Rate {
         self.interval().map_or("-".to_owned(), |(low, high)| format!("{low:.1} to {high:.1}"))
     }
 
+    pub(super) fn with_interval(&self) -> String {
+        self.interval().map_or(self.to_string(), |_| format!("{self}, {}", self.interval_text()))
+    }
+
     fn in_percent(&self, (low, high): (f64, f64)) -> Option<(f64, f64)> {
         self.percent().filter(|_| !self.is_biased).map(|_| (100.0 * low, 100.0 * high))
     }

@@ -3,7 +3,7 @@
 use coact_env::score::Rules;
 
 use super::blocks::{Block, Prose, Table};
-use super::{Report, causes, imported, notes, paired, published, trials};
+use super::{Report, causes, effort, imported, notes, paired, published, trials};
 
 pub(super) struct Summary {
     /// Which tasks these are, and how they were run and scored.
@@ -15,8 +15,9 @@ pub(super) struct Summary {
 
 impl Summary {
     pub(super) fn of(report: &Report) -> Self {
-        let mut overview =
-            vec![Block::Table(by_site(report)), Block::Table(by_tier(report, "Success by tier", None, None))];
+        let (has_sites, has_tiers) = (report.sites().len() > 1, report.has_several_tiers());
+        let mut overview = vec![Block::Table(by_site(report))];
+        overview.extend(has_tiers.then(|| Block::Table(by_tier(report, "Success by tier", None, None))));
         if report.manifest.published {
             let site = published::TIERED_SITE;
             let title = format!("Success by tier on {site}");
@@ -26,13 +27,13 @@ impl Summary {
         let pairings = paired::pairings(report);
         overview.extend(paired::overview(&pairings).map(Block::Table));
 
-        let mut detail = vec![Block::Table(by_site_and_tier(report))];
+        let mut detail = Vec::from_iter(has_sites.then(|| Block::Table(by_site_and_tier(report))));
         detail.extend(paired::detail(&pairings).into_iter().flatten());
         let is_played = report.manifest.imported.is_none();
         let disagreements = if is_played { disagreements(report) } else { imported::disagreements(report) };
         let disagreements = Some(disagreements).filter(|table| !table.rows.is_empty());
         let causes = is_played.then(|| causes::by_agent_and_tier(report));
-        let tables = [trials::pass_rates(report), causes, Some(effort(report)), disagreements];
+        let tables = [trials::pass_rates(report), causes, Some(effort::by_agent(report)), disagreements];
         detail.extend(tables.into_iter().flatten().map(Block::Table));
         Self { setting: notes::setting(report), overview, caveats: notes::caveats(report), detail }
     }
@@ -43,8 +44,10 @@ impl Summary {
 }
 
 fn by_site(report: &Report) -> Table {
-    let sites = report.sites();
-    let columns: Vec<String> = sites.iter().copied().chain(["all", "95% interval"]).map(String::from).collect();
+    let mut sites = report.sites();
+    // One site's rate is that of all.
+    let pooled = sites.pop_if(|_| report.sites().len() == 1 && !report.manifest.published).unwrap_or("all");
+    let columns: Vec<String> = sites.iter().copied().chain([pooled, "95% interval"]).map(String::from).collect();
     let mut table =
         Table::new("Success by site, in percent (solved/episodes)", ["agent".to_owned()].iter().chain(&columns));
     for agent in &report.manifest.agents {
@@ -61,9 +64,13 @@ fn by_site(report: &Report) -> Table {
 fn by_tier(report: &Report, title: &str, site: Option<&str>, paper: Option<&published::Table>) -> Table {
     let tiers = report.tiers();
     let columns: Vec<String> = tiers.iter().map(ToString::to_string).collect();
+    // With several sites, the table by site and tier has them.
+    let has_intervals = site.is_none() && report.sites().len() == 1;
+    let title = if has_intervals { &format!("{title}, with 95% intervals") } else { title };
     let mut table = Table::new(title, ["agent".to_owned()].iter().chain(&columns));
     for agent in &report.manifest.agents {
-        let cells = tiers.iter().map(|tier| report.rate(agent, site, Some(*tier)).to_string());
+        let rates = tiers.iter().map(|tier| report.rate(agent, site, Some(*tier)));
+        let cells = rates.map(|rate| if has_intervals { rate.with_interval() } else { rate.to_string() });
         table.add_row([agent.clone()].into_iter().chain(cells));
     }
     table.rows.extend(paper.into_iter().flat_map(|paper| paper.rows_under(&columns)));
@@ -73,7 +80,7 @@ fn by_tier(report: &Report, title: &str, site: Option<&str>, paper: Option<&publ
 fn by_site_and_tier(report: &Report) -> Table {
     let mut table = Table::new("Success by site and tier", ["site", "tier", "agent", "success", "95% interval"]);
     for site in report.sites().into_iter().map(Some).chain([None]) {
-        for tier in report.tiers().into_iter().map(Some).chain([None]) {
+        for tier in report.tiers_and_all() {
             for agent in &report.manifest.agents {
                 let rate = report.rate(agent, site, tier);
                 let tier = tier.map_or("all".to_owned(), |tier| tier.to_string());
@@ -82,32 +89,6 @@ fn by_site_and_tier(report: &Report) -> Table {
                 }
             }
         }
-    }
-    table
-}
-
-fn effort(report: &Report) -> Table {
-    let mut table = Table::new(
-        "Effort, as the mean of an episode",
-        ["agent", "steps", "model calls", "prompt tokens", "completion tokens"],
-    );
-    for agent in &report.manifest.agents {
-        let played: Vec<_> =
-            report.rows.iter().map(|row| &row.record).filter(|r| r.id.agent == *agent && !r.is_error()).collect();
-        let figures: Vec<_> = played
-            .iter()
-            .map(|r| r.effort())
-            .map(|e| [e.steps, e.model_calls, e.prompt_tokens, e.completion_tokens])
-            .collect();
-        let means = [0, 1, 2, 3].map(|column| {
-            let known: Vec<f64> = figures.iter().filter_map(|own| Some(own[column]? as f64)).collect();
-            if known.is_empty() {
-                "-".to_owned()
-            } else {
-                format!("{:.1}", known.iter().sum::<f64>() / known.len() as f64)
-            }
-        });
-        table.add_row([agent.clone()].into_iter().chain(means));
     }
     table
 }

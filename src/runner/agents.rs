@@ -25,9 +25,12 @@ pub(super) async fn make(
 ) -> Result<Box<dyn Agent>, Fault> {
     let (variant, config, task) = (&run.plan.agents[planned.agent], &run.plan.config, &planned.task);
     if let Some(start) = start(variant, relay) {
+        let unstarted = |e| cannot_start(variant, &e);
         return Ok(match variant.drives(Drives::Mcp) {
-            true => Box::new(Mcp::start(start, episode.objective(), config.browser.action_set()).await?),
-            false => Box::new(External::start(&start).map_err(|e| cannot_start(variant, &e))?),
+            true => {
+                Box::new(Mcp::start(start, episode.objective(), config.browser.action_set()).await?.map_err(unstarted)?)
+            }
+            false => Box::new(External::start(&start).map_err(unstarted)?),
         });
     }
     if let Some(client) = planned.client.lock().ok().and_then(|mut client| client.take()) {

@@ -55,6 +55,7 @@ fn fits_version_1(plan: &RunPlan) -> bool {
     let is_new = |agent: &Variant| agent.kind == Kind::Computer || agent.has_proxy() || agent.drives(Drives::Browser);
     !ids.any(|id| matches!(id, Id::Name(_)))
         && !plan.agents.iter().any(is_new)
+        && plan.tasks.iter().all(|task| task.setup_command.is_none())
         && browser.action_set() == ActionSet::Webarena
         && !browser.observation.has_picture()
 }

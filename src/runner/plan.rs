@@ -146,7 +146,9 @@ impl RunPlan {
 fn check_agents(config: &Config, agents: &[Variant], tasks: &[Task]) -> Result<()> {
     let has_oracle = agents.iter().any(|agent| agent.kind == Kind::Oracle);
     let has_both = TierRule::deciding_agents(agents.iter().map(|agent| agent.name.as_str())).is_some();
-    let (cause, hint) = if let Some(task) = tasks.iter().find(|task| task.solution.is_empty() && has_oracle) {
+    let (cause, hint) = if let Some(task) =
+        tasks.iter().find(|task| task.solution.is_empty() && has_oracle && !config.run.is_check)
+    {
         (
             format!("task {} has no `solution` for oracle to play", task.task_id),
             "add one, name a file of them with --solutions, or drop oracle from --agents",

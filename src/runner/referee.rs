@@ -11,7 +11,7 @@ use coact_task::{Id, Task};
 
 use super::plan::RunPlan;
 use crate::stats::{Decided, SequentialTest};
-use crate::store::{Against, EpisodeId, Folder, Record, Status, TaskLabel};
+use crate::store::{Against, EpisodeId, Folder, Mismatch, Record, Status, TaskLabel, TaskSet};
 
 pub(crate) struct Referee {
     base: String,
@@ -73,10 +73,7 @@ impl Referee {
         let (manifest, run) = (folder.manifest()?, folder.path.display());
         let only = manifest.agents.first().filter(|_| manifest.agents.len() == 1);
         let agent = named.or(only.cloned()).unwrap_or(plan.agents[0].name.clone());
-        if !manifest.agents.contains(&agent) {
-            let hint = format!("write it as {run}:AGENT, with one of {}", manifest.agents.join(", "));
-            return Err(Error::new(format!("{run} has no agent `{agent}`"), hint));
-        }
+        manifest.require_agent(&agent, &run.to_string())?;
         if manifest.stopped_after().is_some() {
             return Err(Error::new(
                 format!("{run} stopped early, so it is no baseline"),
@@ -84,10 +81,15 @@ impl Referee {
             ));
         }
         let suite = plan.tasks.iter().find_map(|task| benchmark::of(task).suite());
-        let has_other_suite = suite.zip(manifest.suite.as_ref()).is_some_and(|(now, then)| now.sha256 != then.sha256);
-        if manifest.tasks_sha256 != coact_task::hash(&plan.tasks) || has_other_suite {
+        let other_suite = manifest.suite.as_ref().zip(suite).and_then(|(then, now)| then.difference(&now));
+        let other_tasks = (manifest.tasks_sha256 != coact_task::hash(&plan.tasks)).then(|| {
+            let mismatch =
+                Mismatch::between(&TaskSet::of_run(&folder, &manifest), &TaskSet::new("this run", &plan.tasks));
+            format!("other tasks ({})", mismatch.describe().unwrap_or("see its tasks.json".to_owned()))
+        });
+        if let Some(cause) = other_suite.or(other_tasks) {
             let hint = "run both with the same version of coact, --tasks, --sites, --task-ids, --sample and --seed";
-            return Err(Error::new(format!("{run} has other tasks than this run"), hint));
+            return Err(Error::new(format!("{run} and this run have {cause}"), hint));
         }
 
         let scoring = plan.config.run.scoring;

@@ -65,7 +65,7 @@ impl Run {
         if is_resumed {
             resume(&mut manifest, &folder)?;
         }
-        let earlier: Vec<Record> = plan.episodes.iter().map(|episode| folder.record(&episode.id)).collect();
+        let earlier: Vec<Record> = plan.episodes.iter().map(|episode| folder.record_to_resume(&episode.id)).collect();
         earlier.iter().filter_map(Record::damage).for_each(|damage| notice(format!("{damage}; playing it again")));
         let recording = plan.config.run.replay.as_ref().map(|replay| Folder::at(&replay.run).replies());
         let replies = Arc::new(Replies::new(folder.replies(), recording, Arc::clone(&plan.env.secrets)));

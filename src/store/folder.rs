@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 use coact_base::error::{Error, Result};
 use coact_base::files;
 use coact_base::secrets::Secrets;
-use coact_env::StopReason;
 use coact_model::Prompts;
 use coact_task::Task;
 
 use super::against::Against;
 use super::imported::Imported;
 use super::manifest::{FORMAT_VERSION, Manifest};
-use super::record::{EpisodeId, ImportedRecord, Outcome, Record, Trace, Turn};
+use super::record::{EpisodeId, ImportedRecord, Record, Trace, Turn};
 
 pub(super) const PROMPTS: &str = "prompts.json";
 /// A recording with no prompts of its own was made with these. Never edit them.
@@ -22,6 +21,7 @@ const FIRST_RELEASE_PROMPTS: &str = include_str!("first_release_prompts.json");
 /// The turns of an episode that is being played, a line each.
 const LIVE: &str = "live.jsonl";
 const RESULT: &str = "result.json";
+const TRACE: &str = "trace.json";
 
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
@@ -69,6 +69,14 @@ impl Folder {
         files::read_versioned(&path, FORMAT_VERSION)
     }
 
+    pub(crate) fn refuse_run(&self, hint: &str) -> Result<()> {
+        if self.holds_run() {
+            Err(Error::new(format!("{} holds another run", self.path.display()), hint))
+        } else {
+            Ok(())
+        }
+    }
+
     /// `use_of_it` is what only a run that was played here allows.
     pub(crate) fn refuse_import(&self, use_of_it: &str, hint: &str) -> Result<()> {
         if self.manifest().is_ok_and(|manifest| manifest.imported.is_some()) {
@@ -83,7 +91,13 @@ impl Folder {
     }
 
     pub(crate) fn trace(&self, id: &EpisodeId) -> Result<Trace> {
-        files::read_json(&self.episode(id).join("trace.json"))
+        files::read_json(&self.episode(id).join(TRACE))
+    }
+
+    /// Why a trace that is there cannot be read. One that was removed, as to save space, is no damage.
+    pub(crate) fn damage_to_trace(&self, id: &EpisodeId) -> Option<String> {
+        let path = self.episode(id).join(TRACE);
+        (path.exists() && self.trace(id).is_err()).then(|| format!("run folder: {} is damaged", path.display()))
     }
 
     pub(crate) fn prompts(&self) -> Result<Prompts> {
@@ -118,16 +132,17 @@ impl Folder {
 
     /// A record that is missing or damaged is an error, so a resume plays its episode.
     pub(crate) fn record(&self, id: &EpisodeId) -> Record {
-        let (path, not_run) = (self.episode(id).join(RESULT), Record::not_run(id.clone()));
+        let path = self.episode(id).join(RESULT);
         match files::read_json(&path).or_else(|_| files::read_json::<ImportedRecord>(&path).map(Record::from)) {
             Ok(record) => record,
-            Err(_) if !path.exists() => not_run,
-            Err(_) => Record {
-                stop_reason: StopReason::Error,
-                outcome: Outcome::Error(format!("run folder: {} is damaged", path.display())),
-                ..not_run
-            },
+            Err(_) if !path.exists() => Record::not_run(id.clone()),
+            Err(_) => Record::damaged(id, format!("run folder: {} is damaged", path.display())),
         }
+    }
+
+    /// A resume also plays again an episode whose trace is damaged.
+    pub(crate) fn record_to_resume(&self, id: &EpisodeId) -> Record {
+        self.damage_to_trace(id).map_or_else(|| self.record(id), |damage| Record::damaged(id, damage))
     }
 
     /// Moves what an earlier attempt left to `attempts/N`.
@@ -158,14 +173,14 @@ impl Folder {
     /// The result goes last: it marks the episode as complete.
     pub(crate) fn keep(&self, record: &Record, trace: &Trace, secrets: &Secrets) -> Result<()> {
         let folder = self.episode(&record.id);
-        files::write_json(&folder.join("trace.json"), &secrets.hidden(trace))?;
+        files::write_json(&folder.join(TRACE), &secrets.hidden(trace))?;
         _ = std::fs::remove_file(folder.join(LIVE));
         files::write_json(&folder.join(RESULT), &secrets.hidden(record))
     }
 
     pub(crate) fn keep_imported(&self, id: EpisodeId, imported: Imported, trace: &Trace) -> Result<()> {
         let folder = self.episode(&id);
-        files::write_json(&folder.join("trace.json"), trace)?;
+        files::write_json(&folder.join(TRACE), trace)?;
         files::write_json(&folder.join(RESULT), &ImportedRecord { id, imported })
     }
 

@@ -1,5 +1,6 @@
 //! `run.json`: what was run, with what, and what a resume may not change.
 
+use coact_base::error::{Error, Result};
 use coact_env::benchmark::{self, Suite};
 use coact_env::score::Rules;
 use coact_task::{Id, Shard, Task, Tier};
@@ -118,6 +119,15 @@ impl Manifest {
     /// The tasks that count, if a decision has stopped the run before its end.
     pub(crate) fn stopped_after(&self) -> Option<&[Id]> {
         Some(self.against.as_ref()?.task_ids.as_slice()).filter(|played| played.len() < self.task_ids.len())
+    }
+
+    /// `run` is the name of its folder.
+    pub(crate) fn require_agent(&self, agent: &str, run: &str) -> Result<()> {
+        if self.agents.iter().any(|own| own == agent) {
+            return Ok(());
+        }
+        let hint = format!("write it as {run}:AGENT, with one of {}", self.agents.join(", "));
+        Err(Error::new(format!("{run} has no agent `{agent}`"), hint))
     }
 
     /// The binding settings in which `self` differs from the run that it would resume.

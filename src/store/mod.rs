@@ -8,6 +8,7 @@ mod imported;
 mod learn;
 mod manifest;
 mod merge;
+mod mismatch;
 mod record;
 
 pub(crate) use against::Against;
@@ -17,4 +18,5 @@ pub(crate) use imported::{Effort, Imported, Provenance};
 pub(crate) use learn::learn;
 pub(crate) use manifest::{FORMAT_VERSION, Manifest, Share, TaskLabel};
 pub(crate) use merge::merge;
+pub(crate) use mismatch::{Mismatch, TaskSet};
 pub(crate) use record::{EpisodeId, LastPage, Outcome, Record, Status, Trace, Turn};

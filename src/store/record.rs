@@ -136,6 +136,11 @@ impl Record {
         }
     }
 
+    /// Stands for one whose files cannot be read.
+    pub(super) fn damaged(id: &EpisodeId, damage: String) -> Self {
+        Self { stop_reason: StopReason::Error, outcome: Outcome::Error(damage), ..Self::not_run(id.clone()) }
+    }
+
     pub(crate) fn effort(&self) -> Effort {
         let own = Effort {
             steps: Some(self.steps.into()),
@@ -149,8 +154,13 @@ impl Record {
         self.imported.as_ref().map_or(own, |imported| imported.effort)
     }
 
-    /// The first rule that fits. It is worked out for every episode, as one may fail under only one set of rules.
-    pub(crate) fn find_cause(&self, trace: &Trace) -> Cause {
+    /// Nothing if it passed under both sets of rules.
+    pub(crate) fn find_cause(&self, trace: &Trace) -> Option<Cause> {
+        let has_passed = [Rules::Reference, Rules::Strict].map(|rules| self.under(rules).0) == [Status::Success; 2];
+        (!has_passed).then(|| self.first_cause_that_fits(trace))
+    }
+
+    fn first_cause_that_fits(&self, trace: &Trace) -> Cause {
         let plans = trace.turns.iter().flat_map(|turn| &turn.events).filter(|event| event["event"] == "plan").count();
         let answer = self.answer.trim();
         let did_nothing = answer.is_empty() && !trace.turns.iter().any(Turn::has_acted);

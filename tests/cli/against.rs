@@ -57,7 +57,7 @@ fn an_equal_agent_passes_a_wide_margin_early_and_is_undecided_at_a_narrow_one() 
     assert_has(&run("--margin 40").exits(0).stdout, &["At most 40 points worse than base:oracle", "on 8 of 20 tasks"]);
     assert_has(&run("").exits(3).stdout, &["Undecided", "on 20 of 20 tasks", "83.9 to 100.0"]);
 
-    run("--task-ids 1-5").is_refused_for(&["other tasks"]);
+    run("--task-ids 1-5").is_refused_for(&["other tasks (only in base: 6, 7"]);
     run("--margin 0").is_refused_for(&["--margin"]);
     scratch.run("--agents noop,oracle --against base").is_refused_for(&["one agent"]);
     scratch.run("--agents noop --against base:react").is_refused_for(&["no agent `react`", "oracle"]);

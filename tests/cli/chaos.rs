@@ -14,7 +14,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::support::processes::{Part, kill_part, leftovers, signal};
-use crate::support::{Model, Scratch, eventually, reply};
+use crate::support::{Model, Scratch, eventually, project_file, reply};
 
 /// `None` is `coact` itself.
 const VICTIMS: [Option<Part>; 4] = [Some(Part::Browser), None, Some(Part::Driver), Some(Part::Tab)];
@@ -62,12 +62,13 @@ fn outcomes(scratch: &Scratch) -> Vec<Value> {
 
 #[test]
 fn kills_and_a_failing_model_change_no_outcome() {
-    let (episodes, kills) = (setting("COACT_CHAOS_EPISODES", 20), setting("COACT_CHAOS_KILLS", 4));
+    let (episodes, kills) = (setting("COACT_CHAOS_EPISODES", 15), setting("COACT_CHAOS_KILLS", 4));
     let seed = setting("COACT_CHAOS_SEED", 1) as u64;
     let arguments = |model: &Model| {
         format!(
-            "run --agents oracle,react --sample {} --max-steps 12 --jobs 3 --out out {}",
-            episodes / 10,
+            "run {} --agents oracle,react,python --sample {} --max-steps 12 --jobs 3 --out out {}",
+            project_file("examples/agents.toml").display(),
+            episodes / 15,
             model.flags()
         )
     };

@@ -68,20 +68,26 @@ fn squeezed(text: &str) -> String {
 #[test]
 fn a_run_passes_against_itself_and_oracle_to_noop_fails() {
     let scratch = two_runs();
-    assert_has(&scratch.coact("compare base base").exits(0).stdout, &["Comparison: passed", "**oracle**", "**noop**"]);
-    assert_has(&scratch.coact("compare base:noop new:oracle").exits(0).stdout, &["a significant improvement"]);
+    assert_has(&scratch.coact("compare base base").exits(0).stdout, &["**oracle**", "**noop**"]);
+    assert_has(
+        &scratch.coact("compare base:noop new:oracle").exits(0).stdout,
+        &["## Better: 0.0% to 100.0%", "The gate passes."],
+    );
 
     let comment = squeezed(&scratch.coact("compare base:oracle new:noop").exits(1).stdout);
     assert_has(
         &comment,
         &[
+            "## Worse: 100.0% to 0.0% (oracle → noop) **The gate fails** on a significant regression",
+            "| oracle → noop | 100.0 (8/8) → 0.0 (0/8) | 0.0 → 0.0 | 0 → 0 | 0.0000 → 0.0000 | worse |",
+            "won: 0, lost: 8. That is -100.0 points",
+            "16 times in 1,000 (p 0.016)",
             "Templates: 7.",
-            "| oracle → noop | 100.0 (8/8), 62.5 to 100.0 | 0.0 (0/8), 0.0 to 37.5 | -100.0 |",
-            "| 0/8 | 0.016 | fail |",
             "| 2 | app | lost | 1/1 → 0/1 | Do job 2. | failure: ",
             "\\<script\\>\\]\\]\\> \\| \"@\u{2060}ann\"",
         ],
     );
+    assert!(comment.find("Tasks that flipped") < comment.find("How sure this is"));
     let found: Value =
         serde_json::from_str(&scratch.coact("compare base:oracle new:noop --json").exits(1).stdout).unwrap();
     let pair = &found["pairs"][0];
@@ -89,6 +95,85 @@ fn a_run_passes_against_itself_and_oracle_to_noop_fails() {
         json!([found["gate"], pair["grounds"], pair["difference"], pair["p"], pair["flipped"][0]["intent"]]),
         json!(["fail", ["regression"], -100.0, 2.0 / 128.0, HOSTILE])
     );
+}
+
+#[test]
+fn a_large_fall_on_few_tasks_is_never_headed_as_a_pass() {
+    let scratch = two_runs();
+    set_oracle(&scratch, "new", 1, "fffffsss");
+
+    let comment = scratch.coact("compare base new").exits(0).stdout;
+
+    assert!(comment.starts_with("## Too few tasks to judge: 100.0% to 37.5% (oracle)\n"), "{comment}");
+    assert_has(&comment, &["cannot tell a drop from chance", "--max-drop"]);
+}
+
+/// Where the sides agree on all of 100 tasks, a change would have to strike 7.9% of them to show.
+#[test]
+fn equal_sides_are_headed_by_the_difference_that_is_ruled_out() {
+    let scratch = Scratch::new();
+    scratch.write("tasks.json", Value::from_iter((1..=100).map(|id| task(id, json!({})))).to_string());
+    scratch
+        .write("a.csv", (1..=100).fold("task_id,score\n".to_owned(), |rows, id| rows + &format!("{id},{}\n", id % 2)));
+    scratch.coact("import a.csv --tasks tasks.json --agent theirs --out a").exits(0);
+
+    assert!(
+        scratch.coact("compare a a").exits(0).stdout.starts_with("## No difference beyond 8 points: 50.0% to 50.0%")
+    );
+    scratch.coact("compare a a --max-token-increase 5").is_refused_for(&["tokens", "not known"]);
+}
+
+#[test]
+fn cost_and_tokens_are_shown_and_can_fail_the_gate() {
+    let scratch = two_runs();
+    let spend = |run: &str, tokens: u32, cost: Value| {
+        for id in 1..=TASKS {
+            edit(&scratch, &format!("{run}/episodes/{id}/oracle-1/result.json"), |record| {
+                (record["prompt_tokens"], record["cost"]) = (json!(tokens), cost.clone());
+            });
+        }
+    };
+    spend("base", 1000, json!(0.1));
+    spend("new", 1100, json!(0.15));
+    let compare = |flags: &str| scratch.coact(&format!("compare base new {flags}"));
+
+    assert_has(&squeezed(&compare("").exits(0).stdout), &["| 1000 → 1100 (+10%) | 0.1000 → 0.1500 (+50%) |"]);
+    compare("--max-cost-increase 50 --max-token-increase 10").exits(0);
+    assert_has(&compare("--max-cost-increase 49").exits(1).stdout, &["fails** on a cost beyond"]);
+    assert_has(&compare("--max-token-increase 9").exits(1).stdout, &["fails** on tokens beyond"]);
+    spend("new", 1100, Value::Null);
+    compare("--max-cost-increase 200").is_refused_for(&["cost of oracle's episodes", "input_price"]);
+}
+
+#[test]
+fn a_mismatch_names_the_task_and_the_field_and_shared_tasks_leaves_it_out() {
+    let scratch = two_runs();
+    edit(&scratch, "new/tasks.json", |tasks| tasks[1]["eval"]["reference_answers"]["exact_match"] = json!("over"));
+    edit(&scratch, "new/run.json", |run| _ = run["tasks"].as_array_mut().unwrap().remove(0));
+    set_oracle(&scratch, "new", 1, "fffsssss");
+    let which = "only in base: 1; task 2 has another";
+
+    scratch.coact("compare base new").is_refused_for(&[which, "eval.reference_answers.exact_match", "--shared-tasks"]);
+
+    let comment = squeezed(&scratch.coact("compare base new --shared-tasks").exits(0).stdout);
+    assert_has(&comment, &["100.0 (6/6) → 83.3 (5/6)", "Tasks: 6.", which, "| 3 | app | lost |"]);
+    edit(&scratch, "new/run.json", |run| run["tasks"].as_array_mut().unwrap().truncate(1));
+    scratch.coact("compare base new --shared-tasks").is_refused_for(&["share no task"]);
+}
+
+#[test]
+fn text_stays_text_in_markdown_and_latex() {
+    let (scratch, text) = (two_runs(), "_u_ ~~d~~ $x$ :smile: #12 a_b ≥ ✓ 東 é");
+    for run in ["base", "new"] {
+        edit(&scratch, &format!("{run}/tasks.json"), |tasks| tasks[1]["intent"] = json!(text));
+    }
+    edit(&scratch, "new/run.json", |run| run["model"] = json!(text));
+    let inert = r"\_u\_ \~\~d\~\~ ^\$x^\$ :^smile: #^12 a_b ≥".replace('^', "\u{2060}");
+
+    assert_has(&scratch.coact("compare base:oracle new:noop").stdout, &[&format!("| {inert}")]);
+    assert_has(&scratch.coact("report new --format markdown").stdout, &[&format!("| {inert}"), &format!(": {inert}")]);
+    let latex = scratch.coact("report new --format latex").stdout;
+    assert_has(&latex, &[r"a\_b \ensuremath{\geq} \ensuremath{\surd} {[}U+6771{]} é"]);
 }
 
 #[test]
@@ -172,10 +257,13 @@ fn a_summary_compares_its_agents_and_gives_pass_rates_for_several_trials() {
         &[
             "| oracle | 1 | 50.0 | 21.5 to 78.5 | 50.0 | 21.5 to 78.5 |",
             "| oracle | 2 | 75.0 | 32.2 to 95.0 | 25.0 | 6.8 to 60.3 |",
-            "| all | unclassified | oracle | 50.0 (8/16) | 21.5 to 78.5 |",
+            "| agent | app | 95% interval |",
+            "| oracle | 50.0 (8/16) | 21.5 to 78.5 |",
+            "| 3 | Do job 3. | oracle (failure, in 1 of 2 trials), noop (gave up, in 2 of 2 trials) | edited |",
             "open: errors could change it",
         ],
     );
+    assert_eq!(scratch.read("new/summary.md").matches("50.0 (8/16)").count(), 1);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod bad_input;
 mod browser;
 #[cfg(target_os = "linux")]
 mod chaos;
+mod check;
 mod coact_agent;
 mod compare;
 mod containment;

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, Server, assert_has, pages, project_file, task};
+use crate::support::{Scratch, Server, assert_has, lamp, lamp_task, pages, project_file, task};
 
 /// Runs `count` tasks with a shell script as the agent `own`.
 fn play(script: &str, count: u64, arguments: &str) -> Scratch {
@@ -31,18 +31,55 @@ fn a_crash_a_hang_or_garbage_costs_that_episode_alone() {
     let script = r#"while read -r line; do case $line in
         *"job 1."*) echo "out of ideas" >&2; exit 1 ;;
         *"job 2."*) sleep 600 ;;
-        *"job 3."*) printf 'hello \377\n' ;;
+        *"job 3."*) echo '{"deed": "stop"}' ;;
         *"job 4."*) yes | tr -d '\n' ;;
+        *"job 5."*) yes '' ;;
+        *"job 6."*) yes 'a very long log' >&2 ;;
         *) echo '{"action": "stop [done]"}' ;;
     esac; done"#;
 
-    let scratch = play(script, 5, "");
+    let scratch = play(script, 7, "--jobs 2");
 
-    assert_eq!(scratch.column("status"), ["failure", "failure", "failure", "failure", "success"]);
-    let endings = ["agent_crashed", "agent_timed_out", "unparsable_replies", "agent_crashed", "answered"];
-    assert_eq!(scratch.column("stop_reason"), endings);
-    assert_eq!(scratch.column("cause"), ["crash", "crash", "unparsable_replies", "crash", ""]);
+    let endings = scratch.column("stop_reason");
+    assert_eq!(endings[..4], ["agent_crashed", "agent_timed_out", "unparsable_replies", "agent_crashed"]);
+    assert_eq!(endings[5..], ["agent_timed_out", "answered"]);
+    assert_eq!(scratch.column("cause"), ["crash", "crash", "unparsable_replies", "crash", "crash", "crash", ""]);
+    assert_eq!(scratch.column("status")[6], "success");
+    let log = scratch.trace(6, "own").to_string();
+    assert!(log.contains("a very long log") && log.len() < 20_000);
     assert_has(&scratch.trace(1, "own").to_string(), &["out of ideas"]);
+}
+
+#[test]
+fn a_line_that_is_no_json_object_is_logged_and_puts_no_reply_behind() {
+    let script = r#"printf 'loading weights \377\n\n42\n'; while read -r line; do case $line in
+        *"A room"*) echo "{'loss': 1}"; echo '{"action": "stop [done]"}' ;;
+        *) echo '{"action": "click [2]"}' ;;
+    esac; done"#;
+
+    let scratch = play(script, 1, "");
+
+    let row = &scratch.episodes()[0];
+    assert_eq!([&row["status"], &row["steps"]], ["success", "1"]);
+    assert_has(&scratch.trace(1, "own").to_string(), &["loading weights", "'loss'"]);
+}
+
+#[test]
+fn a_change_over_the_agents_own_connection_is_not_credited_to_the_next_agent() {
+    let site = Server::start(lamp());
+    let scratch = Scratch::with_tasks(&site, [lamp_task(1, json!({}))]);
+    let switch = "import os, urllib.request; urllib.request.urlopen(os.environ['APP'] + '/on')";
+    scratch.write("agent.py", format!("input()\n{switch}\nprint('{{\"action\": \"stop []\"}}')"));
+    scratch.write("coact.toml", "[agents.own]\ncommand = 'python3 agent.py'\n[sites.app]\nreset_url = '/off'");
+
+    for reset in ["agent", "episode"] {
+        scratch
+            .coact(&format!("run coact.toml --tasks tasks.json --agents own,noop --reset {reset} --out {reset}"))
+            .exits(0);
+        let statuses =
+            Vec::from_iter(scratch.csv(&format!("{reset}/episodes.csv")).iter().map(|row| row["status"].clone()));
+        assert_eq!(statuses, ["success", "failure"]);
+    }
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn a_start_that_cannot_work_is_named_before_any_episode() {
         ("start = ['./absent']", &["[sites.app]", "no program `./absent`"]),
         ("start = 'true'\nurl = 'http://localhost:1'", &["no `url`"]),
         ("start = 'true'\nreset_url = 'http://localhost:1/reset'", &["as paths"]),
-        ("start = 'true'\nreset_method = 'put'", &["GET or POST"]),
+        ("start = 'true'\nreset_method = 'put'", &["`get` or `post`"]),
     ] {
         let scratch = Scratch::new();
         scratch.write("tasks.json", task(1, json!({})).to_string());

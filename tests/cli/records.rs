@@ -94,6 +94,23 @@ fn a_damaged_record_is_named_and_played_again() {
 
     assert_has(&scratch.run("--agents noop").exits(0).stderr, &["result.json is damaged"]);
     assert_eq!(scratch.column("status"), ["failure"]);
+
+    scratch.write("out/episodes/1/noop-1/trace.json", "{\"objective\": \"Do");
+    assert_has(&scratch.coact("report out").exits(0).stdout, &["`trace.json` is damaged", "noop on 1"]);
+    assert_has(&scratch.coact("score out").exits(0).stderr, &["noop-1/trace.json is damaged"]);
+    assert_has(&scratch.run("--agents noop").exits(0).stderr, &["trace.json is damaged; playing it again"]);
+    assert_eq!(scratch.trace(1, "noop")["objective"], "Do job 1.");
+}
+
+#[test]
+fn only_an_episode_that_failed_has_a_cause() {
+    let ((_site, scratch), model) = (jobs(1), Model::acting(&["stop [done]"]));
+
+    scratch.run(&format!("--agents react,noop {}", model.flags())).exits(0);
+
+    let causes =
+        ["react", "noop"].map(|agent| scratch.json(&format!("out/episodes/1/{agent}-1/result.json"))["cause"].take());
+    assert_eq!(causes, [json!(null), json!("gave_up")]);
 }
 
 #[test]

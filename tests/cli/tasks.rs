@@ -40,6 +40,7 @@ fn all_official_tasks_load_with_tiers_and_sample_to_the_papers_500() {
     let sample = listed(&scratch, &format!("--tasks {} --sample 100 --seed 1", file.display()));
 
     assert_eq!(counts(&all, "tier"), json!({ "easy": 144, "medium": 436, "hard": 232 }));
+    assert!(!scratch.coact(&format!("tasks --tasks {}", file.display())).stderr.contains("warning"));
     assert_eq!(counts(&all, "site")["multi"], 48);
     assert_eq!(
         counts(&sample, "site"),
@@ -115,4 +116,66 @@ fn a_tier_table_is_read_as_a_spreadsheet_saves_it() {
     scratch.write("loose.csv", b"task_id,tier,note\n1,hard,caf\xe9\n2,,\n9999,easy,\n");
     let loose = scratch.coact("tasks --tasks tasks.json --task-ids 1 --tier-table loose.csv").exits(0);
     assert!(loose.stdout.contains("hard") && loose.stderr.contains("line 4: no task has the id 9999"), "{loose:?}");
+}
+
+#[test]
+fn a_task_as_people_type_it_is_read_as_the_clean_one() {
+    let scratch = Scratch::new();
+    let answers = json!({ "exact_match": "12.50", "must_include": ["7", "1e3"] });
+    let eval = json!({ "eval_types": ["string_match"], "reference_answers": answers });
+    let solution = json!([{ "do": "stop", "answer": "12.50" }]);
+    let clean = [task(1, json!({ "tier": "hard", "eval": eval, "solution": solution })), task(2, json!({}))];
+    scratch.write("clean.json", json!(clean).to_string());
+    let typed = r#"{"Task ID": 1, "Sites": "app", "intent": "Do job 1.", "Start-URL": "__APP__", "WRITES": false,
+        "Tier": "Hard", "solution": [{"Do": "Stop", "answer": 12.50}], "Eval": {"eval_types": "String_Match",
+        "Reference_Answers": {"exact_match": 12.50, "must_include": [7, 1e3]}}}"#;
+    scratch.write("typed.json", format!("{typed}\n{}", task(2, json!({ "tier": " " }))));
+
+    for name in ["clean", "typed"] {
+        let exported = scratch.coact(&format!("tasks --tasks {name}.json --export {name}.out")).exits(0);
+        assert!(!exported.stderr.contains("warning"), "{}", exported.stderr);
+    }
+    assert_eq!(scratch.read("typed.out"), scratch.read("clean.out"));
+
+    scratch.write("tasks.json", task(1, json!({})).to_string().replace(r#""done""#, "12.50"));
+    scratch.write("answers.jsonl", r#"{"Task_ID": 1, "answer": 12.50} {"task_id": 1, "answer": 12.5}"#);
+    let scored = scratch.coact("score --tasks tasks.json answers.jsonl --scoring REFERENCE").exits(0).json_lines();
+    assert_eq!(
+        Value::from_iter(scored.iter().map(|row| json!([row["answer"], row["score"]]))),
+        json!([["12.50", 1], [12.5, 0]])
+    );
+}
+
+#[test]
+fn what_a_task_says_in_vain_is_named() {
+    let scratch = Scratch::new();
+    let eval = |answers: Value, url: &str| json!({ "eval_types": ["string_match"], "reference_answers": answers, "reference_url": url });
+    for (fields, warning) in [
+        (json!({ "write": false }), "the key `write` is unknown"),
+        (
+            json!({ "solution": [{ "do": "type", "role": "a", "name": "b", "text": "c", "entr": true }] }),
+            "`solution.entr`",
+        ),
+        (json!({ "eval": eval(json!({ "must_include": [""] }), "") }), "`must_include` has an empty text"),
+        (json!({ "eval": eval(json!({ "must_include": ["a |OR| "] }), "") }), "`must_include` has an empty text"),
+        (json!({ "eval": eval(json!({ "exact_match": "a" }), "__APP__/a") }), "`reference_url` is not checked"),
+    ] {
+        scratch.write("tasks.json", json!([task(4, fields.clone()), task(5, fields)]).to_string());
+        assert_has(&scratch.coact("tasks --tasks tasks.json").exits(0).stderr, &["task 4 and 1 more", warning]);
+    }
+    scratch.write("tasks.json", task(4, json!({ "Intent": "Another." })).to_string());
+    scratch.coact("tasks --tasks tasks.json").is_refused_for(&["`Intent` is given twice"]);
+}
+
+#[test]
+fn a_configs_fixed_words_are_read_in_any_letter_case() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "coact.toml",
+        "[run]\nreset = 'EPISODE'\nscoring = 'Strict'\ntiers = 'Fixed'\n[browser]\nactions = 'Full'\nobservation = 'Page'\n\
+         [model]\napi = 'OpenAI'\nformat = 'JSON'\noptional = ['Top_P']",
+    );
+
+    assert_has(&scratch.coact("run coact.toml --sample 1 --dry-run").exits(0).stdout, &["per episode"]);
+    assert_has(&scratch.coact("run coact.toml --sample 1 --dry-run --reset Agent").exits(0).stdout, &["per agent"]);
 }

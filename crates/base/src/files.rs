@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
@@ -36,17 +37,21 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads a JSON array, one value, or one a line.
-pub fn read_entries(path: &Path) -> Result<Vec<serde_json::Value>> {
-    let (text, mut entries) = (read_text(path)?, Vec::new());
-    for value in serde_json::Deserializer::from_str(&text).into_iter() {
-        let broken = |e| Error::new(format!("{} is not valid JSON: {e}", path.display()), "correct the file there");
-        match value.map_err(broken)? {
-            serde_json::Value::Array(items) => entries.extend(items),
-            single => entries.push(single),
-        }
+/// The entries of a JSON array, one value, or one a line, each as it is written.
+pub fn split_entries(text: &str) -> serde_json::Result<Vec<&RawValue>> {
+    let mut entries = Vec::new();
+    for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
+        let value = value?;
+        entries.extend(serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]));
     }
     Ok(entries)
+}
+
+/// Reads a file's [entries](split_entries).
+pub fn read_entries(path: &Path) -> Result<Vec<Box<RawValue>>> {
+    let text = read_text(path)?;
+    let broken = |e| Error::new(format!("{} is not valid JSON: {e}", path.display()), "correct the file there");
+    Ok(split_entries(&text).map_err(broken)?.into_iter().map(ToOwned::to_owned).collect())
 }
 
 /// Writes through a temporary file, so that a reader never finds half of it.
@@ -97,7 +102,9 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 /// Reads one of our own JSON files.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&read_text(path)?).map_err(|e| Error::unreadable(path, e))
+    serde_json::from_str(&read_lossy(path)?).map_err(|e| {
+        Error::new(format!("{} is damaged: {e}", path.display()), "resume its run, or restore it from a copy")
+    })
 }
 
 /// Reads one of our formats. One from a later release is refused before its shape can confuse the message.

@@ -5,3 +5,4 @@ pub mod files;
 pub mod loopback;
 pub mod process;
 pub mod secrets;
+pub mod words;

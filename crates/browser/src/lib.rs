@@ -47,25 +47,32 @@ pub const VIEWPORT_HEIGHT: f64 = 720.0;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BrowserConfig {
+    /// Chromium or Chrome; by default found on `PATH`. `CHROMIUM` overrides it.
     pub binary: Option<PathBuf>,
+    /// chromedriver; by default found on `PATH`. `CHROMEDRIVER` overrides it.
     pub driver: Option<PathBuf>,
-    /// A running chromedriver or Selenium Grid, instead of a driver of our own.
+    /// The address of a running chromedriver on this machine or of a Selenium Grid, instead of a driver of our own.
     pub webdriver: Option<String>,
+    /// Show the browser's window.
     pub headed: bool,
-    /// Hosts that pages may reach besides the task's sites.
+    /// Hosts that pages may reach besides the task's sites, as `cdn.example.com` or `*.example.com:8080`.
     pub allow: Vec<String>,
     /// The longest wait for a page to answer, or for the browser to carry out a command.
     pub timeout_seconds: u32,
     /// The longest wait for one request or a run of timers once the page is there.
     pub settle_seconds: u32,
+    /// What agents are shown: a text (`webarena`, `compact` or `page`), a picture (`screenshot` or `marks`), or one of
+    /// each, as `marks+compact`.
     pub observation: View,
-    /// Where it is not set, a run takes that of its benchmark.
+    /// What agents can do: `webarena` or `full`. By default `full` for MiniWoB++ and WebArena-Infinity.
+    #[serde(deserialize_with = "coact_base::words::any_case")]
     pub actions: Option<ActionSet>,
     /// Pages are told and acted on by the rules of the first release, for a run that it recorded.
     #[serde(skip_deserializing, skip_serializing_if = "std::ops::Not::not")]
     pub first_release: bool,
+    /// A longer observation is cut, and says so.
     pub max_observation_tokens: usize,
-    /// Fetches the whole accessibility tree: the same observation, more slowly.
+    /// Fetch the whole accessibility tree: the same observation, more slowly.
     pub full_tree: bool,
 }
 

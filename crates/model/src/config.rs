@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use coact_base::words::any_case;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -16,30 +17,43 @@ pub const REASONING_TOKENS: u32 = 8192;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelConfig {
+    /// The model's name; by default the endpoint's only one. `COACT_MODEL` overrides it.
     pub name: Option<String>,
+    /// The endpoint, as `http://localhost:8000/v1`. `OPENAI_BASE_URL` overrides it.
     #[serde(serialize_with = "without_credentials")]
     pub base_url: Option<String>,
-    /// By default the one that `base_url` or the key suggests.
+    /// `openai` (`/chat/completions`), `responses` or `anthropic`; by default the one that the address or the key
+    /// suggests.
+    #[serde(deserialize_with = "any_case")]
     pub api: Option<Api>,
-    /// The environment variable that holds the key.
+    /// The variable that holds the key; by default the service's own. A local server needs none.
     pub api_key_env: Option<String>,
+    /// How the model replies: in free `text`, in `json` under a schema, or by calling `tools`.
+    #[serde(deserialize_with = "any_case")]
     pub format: Format,
+    /// By default the server's, and 0 for the judge.
     pub temperature: Option<f64>,
+    /// By default the server's.
     pub top_p: Option<f64>,
     /// For a reasoning model, as `low` or `high`.
     pub reasoning_effort: Option<String>,
+    /// The limit on a reply, reasoning included. Unless it is set, a model that reasons gets 8192.
     #[serde(serialize_with = "or_default")]
     max_tokens: Option<NonZeroU32>,
-    /// The settings that give way where the model refuses them, as those that are not written do.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// Those of the four settings above that may be dropped if the model refuses them, as `["top_p"]`.
+    #[serde(deserialize_with = "any_case", skip_serializing_if = "Vec::is_empty")]
     optional: Vec<Setting>,
+    /// The time for one request.
     pub timeout_seconds: NonZeroU32,
+    /// Further tries after a timeout, a 429, a 5xx or a malformed answer, with waits of up to 2 minutes.
     pub retries: usize,
-    /// US dollars for a million tokens.
+    /// US dollars for a million prompt tokens.
     pub input_price: Option<f64>,
+    /// The same for those read from the service's cache. Anthropic's surcharge for writing to it is not counted.
     pub cached_input_price: Option<f64>,
+    /// US dollars for a million completion tokens.
     pub output_price: Option<f64>,
-    /// More fields for the body of every request.
+    /// More fields for the body of every request, as `{ seed = 1 }`.
     pub extra: Map<String, Value>,
 }
 

@@ -1,5 +1,7 @@
 //! Tasks in WebArena's format: reading, selecting and sampling them.
 
+mod doubts;
+mod entry;
 mod eval;
 mod id;
 mod id_list;
@@ -16,7 +18,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use coact_base::error::{Error, Result};
-use coact_base::process::Program;
+use coact_base::process::{CommandLine, Program};
+pub use entry::tidy;
 pub use eval::{Answers, Contents, Eval, EvalKind, Fuzzy, PageCheck};
 pub use id::Id;
 pub use id_list::IdList;
@@ -96,6 +99,9 @@ pub struct Task {
     /// Files that the agent may upload, from the task file's folder.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub upload_files: Vec<PathBuf>,
+    /// Prepares its sites before each episode.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup_command: Option<CommandLine>,
     pub eval: Eval,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub solution: Vec<Step>,
@@ -139,14 +145,22 @@ impl Task {
     }
 
     pub fn writes(&self) -> bool {
-        self.writes.unwrap_or(true)
+        self.writes.unwrap_or(true) || self.setup_command.is_some()
     }
 
     /// The program that scores it, if it names one.
     pub fn check_command(&self) -> Result<Option<Program>> {
-        self.eval.command.as_ref().map(|line| line.in_folder(&self.folder)).transpose().map_err(|cause| {
-            let hint = "correct its `command`, which runs in the task file's folder";
-            Error::new(format!("task {} cannot be scored: {cause}", self.task_id), hint)
+        self.program("command", self.eval.command.as_ref())
+    }
+
+    pub fn setup_program(&self) -> Result<Option<Program>> {
+        self.program("setup_command", self.setup_command.as_ref())
+    }
+
+    fn program(&self, key: &str, line: Option<&CommandLine>) -> Result<Option<Program>> {
+        line.map(|line| line.in_folder(&self.folder)).transpose().map_err(|cause| {
+            let hint = format!("correct its `{key}`, which runs in the task file's folder");
+            Error::new(format!("task {}: {cause}", self.task_id), hint)
         })
     }
 

@@ -1,24 +1,26 @@
 //! Reads a task file, or a folder of them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use coact_base::error::{Error, Result};
 use coact_base::files;
 use serde_json::{Value, json};
 
-use super::{AND, EvalKind, Task, labels};
+use super::{AND, EvalKind, Id, Task, doubts, labels, tidy};
 
 const FORMAT_HINT: &str = "a task needs task_id, sites, intent, start_url and eval, as in WebArena's test.raw.json";
 /// WebArena's folder of task files also holds these two, which repeat all the others.
 const COLLECTIONS: [&str; 2] = ["test.json", "test.raw.json"];
 
 /// The tasks in id order, the official ones with their tiers.
-pub fn load(path: &Path) -> Result<Vec<Task>> {
+pub fn load(path: &Path, notice: impl Fn(String)) -> Result<Vec<Task>> {
     let paths = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
     let (mut tasks, mut origins) = (Vec::new(), HashMap::new());
+    let mut doubted: BTreeMap<String, Vec<Id>> = BTreeMap::new();
     for file in &paths {
-        for task in read(file)? {
+        for (task, doubts) in read(file)? {
+            doubts.into_iter().for_each(|doubt| doubted.entry(doubt).or_default().push(task.task_id.clone()));
             if let Some(first) = origins.insert(task.task_id.clone(), file) {
                 let also = if first == file { String::new() } else { format!(" and {}", first.display()) };
                 let cause = format!("duplicate task id {} in {}{also}", task.task_id, file.display());
@@ -32,6 +34,11 @@ pub fn load(path: &Path) -> Result<Vec<Task>> {
             format!("{} holds no tasks", path.display()),
             "name a JSON task file, or a folder of them",
         ));
+    }
+    for (doubt, mut ids) in doubted {
+        ids.dedup();
+        let more = if ids.len() > 1 { format!(" and {} more", ids.len() - 1) } else { String::new() };
+        notice(format!("warning: {}, task {}{more}: {doubt}", path.display(), ids[0]));
     }
     tasks.sort_by_key(|task| task.task_id.clone());
     tasks.iter_mut().for_each(labels::label_if_official);
@@ -50,22 +57,26 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn read(file: &Path) -> Result<Vec<Task>> {
-    let task_at = |(index, entry): (usize, Value)| {
+/// Each task, with the doubts about it.
+fn read(file: &Path) -> Result<Vec<(Task, Vec<String>)>> {
+    let mut tasks = Vec::new();
+    for (entry, number) in files::read_entries(file)?.iter().zip(1..) {
+        let invalid =
+            |id: &str, cause| Error::new(format!("{}, entry {number}{id}: {cause}", file.display()), FORMAT_HINT);
+        let mut entry = tidy(entry).map_err(|cause| invalid("", cause))?;
+        if entry["eval"].is_array() && entry["start_urls"].is_array() {
+            adapt_verified(&mut entry);
+        }
         let id = entry.get("task_id").map(|id| format!(" (task {id})")).unwrap_or_default();
-        let folder = file.parent().map(Path::to_owned).unwrap_or_default();
-        parse(entry)
-            .map(|task| Task { folder, ..task })
-            .map_err(|e| Error::new(format!("{}, entry {}{id}: {e}", file.display(), index + 1), FORMAT_HINT))
-    };
-    files::read_entries(file)?.into_iter().enumerate().map(task_at).collect()
+        let task = parse(&entry).map_err(|cause| invalid(&id, cause))?;
+        let doubts = doubts::of(&task, &entry);
+        tasks.push((Task { folder: file.parent().map(Path::to_owned).unwrap_or_default(), ..task }, doubts));
+    }
+    Ok(tasks)
 }
 
-/// One entry of a task file.
-pub fn parse(mut entry: Value) -> Result<Task, String> {
-    if entry["eval"].is_array() && entry["start_urls"].is_array() {
-        adapt_verified(&mut entry);
-    }
+/// One entry of a task file, once it is [tidy].
+pub fn parse(entry: &Value) -> Result<Task, String> {
     let mut task: Task = serde_path_to_error::deserialize(entry).map_err(|e| match e.path().iter().len() {
         0 => e.inner().to_string(),
         _ => format!("`{}`: {}", e.path(), e.inner()),

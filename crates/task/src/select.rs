@@ -16,16 +16,23 @@ const PAPER_SITES: [&str; 5] = ["shopping", "shopping_admin", "reddit", "gitlab"
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Selection {
-    /// A benchmark's name, a file or a folder.
+    /// `practice`, `webarena`, `infinity`, `miniwob`, a task file, or a folder of them.
     pub source: PathBuf,
+    /// Only these sites. `multi` is the tasks that span sites, and `all` is every task.
     pub sites: Vec<String>,
+    /// Only these tasks, as `"1,5-9"` or `["click-button", "enter-text"]`.
     pub ids: Option<IdList>,
+    /// This many tasks from each site: those with the lowest SHA-256 of `SEED:TASK_ID`, so a larger sample extends a
+    /// smaller one. It leaves out `multi` unless `sites` or `ids` asks for it.
     pub sample: Option<NonZeroUsize>,
+    /// Decides the sample, and the problems that MiniWoB++ makes up.
     pub seed: u64,
+    /// A CSV file of difficulty tiers, with the columns `tier` and `task_id` or `intent_template_id`.
     pub tier_table: Option<PathBuf>,
+    /// A JSON file of solutions for `oracle`. Only the tasks that it solves are taken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub solutions: Option<PathBuf>,
-    /// Not part of [`Self::apply`], as a shard must know the whole selection.
+    /// Play only one part of the selection, as `"2/4"`.
     pub shard: Option<Shard>,
 }
 

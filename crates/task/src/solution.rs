@@ -61,6 +61,17 @@ pub enum Step {
 }
 
 impl Step {
+    /// The elements that it names.
+    pub fn targets(&self) -> &[Target] {
+        match self {
+            Self::Click(target) | Self::Hover(target) | Self::Type { target, .. } | Self::WaitFor(target) => {
+                std::slice::from_ref(target)
+            }
+            Self::Act { on, .. } => on,
+            _ => &[],
+        }
+    }
+
     /// Looks for the element from the line that contains `text` onwards, as for one row's "Edit".
     pub fn after(mut self, text: impl ToString) -> Self {
         if let Self::Click(target) | Self::Hover(target) | Self::Type { target, .. } = &mut self {

@@ -7,7 +7,8 @@ use coact_base::error::{Error, Result};
 use coact_base::files;
 use serde::Deserialize;
 
-use super::{Id, Step, Task};
+use super::entry::unread_keys;
+use super::{Id, Step, Task, tidy};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with `task_id` and `solution`")]
@@ -22,10 +23,15 @@ struct Entry {
 pub fn with_solutions(file: &Path, mut tasks: Vec<Task>, seed: u64) -> Result<Vec<Task>> {
     let hint = r#"give each task once, as {"task_id": ..., "solution": [...]}, and name its source with --tasks"#;
     let mut solutions = HashMap::new();
-    let entries = files::read_entries(file)?;
-    for (entry, number) in entries.iter().zip(1..) {
+    let mut other_seed = None;
+    for (entry, number) in files::read_entries(file)?.iter().zip(1..) {
         let invalid = |cause: String| Error::new(format!("{}, entry {number}: {cause}", file.display()), hint);
-        let entry: Entry = serde_path_to_error::deserialize(entry).map_err(|e| invalid(e.to_string()))?;
+        let written = tidy(entry).map_err(invalid)?;
+        let entry: Entry = serde_path_to_error::deserialize(&written).map_err(|e| invalid(e.to_string()))?;
+        if let Some(key) = unread_keys(&written["solution"], &entry.solution).first() {
+            return Err(invalid(format!("a step has the unknown key `{key}`")));
+        }
+        other_seed = other_seed.or(entry.seed);
         if !tasks.iter().any(|task| task.task_id == entry.task_id) {
             return Err(invalid(format!("there is no task {}", entry.task_id)));
         }
@@ -35,7 +41,7 @@ pub fn with_solutions(file: &Path, mut tasks: Vec<Task>, seed: u64) -> Result<Ve
         }
     }
     if solutions.is_empty() {
-        let hint = entries.first().map_or(hint.to_owned(), |first| format!("run with --seed {}", first["seed"]));
+        let hint = other_seed.map_or(hint.to_owned(), |seed| format!("run with --seed {seed}"));
         return Err(Error::new(format!("{} has no solution for the seed {seed}", file.display()), hint));
     }
     tasks.retain_mut(|task| solutions.remove(&task.task_id).map(|solution| task.solution = solution).is_some());

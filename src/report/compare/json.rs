@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::sides::name;
+use super::upshot::Upshot;
 use super::{Comparison, Flip, flips};
 use crate::report::Intents;
 use crate::report::pairing::{Pairing, Side};
@@ -43,6 +44,7 @@ impl Comparison<'_> {
             "gate": self.gate_of(pairing),
             "grounds": self.grounds(pairing),
             "finding": pairing.finding(),
+            "upshot": Upshot::of(pairing).to_string(),
             "base": side(&pairing.base),
             "new": side(&pairing.new),
             "difference": pairing.seen.change(),
@@ -72,5 +74,6 @@ fn side(side: &Side<'_>) -> Value {
         "success_percent": side.rate.percent(),
         "interval": side.rate.interval_by_task(),
         "clustered_interval": side.rate.interval(),
+        "effort": side.effort,
     })
 }

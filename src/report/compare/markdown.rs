@@ -1,107 +1,116 @@
-//! A comparison as a comment on a pull request.
+//! A comparison as a comment on a pull request: what it shows, the tasks that flipped, and then how sure it is.
 
 use super::sides::{has_import, name};
+use super::upshot::Upshot;
 use super::{Breach, Comparison, Flip, Gate, flips};
 use crate::report::Intents;
-use crate::report::blocks::Table;
+use crate::report::blocks::{Table, shortened};
+use crate::report::effort::{MeanEffort, figure};
 use crate::report::formats::markdown::{escaped, grid};
-use crate::report::paired::{CHANGE_COLUMNS, METHOD, change_cells, p_value};
-use crate::report::pairing::{Finding, Pairing, Side};
+use crate::report::paired::p_value;
+use crate::report::pairing::{Pairing, Side};
 use crate::stats::MIN_TEMPLATES;
 
-/// Over all pairs. With the next, it keeps a comment within GitHub's 65,536 characters.
+/// Over all pairs. It keeps a comment within GitHub's 65,536 characters.
 const MAX_FLIPS: usize = 60;
-const MAX_CELL_CHARS: usize = 100;
 
 impl Comparison<'_> {
     pub(crate) fn markdown(&self) -> String {
-        let outcome = match self.gate() {
-            Gate::Pass => "passed",
-            Gate::Open => "open",
-            Gate::Fail => "failed",
-        };
-        let (base, new, manifest) = (quoted(&name(self.base)), quoted(&name(self.new)), &self.new.manifest);
-        let templates = self.pairings.first().map_or(0, |pairing| pairing.seen.differences.templates());
-        let notes = self.notes.iter().map(|note| quoted(note));
-        let points = self.pairings.iter().map(|pairing| self.account(pairing)).chain(notes);
-        let mut parts = vec![
-            format!("## Comparison: {outcome}"),
-            format!(
-                "Base: {base}. New: {new}. Tasks: {}. Templates: {templates}. Scoring: {}.",
-                manifest.tasks.len(),
-                if has_import(self.base, self.new) {
-                    format!("{}, except as noted below", manifest.scoring)
-                } else {
-                    manifest.scoring.to_string()
-                }
-            ),
-            self.rates(),
-            points.map(|point| format!("- {point}")).collect::<Vec<_>>().join("\n"),
-        ];
+        let mut parts = vec![self.headline(), self.outcome(), self.figures(), self.setting()];
+        parts.extend((!self.notes.is_empty()).then(|| bullets(self.notes.iter().map(|note| escaped(note)))));
         let intents = self.new.intents();
         parts.extend(self.pairings.iter().filter_map(|pairing| self.flipped(pairing, &intents)));
-        parts.push(format!("Rates are in percent, with a 95% interval that allows for templates. {METHOD}"));
+        parts.push("### How sure this is".to_owned());
+        parts.push(bullets(self.pairings.iter().map(|pairing| self.certainty(pairing))));
+        parts.push(self.method());
         parts.join("\n\n") + "\n"
     }
 
-    fn rates(&self) -> String {
-        let mut table = Table::new("Rates", ["agent", "base", "new"].into_iter().chain(CHANGE_COLUMNS).chain(["gate"]));
+    /// That of the pair that is most pressing.
+    fn headline(&self) -> String {
+        let upshots = self.pairings.iter().rev().map(|pairing| (Upshot::of(pairing), pairing));
+        let Some((upshot, pairing)) = upshots.max_by_key(|(upshot, _)| *upshot) else { return String::new() };
+        let percent = |side: &Side<'_>| side.rate.percent().map_or("unscored".to_owned(), |rate| format!("{rate:.1}%"));
+        format!("## {upshot}: {} to {} ({})", percent(&pairing.base), percent(&pairing.new), escaped(&label(pairing)))
+    }
+
+    fn outcome(&self) -> String {
+        let gate = self.gate();
+        let grounds = self.pairings.iter().filter(|pairing| self.gate_of(pairing) == gate).map(|pairing| {
+            let breaches = Vec::from_iter(self.grounds(pairing).into_iter().map(|breach| self.describe(breach)));
+            format!("{} ({})", breaches.join(" and "), escaped(&label(pairing)))
+        });
+        let grounds = Vec::from_iter(grounds).join("; ");
+        let is_blind = self.thresholds.max_drop.is_none()
+            && self.pairings.iter().any(|pairing| Upshot::of(pairing) == Upshot::TooFewTasks);
+        match gate {
+            Gate::Fail => format!("**The gate fails** on {grounds}."),
+            Gate::Open if has_import(self.base, self.new) => {
+                format!("**The gate is open**: episodes with no verdict decide whether it fails on {grounds}.")
+            }
+            Gate::Open => format!(
+                "**The gate is open**: episodes with no verdict decide whether it fails on {grounds}. Resume the run, \
+                 or have it scored, and compare again."
+            ),
+            Gate::Pass if is_blind => "The gate lets this through, because so few tasks cannot tell a drop from \
+                chance. Add tasks, or set a limit with `--max-drop`."
+                .to_owned(),
+            Gate::Pass => "The gate passes.".to_owned(),
+        }
+    }
+
+    fn describe(&self, breach: Breach) -> String {
+        let (limits, limit) = (&self.thresholds, Option::<f64>::unwrap_or_default);
+        match breach {
+            Breach::Regression => "a significant regression".to_owned(),
+            Breach::MinSuccess => format!("a rate below `--min-success {}`", limit(limits.min_success)),
+            Breach::MaxDrop => format!("a drop beyond `--max-drop {}`", limit(limits.max_drop)),
+            Breach::MaxCostIncrease => {
+                format!("a cost beyond `--max-cost-increase {}`", limit(limits.max_cost_increase))
+            }
+            Breach::MaxTokenIncrease => {
+                format!("tokens beyond `--max-token-increase {}`", limit(limits.max_token_increase))
+            }
+        }
+    }
+
+    fn figures(&self) -> String {
+        let mut table = Table::new("", ["agent", "success, %", "steps", "tokens", "US dollars", "finding"]);
         for pairing in &self.pairings {
-            let rate = |side: &Side<'_>| match side.rate.percent() {
-                Some(_) => format!("{}, {}", side.rate, side.rate.interval_text()),
-                None => side.rate.to_string(),
+            let change = |read: fn(&MeanEffort) -> Option<f64>, decimals| {
+                let [before, after] = [&pairing.base, &pairing.new].map(|side| read(&side.effort));
+                let rise = before.zip(after).filter(|(before, after)| *before > 0.0 && before != after);
+                let rise = rise.map(|(before, after)| format!(" ({:+.0}%)", 100.0 * (after / before - 1.0)));
+                match before.or(after) {
+                    Some(_) => format!(
+                        "{} → {}{}",
+                        figure(before, decimals),
+                        figure(after, decimals),
+                        rise.unwrap_or_default()
+                    ),
+                    None => "-".to_owned(),
+                }
             };
-            let sides = [label(pairing), rate(&pairing.base), rate(&pairing.new)];
-            let gate = self.gate_of(pairing).to_string();
-            table.add_row(sides.into_iter().chain(change_cells(&pairing.seen)).chain([gate]));
+            table.add_row([
+                label(pairing),
+                format!("{} → {}", pairing.base.rate, pairing.new.rate),
+                change(|effort| effort.steps, 1),
+                change(MeanEffort::tokens, 0),
+                change(|effort| effort.cost, 4),
+                Upshot::of(pairing).to_string().to_lowercase(),
+            ]);
         }
         grid(&table)
     }
 
-    /// Why a pair passes or fails, and how much its sample can show.
-    fn account(&self, pairing: &Pairing<'_>) -> String {
-        let (gate, differences) = (self.gate_of(pairing), &pairing.seen.differences);
-        let grounds: Vec<String> = self.grounds(pairing).into_iter().map(|breach| self.describe(breach)).collect();
-        let mut sentences = vec![match gate {
-            Gate::Fail => format!("fails on {}.", grounds.join(" and ")),
-            Gate::Open => format!("could fail on {}.", grounds.join(" and ")),
-            Gate::Pass if pairing.finding() == Some(Finding::Better) => "a significant improvement.".to_owned(),
-            Gate::Pass => "no significant regression.".to_owned(),
-        }];
-        let undecided = pairing.base.undecided() + pairing.new.undecided();
-        if undecided > 0 {
-            let (worst, best) = (pairing.worst.change(), pairing.best.change());
-            let upshot = match gate {
-                Gate::Open if has_import(self.base, self.new) => "The verdict depends on them",
-                Gate::Open => "Resume the run, or have it scored, and compare again",
-                _ => "The verdict is the same either way",
-            };
-            sentences.push(format!(
-                "Episodes in error or unscored: {undecided}, which put the difference between {worst:+.1} and \
-                 {best:+.1}. {upshot}."
-            ));
-        }
-        sentences.push(match differences.detectable() {
-            Some(share) => {
-                format!("This sample would show a difference of {:.1} points at least 4 times in 5.", 100.0 * share)
-            }
-            None if differences.templates() < MIN_TEMPLATES => format!(
-                "With fewer than {MIN_TEMPLATES} templates no difference can be significant: add tasks, or use \
-                 `--max-drop`."
-            ),
-            None => "This sample is too small to count on showing a difference.".to_owned(),
-        });
-        sentences.push(format!("McNemar's p, for information: {}.", p_value(differences.mcnemar_p_value())));
-        format!("**{}**: {}", escaped(&label(pairing)), sentences.join(" "))
-    }
-
-    fn describe(&self, breach: Breach) -> String {
-        let [least, most] = [self.thresholds.min_success, self.thresholds.max_drop].map(Option::unwrap_or_default);
-        match breach {
-            Breach::Regression => "a significant regression".to_owned(),
-            Breach::MinSuccess => format!("a rate below `--min-success {least}`"),
-            Breach::MaxDrop => format!("a drop beyond `--max-drop {most}`"),
-        }
+    fn setting(&self) -> String {
+        let (base, new, manifest) = (escaped(&name(self.base)), escaped(&name(self.new)), &self.new.manifest);
+        let exception = if has_import(self.base, self.new) { ", except as noted below" } else { "" };
+        format!(
+            "From {base} to {new}. Tasks: {}. Scoring: {}{exception}. Steps, tokens and dollars are the mean of an episode.",
+            manifest.tasks.len(),
+            manifest.scoring
+        )
     }
 
     fn flipped(&self, pairing: &Pairing<'_>, intents: &Intents) -> Option<String> {
@@ -111,11 +120,11 @@ impl Comparison<'_> {
             let task = &flip.miss.task;
             [
                 task.task_id.to_string(),
-                cell(&task.site),
+                shortened(&task.site),
                 if flip.is_loss { "lost" } else { "won" }.to_owned(),
                 format!("{}/{} → {}/{}", flip.solved[0], pairing.base.trials, flip.solved[1], pairing.new.trials),
-                cell(intents.get(&task.task_id).map_or("", String::as_str)),
-                cell(&format!("{}: {}", flip.miss.status, self.reason(flip))),
+                shortened(intents.get(&task.task_id).map_or("", String::as_str)),
+                shortened(&format!("{}: {}", flip.miss.status, self.reason(flip))),
             ]
         };
         let title = format!("Tasks that flipped: {}", label(pairing));
@@ -127,25 +136,59 @@ impl Comparison<'_> {
         };
         (!flips.is_empty()).then(|| format!("### {}\n\n{}{rest}", escaped(&title), grid(&table)))
     }
-}
 
-fn label(pairing: &Pairing<'_>) -> String {
-    let (base, new) = (unlinked(pairing.base.agent), unlinked(pairing.new.agent));
-    if base == new { new } else { format!("{base} → {new}") }
-}
+    fn certainty(&self, pairing: &Pairing<'_>) -> String {
+        let (differences, p) = (&pairing.seen.differences, pairing.seen.p_value);
+        let range = differences.interval().map(|(low, high)| {
+            format!(
+                ", and the true change is probably between {:+.1} and {:+.1} (95% interval)",
+                100.0 * low,
+                100.0 * high
+            )
+        });
+        let mut sentences = vec![format!(
+            "Tasks won: {}, lost: {}. That is {:+.1} points{}.",
+            differences.wins,
+            differences.losses,
+            pairing.seen.change(),
+            range.unwrap_or_default()
+        )];
+        sentences.push(match (1000.0 * p).round() {
+            _ if differences.templates() < MIN_TEMPLATES => {
+                format!("With fewer than {MIN_TEMPLATES} templates, chance can explain any change.")
+            }
+            0.0 => "Chance alone would give a change this large less than once in 1,000 times (p < 0.001).".to_owned(),
+            1000.0 => "Chance alone would always give a change at least this large (p 1.000).".to_owned(),
+            times => format!("Chance alone would give a change this large {times} times in 1,000 (p {}).", p_value(p)),
+        });
+        sentences.extend(differences.detectable().map(|share| {
+            format!("These tasks would reveal a true change of {:.1} points 4 times in 5.", 100.0 * share)
+        }));
+        let undecided = pairing.base.undecided() + pairing.new.undecided();
+        if undecided > 0 {
+            let (worst, best) = (pairing.worst.change(), pairing.best.change());
+            sentences.push(format!(
+                "Episodes in error or unscored: {undecided}, which put the difference between {worst:+.1} and {best:+.1}."
+            ));
+        }
+        format!("**{}**: {}", escaped(&label(pairing)), sentences.join(" "))
+    }
 
-fn cell(text: &str) -> String {
-    match text.char_indices().nth(MAX_CELL_CHARS) {
-        Some((end, _)) => unlinked(&text[..end]) + "…",
-        None => unlinked(text),
+    fn method(&self) -> String {
+        let templates = self.pairings.first().map_or(0, |pairing| pairing.seen.differences.templates());
+        let correction = if self.pairings.len() > 1 { ", raised to allow for the number of pairs" } else { "" };
+        format!(
+            "Tasks made from one template tend to pass or fail together, so they count as one piece of evidence. \
+             Templates: {templates}. A change is significant if p, from a sign-flip test{correction}, is at most 0.05."
+        )
     }
 }
 
-fn quoted(text: &str) -> String {
-    escaped(&unlinked(text))
+fn label(pairing: &Pairing<'_>) -> String {
+    let (base, new) = (pairing.base.agent, pairing.new.agent);
+    if base == new { new.to_owned() } else { format!("{base} → {new}") }
 }
 
-/// A word joiner keeps `@name` and `#12` in a task from notifying a person or linking to an issue.
-fn unlinked(text: &str) -> String {
-    text.replace('@', "@\u{2060}").replace('#', "#\u{2060}")
+fn bullets(points: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(points.map(|point| format!("- {point}"))).join("\n")
 }

@@ -3,8 +3,9 @@
 mod json;
 mod markdown;
 mod sides;
+mod upshot;
 
-use coact_base::error::Result;
+use coact_base::error::{Error, Result};
 use serde::Serialize;
 
 use super::pairing::{Case, Finding, Pairing, Side, solved};
@@ -25,6 +26,8 @@ pub(crate) struct Entrant {
 pub(crate) struct Thresholds {
     pub(crate) min_success: Option<f64>,
     pub(crate) max_drop: Option<f64>,
+    pub(crate) max_cost_increase: Option<f64>,
+    pub(crate) max_token_increase: Option<f64>,
 }
 
 /// The worst pair's is the comparison's.
@@ -45,6 +48,8 @@ enum Breach {
     Regression,
     MinSuccess,
     MaxDrop,
+    MaxCostIncrease,
+    MaxTokenIncrease,
 }
 
 pub(crate) struct Comparison<'a> {
@@ -64,12 +69,38 @@ struct Flip<'a> {
     miss: &'a Row,
 }
 
+impl Thresholds {
+    /// A gate on a figure that is not known would pass everything.
+    fn can_judge(&self, side: &Side<'_>) -> Result<()> {
+        let (figure, hint) = if self.max_cost_increase.is_some() && side.effort.cost.is_none() {
+            ("cost", "run both sides with input_price and output_price under [model], or use --max-token-increase")
+        } else if self.max_token_increase.is_some() && side.effort.tokens().is_none() {
+            ("number of tokens", "drop --max-token-increase")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(format!("the {figure} of {}'s episodes is not known", side.agent), hint))
+    }
+}
+
 impl<'a> Comparison<'a> {
-    pub(crate) fn new(base: &'a Entrant, new: &'a Entrant, thresholds: Thresholds) -> Result<Self> {
-        sides::check_comparable(&base.report, &new.report)?;
+    pub(crate) fn new(
+        base: &'a mut Entrant,
+        new: &'a mut Entrant,
+        thresholds: Thresholds,
+        only_shared_tasks: bool,
+    ) -> Result<Self> {
+        let left_out = only_shared_tasks.then(|| sides::keep_shared_tasks(&mut base.report, &mut new.report));
+        let (left_out, base, new) = (left_out.transpose()?.flatten(), &*base, &*new);
+        sides::check_comparable(&base.report, &new.report, only_shared_tasks)?;
         let agents = sides::paired_agents(base, new)?;
         let sides = agents.iter().map(|(before, after)| (Side::of(&base.report, before), Side::of(&new.report, after)));
-        let (pairings, notes) = (Pairing::family(sides), sides::notes(base, new));
+        let pairings = Pairing::family(sides);
+        pairings
+            .iter()
+            .flat_map(|pairing| [&pairing.base, &pairing.new])
+            .try_for_each(|side| thresholds.can_judge(side))?;
+        let notes = left_out.into_iter().chain(sides::notes(base, new)).collect();
         Ok(Self { base: &base.report, new: &new.report, thresholds, pairings, notes })
     }
 
@@ -78,7 +109,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn gate_of(&self, pairing: &Pairing<'_>) -> Gate {
-        match [&pairing.best, &pairing.worst].map(|case| self.breaches(case).is_empty()) {
+        match [&pairing.best, &pairing.worst].map(|case| self.breaches(pairing, case).is_empty()) {
             [true, true] => Gate::Pass,
             [false, false] => Gate::Fail,
             _ => Gate::Open,
@@ -87,16 +118,22 @@ impl<'a> Comparison<'a> {
 
     /// What a pair fails on at best, or else what it could fail on.
     fn grounds(&self, pairing: &Pairing<'_>) -> Vec<Breach> {
-        let certain = self.breaches(&pairing.best);
-        if certain.is_empty() { self.breaches(&pairing.worst) } else { certain }
+        let certain = self.breaches(pairing, &pairing.best);
+        if certain.is_empty() { self.breaches(pairing, &pairing.worst) } else { certain }
     }
 
-    fn breaches(&self, case: &Case) -> Vec<Breach> {
-        let Thresholds { min_success, max_drop } = self.thresholds;
+    fn breaches(&self, pairing: &Pairing<'_>, case: &Case) -> Vec<Breach> {
+        let Thresholds { min_success, max_drop, max_cost_increase, max_token_increase } = self.thresholds;
+        let (before, after) = (&pairing.base.effort, &pairing.new.effort);
+        let rises = |most: Option<f64>, figures: Option<(f64, f64)>| {
+            most.zip(figures).is_some_and(|(most, (before, after))| after > before * (1.0 + most / 100.0 + ROUNDING))
+        };
         let checks = [
             (Breach::Regression, case.finding() == Finding::Worse),
             (Breach::MinSuccess, min_success.is_some_and(|least| case.new_percent < least - ROUNDING)),
             (Breach::MaxDrop, max_drop.is_some_and(|most| -case.change() > most + ROUNDING)),
+            (Breach::MaxCostIncrease, rises(max_cost_increase, before.cost.zip(after.cost))),
+            (Breach::MaxTokenIncrease, rises(max_token_increase, before.tokens().zip(after.tokens()))),
         ];
         checks.into_iter().filter_map(|(breach, applies)| applies.then_some(breach)).collect()
     }

@@ -6,26 +6,49 @@ use coact_base::error::{Error, Result};
 
 use super::Entrant;
 use crate::report::{Report, imported};
-use crate::store::Manifest;
+use crate::store::{Mismatch, TaskSet};
 
-const MAX_NAMED: usize = 8;
+fn mismatch(base: &Report, new: &Report) -> Mismatch {
+    let [before, after] = [base, new].map(|side| TaskSet::of_run(&side.folder, &side.manifest));
+    Mismatch::between(&before, &after)
+}
 
-pub(super) fn check_comparable(base: &Report, new: &Report) -> Result<()> {
+/// Drops from both sides the tasks that they do not have alike, and says which.
+pub(super) fn keep_shared_tasks(base: &mut Report, new: &mut Report) -> Result<Option<String>> {
+    // Without it an edited task would pass for a shared one.
+    base.folder.tasks().and(new.folder.tasks())?;
+    let mismatch = mismatch(base, new);
+    let left_out = mismatch.describe();
+    if mismatch.shared.is_empty() {
+        let cause = format!("{} and {} share no task ({})", name(base), name(new), left_out.unwrap_or_default());
+        return Err(Error::new(cause, "run both sides with the same --tasks and --seed"));
+    }
+    for side in [base, new] {
+        side.manifest.tasks.retain(|task| mismatch.shared.contains(&task.task_id));
+        side.rows.retain(|row| mismatch.shared.contains(&row.task.task_id));
+    }
+    Ok(left_out.map(|which| format!("Only the tasks that both runs share are compared. Left out: {which}.")))
+}
+
+pub(super) fn check_comparable(base: &Report, new: &Report, has_only_shared_tasks: bool) -> Result<()> {
     let (before, after) = (&base.manifest, &new.manifest);
     if let Some(side) = [base, new].into_iter().find(|side| side.manifest.stopped_after().is_some()) {
         let cause = format!("{} stopped early, and the test of a whole run does not hold on it", name(side));
         return Err(Error::new(cause, "its summary.md has the verdict; or resume it without --against"));
     }
     let (mut causes, mut hints) = (Vec::new(), Vec::new());
-    if let Some(cause) = other_suite(before, after) {
+    if let Some(cause) = before.suite.as_ref().zip(after.suite.as_ref()).and_then(|(one, other)| one.difference(other))
+    {
         causes.push(cause);
         hints.push("run both sides with the same version of coact");
     }
-    if let Some(cause) = other_tasks(base, new) {
+    if let Some(cause) = other_tasks(base, new).filter(|_| !has_only_shared_tasks) {
         causes.push(cause);
         hints.push(match before.shard.is_some() || after.shard.is_some() {
             true => "merge the shards first, with `coact report RUN... --out DIR`",
-            false => "run both sides with the same --tasks, --sites, --task-ids, --sample and --seed",
+            false => {
+                "run both sides with the same --tasks, --sites, --task-ids, --sample and --seed, or add --shared-tasks"
+            }
         });
         hints.extend(
             has_import(base, new).then_some("`coact import` takes those too, or the other run's tasks.json as --tasks"),
@@ -46,40 +69,19 @@ pub(super) fn check_comparable(base: &Report, new: &Report) -> Result<()> {
     Err(Error::new(cause, hints.join("; ")))
 }
 
-fn other_suite(before: &Manifest, after: &Manifest) -> Option<String> {
-    let (before, after) = before.suite.as_ref().zip(after.suite.as_ref())?;
-    if before.version != after.version {
-        return Some(format!("other practice suite versions ({} and {})", before.version, after.version));
-    }
-    (before.sha256 != after.sha256).then(|| format!("other builds of practice suite version {}", before.version))
-}
-
 fn other_tasks(base: &Report, new: &Report) -> Option<String> {
-    let ids = |report: &Report| report.manifest.tasks.iter().map(|task| task.task_id.clone()).collect::<BTreeSet<_>>();
-    let only_in = |(one, other): (&Report, &Report)| {
-        let own = &ids(one) - &ids(other);
-        let named: Vec<String> = own.iter().take(MAX_NAMED).map(ToString::to_string).collect();
-        let more = if own.len() > MAX_NAMED { format!(" and {} more", own.len() - MAX_NAMED) } else { String::new() };
-        (!own.is_empty()).then(|| format!("only in {}: {}{more}", name(one), named.join(", ")))
-    };
-    let unshared: Vec<String> = [(base, new), (new, base)].into_iter().filter_map(only_in).collect();
-    if !unshared.is_empty() {
-        return Some(format!("other tasks ({})", unshared.join("; ")));
-    }
     let is_edited = base.manifest.tasks_sha256 != new.manifest.tasks_sha256;
-    is_edited.then(|| "other tasks under the same ids (see tasks.json in each)".to_owned())
+    let unnamed = || is_edited.then(|| "other tasks under the same ids (see tasks.json in each)".to_owned());
+    mismatch(base, new).describe().map(|which| format!("other tasks ({which})")).or_else(unnamed)
 }
 
 /// An agent named on one side only is looked for on both. An imported agent is held against whichever the other
 /// side has.
 pub(super) fn paired_agents<'a>(base: &'a Entrant, new: &'a Entrant) -> Result<Vec<(&'a str, &'a str)>> {
     let agents = |side: &'a Entrant| &side.report.manifest.agents;
-    let find = |side: &'a Entrant, other: &'a Entrant| match side.agent.as_ref().or(other.agent.as_ref()) {
-        Some(agent) if !agents(side).contains(agent) => Err(Error::new(
-            format!("{} has no agent `{agent}`", name(&side.report)),
-            format!("write it as {}:AGENT, with one of {}", name(&side.report), agents(side).join(", ")),
-        )),
-        agent => Ok(agent.map(String::as_str)),
+    let find = |side: &'a Entrant, other: &'a Entrant| {
+        let agent = side.agent.as_deref().or(other.agent.as_deref());
+        agent.map(|agent| side.report.manifest.require_agent(agent, &name(&side.report)).map(|()| agent)).transpose()
     };
     if has_import(&base.report, &new.report) {
         let own =
@@ -110,7 +112,9 @@ pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
     let (before, after) = (&base.report.manifest, &new.report.manifest);
     // The settings of an imported run are unknown.
     let has_import = has_import(&base.report, &new.report);
-    let settings = if has_import { Vec::new() } else { after.differences(before) };
+    let mut settings = if has_import { Vec::new() } else { after.differences(before) };
+    // Where the tasks differ, another note says how.
+    settings.retain(|setting| !setting.starts_with("task"));
     let mut notes = Vec::from_iter((!settings.is_empty()).then(|| format!("Changed: {}.", settings.join(", "))));
     for (side, other) in [(base, after), (new, before)] {
         let (manifest, run) = (&side.report.manifest, name(&side.report));

@@ -8,6 +8,25 @@ const HEAD: &str = r"% Needs \usepackage{booktabs,longtable}";
 /// A float cannot break across pages, and a `longtable` cannot stand in two columns.
 const MAX_FLOATING_ROWS: usize = 36;
 
+/// What pdfLaTeX prints with no package. At any other character it stops, so that is given by its code point.
+const PRINTABLE: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
+    ĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž¡¿£¥€§©®™°·•–—‘’“”…";
+const SYMBOLS: [(char, &str); 13] = [
+    ('≥', "geq"),
+    ('≤', "leq"),
+    ('≠', "neq"),
+    ('≈', "approx"),
+    ('±', "pm"),
+    ('×', "times"),
+    ('÷', "div"),
+    ('→', "rightarrow"),
+    ('←', "leftarrow"),
+    ('∞', "infty"),
+    ('✓', "surd"),
+    ('✗', "times"),
+    ('★', "star"),
+];
+
 /// Every caption repeats the setting, as a table is often copied alone.
 pub(super) fn document(summary: &Summary) -> String {
     let block = |block: &Block| match block {
@@ -62,9 +81,12 @@ fn escaped(text: &str) -> String {
         '<' => r"\textless{}".to_owned(),
         '>' => r"\textgreater{}".to_owned(),
         '|' => r"\textbar{}".to_owned(),
-        '…' => r"\ldots{}".to_owned(),
-        _ if c.is_control() => " ".to_owned(),
-        _ => c.to_string(),
+        _ if c.is_control() || c.is_whitespace() => " ".to_owned(),
+        _ if c.is_ascii() || PRINTABLE.contains(c) => c.to_string(),
+        _ => match SYMBOLS.iter().find(|(symbol, _)| *symbol == c) {
+            Some((_, command)) => format!(r"\ensuremath{{\{command}}}"),
+            None => format!("{{[}}U+{:04X}{{]}}", u32::from(c)),
+        },
     };
     text.chars().map(escape).collect::<String>().replace("--", "-{}-")
 }

@@ -1,9 +1,16 @@
 //! Markdown that also reads well in a terminal.
 
+use std::sync::LazyLock;
+
 use comfy_table::presets::ASCII_MARKDOWN;
+use regex::{Captures, Regex};
 
 use crate::report::blocks::{Block, Prose, Table};
 use crate::report::summary::Summary;
+use crate::report::{Report, failures};
+
+/// It has no width, and no line breaks at it.
+const JOINER: char = '\u{2060}';
 
 pub(in crate::report) fn overview(summary: &Summary) -> String {
     let mut parts = vec![prose(&summary.setting)];
@@ -13,9 +20,10 @@ pub(in crate::report) fn overview(summary: &Summary) -> String {
     parts.join("\n\n") + "\n"
 }
 
-/// The overview, and the detail behind it.
-pub(in crate::report) fn document(summary: &Summary) -> String {
-    let detail: Vec<String> = summary.detail.iter().map(block).collect();
+/// The overview, the detail behind it, and the tasks that were not solved.
+pub(in crate::report) fn document(summary: &Summary, report: &Report) -> String {
+    let failures = failures::by_task(report).map(Block::Table);
+    let detail: Vec<String> = summary.detail.iter().chain(&failures).map(block).collect();
     format!("# Results\n\n{}\n{}\n", overview(summary), detail.join("\n\n"))
 }
 
@@ -40,12 +48,25 @@ fn prose(prose: &Prose) -> String {
 
 /// Keeps text from a task, a page or a model from becoming markup.
 pub(in crate::report) fn escaped(text: &str) -> String {
+    let is_in_word =
+        |at: usize| text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_alphanumeric);
+    let has_formula = text.matches('$').count() > 1;
     let escape = |(at, c): (usize, char)| match c {
         // As in a p-value. No tag begins so.
         '<' if text[at..].starts_with("< ") => c.to_string(),
-        _ if "\\`*[]<>|&".contains(c) => format!("\\{c}"),
+        '_' if is_in_word(at) => c.to_string(),
+        // GitHub finds formulas after it has taken the backslashes out, but none that begins within a word.
+        '$' if has_formula => format!("{JOINER}\\$"),
+        _ if "\\`*_~[]<>|&".contains(c) => format!("\\{c}"),
         _ if c.is_control() => " ".to_owned(),
         _ => c.to_string(),
     };
-    text.char_indices().map(escape).collect()
+    unlinked(&text.char_indices().map(escape).collect::<String>())
+}
+
+/// GitHub would notify `@name`, link `#12` to an issue and draw `:smile:`, whatever backslashes they have.
+fn unlinked(text: &str) -> String {
+    static MARKS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\B@\w|#\d|\B:[a-z0-9+-][a-z0-9_+-]*:").expect("valid pattern"));
+    MARKS.replace_all(text, |found: &Captures<'_>| format!("{}{JOINER}{}", &found[0][..1], &found[0][1..])).into_owned()
 }

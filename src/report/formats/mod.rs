@@ -26,7 +26,7 @@ impl Report {
     pub(crate) fn tables(&self, format: Format) -> Result<String> {
         let summary = Summary::of(self);
         Ok(match format {
-            Format::Markdown => markdown::document(&summary),
+            Format::Markdown => markdown::document(&summary, self),
             Format::Latex => latex::document(&summary),
             Format::Csv => as_csv(&summary).map_err(|e| Error::unwritable("standard output".as_ref(), e))?,
             Format::Json => format!("{:#}\n", as_json(self, &summary)),

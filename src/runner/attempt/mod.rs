@@ -255,10 +255,10 @@ impl<'a> Attempt<'a> {
         if let Some(ending) = finished.ending {
             record.stop_reason = ending.reason;
             record.answer = ending.answer;
-            record.cause = Some(record.find_cause(trace));
         }
         let Verdicts { reference, strict } = finished.verdicts?;
         record.outcome = Outcome::Scored { reference, strict };
+        record.cause = record.find_cause(trace);
         self.evaluator_inputs = finished.evaluator_inputs;
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What the tests share: the `coact` command in a scratch folder, local servers, and readers of its output.
 
 mod club;
+mod lamp;
 mod model;
 #[cfg(target_os = "linux")]
 pub mod processes;
@@ -16,6 +17,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 pub use club::Club;
+pub use lamp::{lamp, lamp_task};
 pub use model::{Model, Request, reply};
 use serde_json::{Value, json};
 pub use server::{Server, outsider, pages, spare_port};

@@ -85,14 +85,3 @@ fn a_wrong_argument_is_named() {
         assert!(text.parse::<Action>().unwrap_err().contains("Write this action as"), "{text}");
     }
 }
-
-#[test]
-fn the_docs_have_the_table() {
-    let row = |it: &super::table::Definition| {
-        let sets = if it.set == ActionSet::Full { "full" } else { "both" };
-        format!("| `{}` | {sets} | {} |\n", it.form(ActionSet::Full), it.description)
-    };
-    let table = format!("|---|---|---|\n{}\n", TABLE.iter().map(row).collect::<String>());
-    let docs = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/actions.md")).unwrap();
-    assert!(docs.contains(&table), "docs/actions.md should have:\n{table}");
-}

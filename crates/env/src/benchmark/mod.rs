@@ -177,6 +177,16 @@ pub struct Suite {
     pub sha256: String,
 }
 
+impl Suite {
+    /// Nothing if results on the one hold for the other.
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        if self.version != other.version {
+            return Some(format!("other practice suite versions ({} and {})", self.version, other.version));
+        }
+        (self.sha256 != other.sha256).then(|| format!("other builds of practice suite version {}", self.version))
+    }
+}
+
 /// A user's task file.
 struct Own;
 
@@ -209,5 +219,5 @@ pub fn evaluators() -> impl Iterator<Item = &'static dyn Evaluator> {
 /// A task of a benchmark's catalogue, from its fields as a task file would have them.
 fn task_from(fields: serde_json::Value, file: &Path) -> Result<Task> {
     let invalid = |e| Error::new(format!("{}: {e}", file.display()), "restore the benchmark's own file");
-    coact_task::parse(fields).map_err(invalid)
+    coact_task::parse(&fields).map_err(invalid)
 }

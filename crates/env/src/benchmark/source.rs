@@ -22,7 +22,7 @@ impl Source {
         let benchmark = KNOWN.into_iter().find(|benchmark| benchmark.name().eq_ignore_ascii_case(name));
         let is_meant = |catalogue: &dyn Catalogue| match catalogue.has_folder() {
             // Task files of the same name were read before there was such a benchmark, and still are.
-            true => coact_task::load(&files).is_err(),
+            true => coact_task::load(&files, drop).is_err(),
             false => folder.is_none(),
         };
         match benchmark.filter(|benchmark| benchmark.catalogue().is_some_and(is_meant)) {
@@ -42,7 +42,7 @@ impl Source {
     async fn tasks(&self, notice: Notice<'_>) -> Result<Vec<Task>> {
         match (self.benchmark.and_then(Benchmark::catalogue), self.path.as_deref()) {
             (Some(catalogue), folder) => catalogue.tasks(folder, notice).await,
-            (None, Some(path)) if path.exists() => coact_task::load(path),
+            (None, Some(path)) if path.exists() => coact_task::load(path, notice),
             (None, _) => {
                 let listed = KNOWN.into_iter().filter(|benchmark| benchmark.catalogue().is_some());
                 let names: Vec<String> = listed.map(|benchmark| format!("`{}`", benchmark.name())).collect();
@@ -81,9 +81,12 @@ pub async fn selected_tasks(selection: &Selection, notice: Notice<'_>) -> Result
             benchmark.prepare(&mut own, selection.seed, notice).await?;
         }
     }
-    let commands = tasks.iter().filter_map(|task| task.check_command().transpose()).collect::<Result<Vec<_>>>()?;
-    if !commands.is_empty() {
-        notice(format!("tasks that run a command of theirs as their check: {}", commands.len()));
+    let mut with_commands = 0;
+    for task in &tasks {
+        with_commands += usize::from(task.check_command()?.or(task.setup_program()?).is_some());
+    }
+    if with_commands > 0 {
+        notice(format!("tasks that run a command of theirs, to be set up or checked: {with_commands}"));
     }
     Ok(tasks)
 }
@@ -91,6 +94,7 @@ pub async fn selected_tasks(selection: &Selection, notice: Notice<'_>) -> Result
 /// Whether a copy of the task is not enough to play it, because it uses files that lie with its source.
 pub fn needs_source(task: &Task) -> bool {
     task.eval.command.is_some()
+        || task.setup_command.is_some()
         || !task.upload_files.is_empty()
         || super::of(task).catalogue().is_some_and(Catalogue::has_folder)
 }

@@ -52,7 +52,7 @@ impl Benchmark for WebArena {
 #[async_trait]
 impl Catalogue for WebArena {
     async fn tasks(&self, _: Option<&Path>, _: Notice<'_>) -> Result<Vec<Task>> {
-        coact_task::load(&official_tasks().await?)
+        coact_task::load(&official_tasks().await?, drop)
     }
 }
 

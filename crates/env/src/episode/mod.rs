@@ -2,6 +2,7 @@
 
 mod finish;
 mod handover;
+mod setup;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -87,6 +88,7 @@ impl Episode {
         let mut lease = Lease::take(&env.sites, task, booking, browser).await?;
         lease.setting.cookies.iter().for_each(|cookie| env.secrets.add_cookie(&cookie.name, &cookie.value));
         lease.setting.storage.values().flatten().for_each(|(key, value)| env.secrets.add_cookie(key, value));
+        setup::prepare(env, task, &mut lease).await?;
         tracing::debug!(sites = ?lease.addresses, "has its sites");
         let started = Instant::now();
         let (benchmark, mut setting) = (benchmark::of(task), lease.setting.clone());

@@ -9,6 +9,7 @@ use coact_base::error::{Error, Result};
 use coact_base::files::variable;
 use coact_base::process::{CommandLine, Program};
 use coact_base::secrets::is_token;
+use coact_base::words::any_case;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -26,47 +27,60 @@ const DEFAULT_START_SECONDS: u32 = 120;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SiteConfig {
+    /// The address that `__NAME__` stands for in tasks. The variable `NAME` overrides it.
     pub url: Option<String>,
-    /// Or a command that serves it, which runs once for each job.
+    /// Or a command that serves the site on 127.0.0.1, at the port in `PORT` and `{port}`. Each job starts its own
+    /// copy.
     #[serde(skip_serializing)]
     pub start: Option<CommandLine>,
+    /// The time that it has to be ready; 120 by default.
     #[serde(skip_serializing)]
     start_timeout_seconds: Option<u32>,
-    /// The variables that `start` and its tasks' checks get, besides the harmless ones.
+    /// Variables of yours that `start` and the commands of the site's tasks get.
     #[serde(skip_serializing)]
     pub(crate) pass_env: Vec<String>,
-    #[serde(skip_serializing)]
+    /// The method of the request to `reset_url`: `GET`, the default, or `POST`.
+    #[serde(skip_serializing, deserialize_with = "any_case")]
     reset_method: ResetMethod,
-    /// Also for each replica that has no reset of its own.
+    /// A command that puts the site back as it was. It gets `COACT_SITE` and `COACT_SITE_URL`.
     #[serde(skip_serializing)]
     reset: Option<CommandLine>,
+    /// Or an address, or a path on the site, to request for that.
     #[serde(skip_serializing)]
     reset_url: Option<String>,
+    /// After a start or a reset, this page is asked until it answers; by default the site's own address.
     #[serde(skip_serializing)]
     ready_url: Option<String>,
+    /// Text that this page must have.
     ready_text: Option<String>,
+    /// The time for a reset and that wait together; 1800 by default.
     reset_timeout_seconds: Option<u32>,
-    /// Further copies of the site.
+    /// Further copies of the site, each with a `url` and optionally its own `reset`, `reset_url` and `ready_url`.
     pub(crate) replicas: Vec<ReplicaConfig>,
-    /// Nothing that an agent does can change it.
+    /// No agent can change it, so it needs no reset. True by default for `map`, `wikipedia` and `homepage`.
     read_only: Option<bool>,
-    /// It keeps nothing of what a task that only reads has looked at.
+    /// Whether tasks that only read may use one copy at the same time. By default they may, except on WebArena's four
+    /// sites with a login.
     #[serde(skip_serializing)]
     pub(super) readers_share: Option<bool>,
-    /// The forum's account is not whitelisted, yet may post freely.
+    /// For WebArena's forum: its account may post freely although it is not whitelisted.
     #[serde(skip_serializing)]
     pub(super) posting_limit_lifted: bool,
+    /// How to log in; see the next table.
     login: Option<LoginConfig>,
     /// A PEM file with its certificate, or with that of its authority.
     #[serde(skip_serializing)]
     ca_file: Option<PathBuf>,
+    /// Do not check its certificate.
     #[serde(skip_serializing)]
     accept_any_certificate: bool,
+    /// A `username`, and a `password` or a `password_env` that names the variable which holds it.
     #[serde(skip_serializing)]
     basic_auth: Option<BasicAuth>,
+    /// Headers to send with every request to it, as `{ X-Team = "blue" }`.
     #[serde(skip_serializing)]
     headers: BTreeMap<String, String>,
-    /// The variable that holds each further header.
+    /// More headers, each with the name of the variable that holds its value.
     #[serde(skip_serializing)]
     headers_env: BTreeMap<String, String>,
     /// Those of 401, 403 and 404 with which its start pages rightly answer.

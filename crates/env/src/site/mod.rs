@@ -29,8 +29,8 @@ pub use listing::{Account, ListedSite};
 pub(crate) use needs::{Needs, shop_admin};
 pub(crate) use replica::Admission;
 pub use replica::{Replica, ResetPolicy, SiteUse};
-pub use started::Launch;
-pub(crate) use started::{Pool, Started};
+pub(crate) use started::Pool;
+pub use started::{Launch, Started};
 use url::Url;
 pub use webarena::usual_address;
 

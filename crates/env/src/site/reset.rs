@@ -9,6 +9,7 @@ use coact_base::process::{CommandLine, Program, last_lines};
 use reqwest::StatusCode;
 
 use super::access::Access;
+
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 pub(crate) struct Reset {
@@ -23,21 +24,12 @@ pub(crate) enum Trigger {
     Request { method: ResetMethod, address: String },
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Deserialize, strum::EnumString)]
-#[serde(try_from = "String")]
-#[strum(ascii_case_insensitive)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum ResetMethod {
     #[default]
     Get,
     Post,
-}
-
-impl TryFrom<String> for ResetMethod {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.trim().parse().map_err(|_| format!("unknown method `{text}`, expected GET or POST"))
-    }
 }
 
 /// A page that answers, with this text in it, once the site is up. By default the site's own.

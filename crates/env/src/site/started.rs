@@ -30,8 +30,8 @@ pub struct Launch {
 }
 
 /// A running server, which ends when this is dropped.
-pub(crate) struct Started {
-    pub(crate) replica: Replica,
+pub struct Started {
+    pub replica: Replica,
     program: Program,
     is_used: bool,
     process: Child,
@@ -49,6 +49,12 @@ impl Launch {
     /// Present if the site has a `start`.
     pub(crate) fn configured(site: &str, config: &SiteConfig) -> Result<Option<Self>> {
         Ok(config.start_program(site)?.map(|program| Self { site: site.to_owned(), program, config: config.clone() }))
+    }
+
+    /// Starts a site that has a `start`, outside any run.
+    pub async fn start_alone(site: &str, config: &SiteConfig) -> Result<Option<Started>> {
+        let Some(launch) = Self::configured(site, config)? else { return Ok(None) };
+        launch.start(&Access::plain()?).await.map(Some)
     }
 
     pub fn reset_by_post(site: &str, program: Program, path: &str) -> Self {

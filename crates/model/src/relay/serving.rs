@@ -16,7 +16,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::{Halt, Shared, numbering, reading};
 use crate::caller::Exchange;
 use crate::config::Api;
-use crate::request::Role;
+use crate::request::{Request, Role};
 use crate::service::{Forwarded, lost};
 
 const MAX_BODY_BYTES: usize = 64 << 20;
@@ -44,6 +44,8 @@ struct Call {
     is_paid: bool,
     headers: HeaderMap,
     body: Bytes,
+    /// As it is recorded.
+    request: Request,
 }
 
 pub(super) fn routes(shared: Arc<Shared>) -> Router {
@@ -87,6 +89,7 @@ async fn receive(
         api,
         is_paid,
         headers: passed.collect(),
+        request: reading::request(&body, &shared.terms.hide),
         body,
     };
     let (respond, response) = oneshot::channel();
@@ -131,8 +134,7 @@ impl Shared {
 
     async fn answer(&self, call: &Call, respond: oneshot::Sender<Response>) -> Result<(), Fault> {
         let (terms, upstream) = (&self.terms, &self.terms.upstream);
-        let last_message = reading::request(&call.body, &str::to_owned).messages.pop().unwrap_or_default();
-        let elements = numbering::shown(&last_message.content);
+        let elements = numbering::shown(call.request.messages.last().map_or("", |last| &last.content));
         if terms.replies.is_replay() {
             let recorded: Answer = terms.replies.recorded(&call.key)?;
             let body = numbering::renumbered(&(terms.reveal)(&recorded.body), &recorded.elements, &elements);
@@ -192,15 +194,20 @@ impl Shared {
             self.ledger.send_modify(|ledger| ledger.last_refusal = Some(body.chars().take(MAX_QUOTED_CHARS).collect()));
             return Ok(());
         }
-        let request = reading::request(&call.body, &terms.hide);
         let broken = || {
             Fault::Model(format!("its answer is no reply, or broke off: {}", reading::end_of(&body, MAX_QUOTED_CHARS)))
         };
-        let reply = call.api.reply(&reading::answer(call.api, &body), &request).ok_or_else(broken)?;
+        let reply = call.api.reply(&reading::answer(call.api, &body), &call.request).ok_or_else(broken)?;
         let (cost, shared) = (upstream.config.cost(reply.usage), terms.replies.is_replay());
         upstream.quota.spend(cost.unwrap_or_default());
-        let exchange =
-            Exchange { role: Role::Program, key: call.key.clone(), messages: request.messages, reply, cost, shared };
+        let exchange = Exchange {
+            role: Role::Program,
+            key: call.key.clone(),
+            messages: call.request.messages.clone(),
+            reply,
+            cost,
+            shared,
+        };
         self.ledger.send_modify(|ledger| {
             ledger.has_answered = true;
             ledger.exchanges.push(exchange);

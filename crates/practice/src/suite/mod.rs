@@ -73,6 +73,7 @@ impl<S: Site> Draft<S> {
             start_url: placeholder(S::NAME),
             storage_state: S::ACCOUNT.map(|_| format!("./.auth/{}_state.json", S::NAME)),
             geolocation: None,
+            setup_command: None,
             tier: Some(tier),
             writes: Some(false),
             practice: true,

@@ -15,6 +15,7 @@ const EVENT_TITLES = new Map([
   ["halt", "The plan cannot go on"],
   ["stuck", "The reference solution does not fit the page"],
   ["handed_over", "The program takes over the browser"],
+  ["skipped_output", "The program wrote lines that are no reply"],
   ["exit", "The program has ended"],
 ]);
 const FIELD_NAMES = new Map([

@@ -136,6 +136,7 @@ impl Catalogue for Infinity {
                     let hint = "give each task an `id` of its own, an `instruction`, a `difficulty` and `verify`";
                     Error::new(format!("{}, entry {number}: {cause}", list.display()), hint)
                 };
+                let entry = coact_task::tidy(entry).map_err(invalid)?;
                 if let Some(key) = ["id", "instruction", "verify"].iter().find(|key| plain(&entry[key]).is_empty()) {
                     return Err(invalid(format!("it has no `{key}`")));
                 }

@@ -1,0 +1,19 @@
+//! Fixed words in files that people type.
+
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+/// For `#[serde(deserialize_with)]`: reads an enum's word, or a list of them, in any letter case.
+pub fn any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+    T::deserialize(folded(Value::deserialize(deserializer)?)).map_err(D::Error::custom)
+}
+
+/// Text, or each text of a list, trimmed and in lower case.
+pub fn folded(value: Value) -> Value {
+    match value {
+        Value::String(word) => word.trim().to_lowercase().into(),
+        Value::Array(words) => words.into_iter().map(folded).collect(),
+        other => other,
+    }
+}
