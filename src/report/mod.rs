@@ -47,6 +47,7 @@ pub(crate) struct Report {
     manifest: Manifest,
     /// One for every planned episode, run or not.
     rows: Vec<Row>,
+    summary: OnceCell<Summary>,
 }
 
 struct Row {
@@ -82,22 +83,26 @@ impl Report {
         if manifest.tiers == TierRule::Outcome {
             tiers::by_outcome(&mut rows)?;
         }
-        Ok(Self { folder: Folder::at(&folder.path), manifest, rows })
+        Ok(Self { folder: Folder::at(&folder.path), manifest, rows, summary: OnceCell::new() })
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
         csv_files::write_episodes(self, &folder.join("episodes.csv"))?;
         csv_files::write_summary(self, &folder.join("summary.csv"))?;
         junit::write(self, &folder.join("junit.xml"))?;
-        let summary = Summary::of(self);
-        files::write(&folder.join("summary.md"), markdown::document(&summary, self))?;
+        files::write(&folder.join("summary.md"), markdown::document(self))?;
         charts::write(self, folder)?;
-        html::write(self, &summary, folder)
+        html::write(self, self.summary(), folder)
     }
 
     /// The main tables and the notes on them.
     pub(crate) fn overview(&self) -> String {
-        markdown::overview(&Summary::of(self))
+        markdown::overview(self.summary())
+    }
+
+    /// Its statistics are most of the time that a report takes.
+    fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| Summary::of(self))
     }
 
     pub(crate) fn errors(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Two agents on the same tasks. Tasks of one template tend to pass or fail together, so the template is the unit.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use rand::RngExt;
@@ -29,6 +30,7 @@ pub(crate) struct Differences {
     clusters: Vec<Cluster>,
     /// What a whole task counts as. Sums are whole numbers, so that ties are exact.
     unit: f64,
+    interval: OnceCell<Option<(f64, f64)>>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -75,6 +77,10 @@ impl Differences {
 
     /// The 95% percentile interval of a bootstrap over templates. Nothing where so few would make it look certain.
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
+        *self.interval.get_or_init(|| self.bootstrap())
+    }
+
+    fn bootstrap(&self) -> Option<(f64, f64)> {
         let (count, mut generator) = (self.templates(), generator());
         if count < MIN_TEMPLATES {
             return None;

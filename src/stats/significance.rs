@@ -41,8 +41,17 @@ fn exact_tail(sizes: &[u64], limit: u64) -> f64 {
 
 /// The observed subset counts as a draw, which keeps the test from being too bold.
 fn sampled_tail(sizes: &[u64], limit: u64) -> f64 {
-    let mut generator = generator();
-    let mut draw = || sizes.iter().filter(|_| generator.random()).sum::<u64>();
+    let (mut generator, mut sorted) = (generator(), sizes.to_vec());
+    sorted.sort_unstable();
+    // One random word tosses the coins of up to 64 equal terms.
+    let groups = sorted.chunk_by(|a, b| a == b).flat_map(|equal| equal.chunks(u64::BITS as usize));
+    let groups = Vec::from_iter(groups.map(|group| (group[0], u64::MAX >> (u64::BITS as usize - group.len()))));
+    let mut draw = || {
+        groups
+            .iter()
+            .map(|(size, coins)| size * u64::from((generator.random::<u64>() & coins).count_ones()))
+            .sum::<u64>()
+    };
     let within = (0..DRAWS).filter(|_| draw() <= limit).count();
     (within + 1) as f64 / f64::from(DRAWS + 1)
 }

@@ -21,7 +21,8 @@ pub(in crate::report) fn overview(summary: &Summary) -> String {
 }
 
 /// The overview, the detail behind it, and the tasks that were not solved.
-pub(in crate::report) fn document(summary: &Summary, report: &Report) -> String {
+pub(in crate::report) fn document(report: &Report) -> String {
+    let summary = report.summary();
     let failures = failures::by_task(report).map(Block::Table);
     let detail: Vec<String> = summary.detail.iter().chain(&failures).map(block).collect();
     format!("# Results\n\n{}\n{}\n", overview(summary), detail.join("\n\n"))

@@ -24,12 +24,12 @@ pub(crate) enum Format {
 impl Report {
     /// Every table, with the setting and the caveats.
     pub(crate) fn tables(&self, format: Format) -> Result<String> {
-        let summary = Summary::of(self);
+        let summary = self.summary();
         Ok(match format {
-            Format::Markdown => markdown::document(&summary, self),
-            Format::Latex => latex::document(&summary),
-            Format::Csv => as_csv(&summary).map_err(|e| Error::unwritable("standard output".as_ref(), e))?,
-            Format::Json => format!("{:#}\n", as_json(self, &summary)),
+            Format::Markdown => markdown::document(self),
+            Format::Latex => latex::document(summary),
+            Format::Csv => as_csv(summary).map_err(|e| Error::unwritable("standard output".as_ref(), e))?,
+            Format::Json => format!("{:#}\n", as_json(self, summary)),
         })
     }
 }
