@@ -113,8 +113,8 @@ pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
     // The settings of an imported run are unknown.
     let has_import = has_import(&base.report, &new.report);
     let mut settings = if has_import { Vec::new() } else { after.differences(before) };
-    // Where the tasks differ, another note says how.
-    settings.retain(|setting| !setting.starts_with("task"));
+    // Other notes say how the tasks and the lists of agents differ.
+    settings.retain(|setting| !setting.starts_with("task") && !setting.starts_with("agents") && setting != "variants");
     let mut notes = Vec::from_iter((!settings.is_empty()).then(|| format!("Changed: {}.", settings.join(", "))));
     for (side, other) in [(base, after), (new, before)] {
         let (manifest, run) = (&side.report.manifest, name(&side.report));
