@@ -97,7 +97,8 @@ impl Oracle {
             |name: &str| target.name.strip_suffix('*').map_or(name == target.name, |head| name.starts_with(head));
         let candidates = page.elements.iter().skip(start).filter(|element| element.has_id());
         let mut matches = candidates.filter(|element| {
-            element.role == target.role && (is_named(&element.name) || is_named(element.name_or_hint()))
+            element.role.eq_ignore_ascii_case(target.role.trim())
+                && (is_named(&element.name) || is_named(element.name_or_hint()))
         });
         matches.nth(target.nth.map_or(0, |nth| nth.get() - 1)).map(|element| element.id)
     }
@@ -134,7 +135,7 @@ impl Oracle {
         let shortened = |name: &str| name.chars().take(MAX_NAME_CHARS).collect::<String>();
         let likeness = |(own_role, own_name): &(String, String)| {
             let [wanted, own] = [name, own_name].map(|text| shortened(text).to_lowercase());
-            strsim::sorensen_dice(&wanted, &own) + if own_role == role { 0.3 } else { 0.0 }
+            strsim::sorensen_dice(&wanted, &own) + if own_role.eq_ignore_ascii_case(role) { 0.3 } else { 0.0 }
         };
         let mut nearest = Vec::from_iter(self.seen.iter().map(|element| (likeness(element), element)));
         nearest.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::path::Path;
 
 use coact_base::error::{Error, Result};
 use coact_base::files::{self, sha256};
@@ -222,6 +223,9 @@ impl Variant {
         let leak = (overlap > 0).then(|| {
             format!("the lessons of {name} come from {overlap} of the templates being tested, so its rate overstates what it does on new tasks")
         });
+        let idle = self.lessons.as_ref().and_then(|lessons| lessons.idle_site(tasks));
+        let idle =
+            idle.map(|site| format!("the lessons of {name} are for other sites, such as {site}, so none is used"));
         let other_model = |(role, part): (&Role, &Part)| {
             let model = part.own_model.as_ref()?.name.as_deref().map(|model| format!(" ({model})")).unwrap_or_default();
             Some(format!(
@@ -234,7 +238,7 @@ impl Variant {
                  steps are not comparable with those of the other agents"
             )
         });
-        self.parts.iter().filter_map(other_model).chain(leak).chain(own_ways).collect()
+        self.parts.iter().filter_map(other_model).chain(leak).chain(idle).chain(own_ways).collect()
     }
 }
 
@@ -242,13 +246,21 @@ impl Part {
     fn new(agent: &str, role: Role, usual: Template, own: &AgentConfig, config: &Config) -> Result<Self> {
         let instructions = match (config.prompts.0.get(&prompt_name(agent, role)), own.prompts.get(&role)) {
             (Some(recorded), _) => recorded.clone(),
-            (None, Some(path)) => files::read_text(&own.folder.join(path))?.replace("\r\n", "\n"),
+            (None, Some(path)) => read_prompt(&own.folder.join(path))?,
             (None, None) => config.prompts.text(usual).to_owned(),
         };
         let own_model = own.models.get(&role).map(|keys| config.model.with(keys)).transpose();
         let own_model = own_model.map_err(|e| Error::new(format!("models.{role}: {e}"), "use the keys of [model]"))?;
         Ok(Self { instructions, own_model })
     }
+}
+
+fn read_prompt(path: &Path) -> Result<String> {
+    let text = files::read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
+    if text.trim().is_empty() {
+        return Err(Error::new(format!("{} is empty", path.display()), "write the agent's instructions in it"));
+    }
+    Ok(text)
 }
 
 /// Of a role's instructions, in a recording.

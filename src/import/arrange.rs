@@ -93,6 +93,8 @@ pub(super) fn arrange(
     arranged.note("Left out, as there is no such task", &unknown);
     let reworded: Vec<String> = reworded.iter().map(Id::to_string).collect();
     arranged.note("Worded otherwise in the source, which may have had another edition of the tasks", &reworded);
+    let unread = Vec::from_iter(arranged.trials.values().flatten().flat_map(|entry| entry.unread_figures.clone()));
+    arranged.note("Figures left unknown, as they are not written like 1200 or 0.5", &unread);
     Ok(arranged)
 }
 

@@ -24,6 +24,8 @@ pub(super) struct Entry {
     pub(super) start_url: Option<String>,
     pub(super) final_url: Option<String>,
     pub(super) result: Imported,
+    /// Its cells of steps, tokens or cost that hold something other than a plain number.
+    pub(super) unread_figures: Vec<String>,
 }
 
 pub(super) struct Source {

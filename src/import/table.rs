@@ -97,6 +97,8 @@ impl Cells<'_> {
             (_, Some(message)) => (None, Some(message)),
             (cell, None) => (score(cell)?, None),
         };
+        let mut unread_figures = Vec::new();
+        let effort = self.effort(&mut unread_figures);
         Ok(Entry {
             task,
             place,
@@ -105,22 +107,37 @@ impl Cells<'_> {
             intent: text(&["intent"]),
             start_url: text(&["start_url"]),
             final_url: text(FINAL_URL),
-            result: Imported { score, error, answer, effort: self.effort(), ..Imported::default() },
+            result: Imported { score, error, answer, effort, ..Imported::default() },
+            unread_figures,
         })
     }
 
-    /// A figure that can be read in two ways, as `1,200`, stays unknown.
-    fn effort(&self) -> Effort {
-        let figure = |names| self.get(names)?.parse::<f64>().ok().filter(|figure| figure.is_finite() && *figure >= 0.0);
-        let count = |names| figure(names).filter(|figure| figure.fract() == 0.0).map(|figure| figure as u64);
+    /// A figure that can be read in two ways, as `1,200`, stays unknown, and is added to `unread`.
+    fn effort(&self, unread: &mut Vec<String>) -> Effort {
+        let mut figure = |names: &[&str], is_count: bool| {
+            let cell = self.get(names)?;
+            let is_plain = |figure: &f64| match is_count {
+                // As in 1.000, which is a thousand to some.
+                true => figure.fract() == 0.0 && !cell.ends_with(".000"),
+                false => figure.is_finite(),
+            };
+            let figure = cell.parse::<f64>().ok().filter(|figure| *figure >= 0.0 && is_plain(figure));
+            if figure.is_none() && cell.contains(char::is_numeric) {
+                unread.push(format!("{:?} (line {})", cell.chars().take(20).collect::<String>(), self.row.line));
+            }
+            figure
+        };
+        let cost = figure(&["cost", "stats.cum_cost"], false).filter(|dollars| *dollars > 0.0);
+        let seconds = figure(&["seconds"], false);
+        let mut count = |names| figure(names, true).map(|figure| figure as u64);
         Effort {
             steps: count(&["steps", "n_steps", "num_actions"]),
             model_calls: count(&["model_calls"]),
             prompt_tokens: count(&["prompt_tokens", "input_tokens", "stats.cum_input_tokens"]),
             completion_tokens: count(&["completion_tokens", "output_tokens", "stats.cum_output_tokens"]),
             cached_tokens: count(&["cached_tokens"]),
-            cost: figure(&["cost", "stats.cum_cost"]).filter(|dollars| *dollars > 0.0),
-            seconds: figure(&["seconds"]),
+            cost,
+            seconds,
         }
     }
 }

@@ -47,6 +47,12 @@ impl Lessons {
         places.into_iter().take(MAX_RECALLED).map(|place| fitting[place].text.as_str()).collect()
     }
 
+    /// The first site that the lessons name, if no lesson is recalled for any of them.
+    pub(crate) fn idle_site(&self, tasks: &[Task]) -> Option<&str> {
+        let is_used = self.lessons.iter().any(|lesson| tasks.iter().any(|task| lesson.is_about(&task.sites)));
+        self.lessons.iter().flat_map(|lesson| &lesson.sites).map(String::as_str).next().filter(|_| !is_used)
+    }
+
     /// How many of the tasks' templates have taught one of the lessons.
     pub(crate) fn templates_among(&self, tasks: &[Task]) -> usize {
         let has_taught =
@@ -57,6 +63,6 @@ impl Lessons {
 
 impl Lesson {
     fn is_about(&self, sites: &[String]) -> bool {
-        self.sites.iter().all(|site| sites.contains(site))
+        self.sites.iter().all(|site| sites.contains(&site.trim().to_lowercase()))
     }
 }

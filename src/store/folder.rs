@@ -13,7 +13,8 @@ use coact_task::Task;
 use super::against::Against;
 use super::imported::Imported;
 use super::manifest::{FORMAT_VERSION, Manifest};
-use super::record::{EpisodeId, ImportedRecord, Record, Trace, Turn};
+use super::record::{EpisodeId, ImportedRecord, Record};
+use super::trace::{Trace, Turn};
 
 pub(super) const PROMPTS: &str = "prompts.json";
 /// A recording with no prompts of its own was made with these. Never edit them.

@@ -10,7 +10,8 @@ use coact_task::Task;
 use url::Url;
 
 use super::folder::Folder;
-use super::record::{Status, Trace, Turn};
+use super::record::Status;
+use super::trace::{Trace, Turn};
 use crate::knowledge::{Lesson, Lessons};
 
 const MAX_ROUTE_STEPS: usize = 12;

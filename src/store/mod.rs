@@ -10,6 +10,7 @@ mod manifest;
 mod merge;
 mod mismatch;
 mod record;
+mod trace;
 
 pub(crate) use against::Against;
 pub(crate) use cause::Cause;
@@ -19,4 +20,5 @@ pub(crate) use learn::learn;
 pub(crate) use manifest::{FORMAT_VERSION, Manifest, Share, TaskLabel};
 pub(crate) use merge::merge;
 pub(crate) use mismatch::{Mismatch, TaskSet};
-pub(crate) use record::{EpisodeId, LastPage, Outcome, Record, Status, Trace, Turn};
+pub(crate) use record::{EpisodeId, Outcome, Record, Status};
+pub(crate) use trace::{LastPage, Trace, Turn};

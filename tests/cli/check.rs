@@ -14,7 +14,7 @@ fn with_lamp(tasks: &[Value]) -> (Scratch, Server) {
 }
 
 fn clicking(name: &str) -> Value {
-    json!({ "solution": [{ "do": "click", "role": "link", "name": name }] })
+    json!({ "solution": [{ "do": "click", "role": "Link", "name": name }] })
 }
 
 #[test]

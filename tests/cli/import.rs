@@ -241,3 +241,15 @@ fn an_import_is_marked_shows_no_unknown_figure_and_compares_with_a_run_that_was_
     assert_has(&compared, &["theirs → noop", "-50.0", "out is imported from r.csv"]);
     assert!(!compared.contains("Changed:"), "{compared}");
 }
+
+#[test]
+fn a_figure_that_can_be_read_in_two_ways_is_named_and_left_unknown() {
+    let scratch = Scratch::new();
+    scratch.write("tasks.json", json!([1, 2, 3].map(|id| task(id, json!({})))).to_string());
+    scratch.write("results.csv", "task_id;score;steps\n1;1;1,200\n2;1;2.000\n3;1;7.0\n");
+
+    let imported = scratch.coact("import results.csv --tasks tasks.json --agent theirs --out out").exits(0);
+
+    assert_has(&imported.stdout, &[r#"2 ("1,200" (line 2), "2.000" (line 3))"#]);
+    assert_eq!(scratch.column("steps"), ["", "", "7"]);
+}

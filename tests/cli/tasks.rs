@@ -179,3 +179,21 @@ fn a_configs_fixed_words_are_read_in_any_letter_case() {
     assert_has(&scratch.coact("run coact.toml --sample 1 --dry-run").exits(0).stdout, &["per episode"]);
     assert_has(&scratch.coact("run coact.toml --sample 1 --dry-run --reset Agent").exits(0).stdout, &["per agent"]);
 }
+
+#[test]
+fn a_lessons_site_is_read_in_any_letter_case_and_files_that_would_do_nothing_are_named() {
+    let scratch = Scratch::new();
+    scratch
+        .write("coact.toml", "[agents.m]\nkind = 'coact'\nlessons = 'lessons.json'\nprompts = { planner = 'p.txt' }");
+    let plan = |site: &str, prompt: &str| {
+        let lesson =
+            json!({ "sites": [site], "learned_from": "Subscribe me to the newsletter.", "text": "Look below." });
+        scratch.write("lessons.json", json!({ "format_version": 1, "lessons": [lesson] }).to_string());
+        scratch.write("p.txt", prompt);
+        scratch.coact("run coact.toml --agents m --task-ids 1010 --dry-run")
+    };
+
+    assert_has(&plan(" Shopping", "Plan.").exits(0).stderr, &["come from 1 of the templates being tested"]);
+    assert_has(&plan("shoping", "Plan.").exits(0).stderr, &["other sites, such as shoping"]);
+    plan("shopping", "\r\n").is_refused_for(&["p.txt is empty"]);
+}
