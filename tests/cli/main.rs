@@ -9,6 +9,7 @@ mod check;
 mod coact_agent;
 mod compare;
 mod containment;
+mod dokuwiki;
 #[cfg(target_os = "linux")]
 mod env;
 mod evidence_agent;
