@@ -166,6 +166,11 @@ impl DevTools {
     }
 }
 
+/// Empty for a field that is missing or no text.
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
 /// A page that cuts an emoji in half gives JSON that no Rust string can hold.
 fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {

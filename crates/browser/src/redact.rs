@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::Cookie;
+use super::devtools::text;
 
 const REDACTED: &str = "REDACTED";
 /// The end of a password field's name and what leads to its value, in a form, in JSON or in a multipart body.
@@ -79,10 +80,6 @@ impl<'a> Redactor<'a> {
             *text = field.replace_all(text, format!("${{1}}{REDACTED}")).into_owned();
         }
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -1,11 +1,47 @@
-//! Calls the functions in `scripts/`, with `shared.js` in scope.
+//! Runs JavaScript in the focused tab: expressions, and the functions in `scripts/` with `shared.js` in scope.
 
+use coact_base::error::Fault;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::session::{Session, Setback};
 
 impl Session {
+    /// The value of a JavaScript expression in the focused tab, or what it threw.
+    pub async fn evaluate(&self, expression: &str) -> Result<Result<Value, String>, Fault> {
+        self.dismiss_dialogs().await?;
+        Ok(self.run_script(expression).await?)
+    }
+
+    /// The same for a script that acts. It may leave the page or open a dialog, and then has no value.
+    pub async fn trigger(&self, expression: &str) -> Result<Result<Value, String>, Fault> {
+        self.dismiss_dialogs().await?;
+        match self.run_script(expression).await {
+            Err(Setback::Interrupted | Setback::Refused(_)) => Ok(Ok(Value::Null)),
+            outcome => Ok(outcome?),
+        }
+    }
+
+    /// The same in the middle of an episode, where a dialog is the agent's to answer. Nothing if there is no value.
+    pub async fn peek(&self, expression: &str) -> Result<Option<Value>, Fault> {
+        if self.activity.borrow().dialog.is_some() || self.activity.borrow().tabs.is_empty() {
+            return Ok(None);
+        }
+        match self.run_script(expression).await {
+            Err(Setback::Fault(fault)) => Err(fault),
+            outcome => Ok(outcome.ok().and_then(Result::ok)),
+        }
+    }
+
+    async fn run_script(&self, expression: &str) -> Result<Result<Value, String>, Setback> {
+        let params = json!({ "expression": expression, "returnByValue": true, "awaitPromise": true });
+        let mut outcome = self.page::<Value>("Runtime.evaluate", params).await?;
+        Ok(match outcome.get("exceptionDetails") {
+            Some(thrown) => Err(thrown["exception"]["description"].as_str().unwrap_or("an exception").to_owned()),
+            None => Ok(outcome["result"]["value"].take()),
+        })
+    }
+
     /// The id of the page's own object for a node.
     pub(super) async fn resolve(&self, dom_id: i64) -> Result<Value, Setback> {
         let mut resolved = self.page::<Value>("DOM.resolveNode", json!({ "backendNodeId": dom_id })).await?;

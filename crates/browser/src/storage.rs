@@ -1,13 +1,18 @@
-//! Carries `localStorage` from a login's context into an episode's.
+//! Carries cookies and `localStorage` from a login's context into an episode's.
 
 use coact_base::error::Fault;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::Storage;
 use super::activity::EMPTY_PAGE;
 use super::session::Session;
+use super::{Cookie, Storage};
 
 impl Session {
+    pub async fn cookies(&self) -> Result<Vec<Cookie>, Fault> {
+        let mut jar = self.in_context("Storage.getCookies", json!({})).await?;
+        serde_json::from_value(jar["cookies"].take()).map_err(Fault::browser)
+    }
+
     /// The origin of the focused tab, and what it has stored.
     pub async fn storage(&self) -> Result<(String, Storage), Fault> {
         let read = self.evaluate("[location.origin, Object.fromEntries(Object.entries(localStorage))]").await?;
@@ -20,8 +25,8 @@ impl Session {
             self.load(&format!("{origin}{EMPTY_PAGE}")).await?;
             let script =
                 format!("{}.forEach(([key, value]) => localStorage.setItem(key, value))", json!(Vec::from_iter(items)));
-            let written: Result<Value, String> = self.evaluate(&script).await?;
-            written
+            self.evaluate(&script)
+                .await?
                 .map_err(|thrown| Fault::browser(format!("it cannot fill the local storage of {origin}: {thrown}")))?;
         }
         Ok(())

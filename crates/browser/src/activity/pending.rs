@@ -6,8 +6,8 @@ use coact_base::error::Fault;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{Activity, BRIEFLY, NAVIGATION, POP_UP, text};
-use crate::devtools::{DevTools, Event};
+use super::{Activity, BRIEFLY, NAVIGATION, POP_UP};
+use crate::devtools::{DevTools, Event, text};
 
 /// More keys in a tab's pending work.
 const DOWNLOAD: &str = "download";
@@ -141,7 +141,7 @@ impl Activity {
             }
             "Network.requestWillBeSent" => {
                 let (kind, url) = (text(&params["type"]), text(&params["request"]["url"]));
-                if may_change(&params["request"]) && kind != "Ping" && self.reach.is_site(url) {
+                if may_change(&params["request"]) && kind != "Ping" && self.setting.reach.is_site(url) {
                     self.submissions.push(format!("{} {}", text(&params["request"]["method"]), without_query(url)));
                 }
                 // A worker's script has no loader, and its end is reported to the worker.
@@ -168,7 +168,7 @@ impl Activity {
                 tab.status = params["response"]["status"].as_u64().unwrap_or_default();
                 page.may_be_file = tab.status == 200;
                 // A 500 can be the agent's doing; these three mean that the site is not there.
-                if matches!(tab.status, 502..=504) && self.reach.is_site(&page.url) {
+                if matches!(tab.status, 502..=504) && self.setting.reach.is_site(&page.url) {
                     self.fault = Some(Fault::site(format!("{} answered with status {}", page.url, tab.status)));
                 }
             }
@@ -179,7 +179,7 @@ impl Activity {
                     return self.expect_download(BRIEFLY);
                 }
                 if let Some(page) =
-                    failed.filter(|page| page.is_page && self.reach.is_site(&page.url) && is_outage(error))
+                    failed.filter(|page| page.is_page && self.setting.reach.is_site(&page.url) && is_outage(error))
                 {
                     let advice = if error.contains("ERR_CERT_") {
                         "; for a private certificate, set the site's `ca_file`"

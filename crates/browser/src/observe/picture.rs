@@ -1,12 +1,24 @@
 //! The picture of an observation.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::Fault;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Element, Observation, marks};
-use crate::session::Session;
+use crate::session::{Session, Setback};
 
 impl Session {
+    /// The viewport as a PNG file, unless a dialog has stopped the page.
+    pub async fn screenshot(&self) -> Result<Option<Vec<u8>>, Fault> {
+        match self.page::<Value>("Page.captureScreenshot", json!({ "optimizeForSpeed": true })).await {
+            Ok(shot) => {
+                BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).map(Some).map_err(Fault::browser)
+            }
+            Err(Setback::Fault(fault)) => Err(fault),
+            Err(_) => Ok(None),
+        }
+    }
+
     /// Nothing while a dialog stops the page.
     pub(super) async fn picture_of(&self, page: &Observation) -> Result<Option<Vec<u8>>, Fault> {
         if !page.view.has_marks() {

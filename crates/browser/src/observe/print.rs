@@ -160,10 +160,9 @@ pub(super) fn line(element: &Element) -> String {
 pub(super) fn text(header: &str, elements: &mut Vec<Element>, mut lines: Vec<String>, max_tokens: usize) -> String {
     // No token is shorter than a byte, so most pages need no tokeniser.
     if header.len() + lines.iter().map(String::len).sum::<usize>() > max_tokens {
-        let count = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
-        let mut spent = count(header);
+        let mut spent = tokens(header);
         let fitting = lines.iter().take_while(|line| {
-            spent += count(line);
+            spent += tokens(line);
             spent <= max_tokens
         });
         elements.truncate(fitting.count());
@@ -172,6 +171,10 @@ pub(super) fn text(header: &str, elements: &mut Vec<Element>, mut lines: Vec<Str
         }
     }
     format!("{header}\n{}", lines.concat())
+}
+
+pub(super) fn tokens(text: &str) -> usize {
+    tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len()
 }
 
 impl fmt::Display for Element {

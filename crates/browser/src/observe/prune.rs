@@ -1,5 +1,6 @@
 //! Fits a whole page into a budget of tokens. What is far from the window goes first, and text before controls.
 
+use super::print::tokens;
 use super::{Element, Handle, compact};
 use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
@@ -10,13 +11,12 @@ const SPARE_TOKENS: usize = 40;
 const OUTLINE_REACH: f64 = 3.0;
 
 pub(super) fn fit(header: &str, elements: Vec<Element>, max_tokens: usize) -> Vec<Element> {
-    let count = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
     let (pieces, remoteness) = (compact::pieces(&elements), remoteness(&elements));
     let mut nearest_first: Vec<usize> = (0..elements.len()).collect();
     nearest_first.sort_by(|one, other| remoteness[*one].total_cmp(&remoteness[*other]));
-    let (mut is_kept, mut spent) = (vec![false; elements.len()], count(header) + SPARE_TOKENS);
+    let (mut is_kept, mut spent) = (vec![false; elements.len()], tokens(header) + SPARE_TOKENS);
     for place in nearest_first {
-        spent += count(&pieces[place]);
+        spent += tokens(&pieces[place]);
         if spent > max_tokens {
             let kept = elements.into_iter().zip(is_kept).filter_map(|(element, is_kept)| is_kept.then_some(element));
             return [Element::of_our_own(0, "StaticText", LEFT_OUT, Handle::Notice)].into_iter().chain(kept).collect();
