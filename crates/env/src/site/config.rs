@@ -1,26 +1,20 @@
 //! The `[sites.NAME]` tables of a config file.
 
+mod credentials;
+mod replicas;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::{Error, Result};
-use coact_base::files::variable;
 use coact_base::process::{CommandLine, Program};
-use coact_base::secrets::is_token;
 use coact_base::words::any_case;
-use reqwest::header::{HeaderName, HeaderValue};
 use serde::{Deserialize, Serialize};
-use url::Url;
 
-use super::access::Access;
-use super::login::{Form, Login, LoginConfig, Method, Proof};
-use super::replica::Replica;
-use super::reset::{Readiness, Reset, ResetMethod, Trigger};
-use super::{on_site, webarena};
+use super::login::LoginConfig;
+use super::reset::ResetMethod;
 
-const DEFAULT_RESET_SECONDS: u32 = 1800;
 const DEFAULT_START_SECONDS: u32 = 120;
 
 /// Commands and addresses that may hold a secret stay out of `run.json`.
@@ -134,169 +128,5 @@ impl SiteConfig {
 
     pub(crate) fn start_timeout(&self) -> Duration {
         Duration::from_secs(self.start_timeout_seconds.unwrap_or(DEFAULT_START_SECONDS).into())
-    }
-
-    pub(crate) fn readiness(&self, url: &str) -> Readiness {
-        self.readiness_at(url, self.ready_url.as_deref())
-    }
-
-    fn readiness_at(&self, url: &str, page: Option<&str>) -> Readiness {
-        Readiness { url: page.map(|page| on_site(url, page)), text: self.ready_text.clone() }
-    }
-
-    /// The copy that `start` serves at this address.
-    pub(crate) fn started_at(&self, site: &str, url: &str, http: &Access) -> Result<Replica> {
-        // A name such as `map` says nothing about a site that the user starts.
-        let config = Self { read_only: self.read_only.or(Some(false)), ..self.clone() };
-        config.replica(site, &self.first_at(url), url.to_owned(), http)
-    }
-
-    /// Those that are valid.
-    pub(crate) fn addresses(&self) -> impl Iterator<Item = String> {
-        self.url.iter().chain(self.replicas.iter().map(|replica| &replica.url)).filter_map(|url| address("", url).ok())
-    }
-
-    fn first_at(&self, url: &str) -> ReplicaConfig {
-        let (reset_url, ready_url) = (self.reset_url.clone(), self.ready_url.clone());
-        ReplicaConfig { url: url.to_owned(), reset: None, reset_url, ready_url }
-    }
-
-    pub(crate) fn into_replicas(self, site: &str, http: &Access) -> Result<Vec<Replica>> {
-        let first = self.url.as_deref().map(|url| self.first_at(url));
-        let mut replicas: Vec<Replica> = Vec::new();
-        for config in first.iter().chain(&self.replicas) {
-            let url = address(site, &config.url)?;
-            if replicas.iter().any(|replica| replica.url == url) {
-                return Err(Error::new(
-                    format!("the site {site} lists {url} twice"),
-                    "give each replica its own address",
-                ));
-            }
-            replicas.push(self.replica(site, config, url, http)?);
-        }
-        Ok(replicas)
-    }
-
-    fn replica(&self, site: &str, config: &ReplicaConfig, url: String, http: &Access) -> Result<Replica> {
-        let ready = self.readiness_at(&url, config.ready_url.as_deref());
-        let timeout = Duration::from_secs(self.reset_timeout_seconds.unwrap_or(DEFAULT_RESET_SECONDS).into());
-        let reset = self.trigger(config, &url).map(|trigger| Reset { trigger, ready, timeout });
-        let read_only =
-            self.read_only.unwrap_or(webarena::is_read_only(site) && reset.is_none() && self.login.is_none());
-        let mut access = http.with_headers(&url, self.all_headers(site)?);
-        if self.ca_file.is_some() || self.accept_any_certificate {
-            access = access.trusting(self.ca_file.as_ref().map(|file| self.folder.join(file)).as_deref())?;
-        }
-        let mut replica = Replica::new(site, url, self.login(site)?, reset, read_only, access);
-        replica.start_statuses.clone_from(&self.start_statuses);
-        Ok(replica)
-    }
-
-    fn basic_password(&self, site: &str) -> Result<Option<String>> {
-        let Some(account) = &self.basic_auth else { return Ok(None) };
-        let missing =
-            || Error::new(format!("the `basic_auth` of {site} has no password"), "add `password` or `password_env`");
-        let from_variable =
-            account.password_env.as_deref().map(|name| secret(name, &format!("the password for {site}")));
-        from_variable.transpose()?.or(account.password.clone()).ok_or_else(missing).map(Some)
-    }
-
-    fn all_headers(&self, site: &str) -> Result<Vec<(String, String)>> {
-        let mut headers = Vec::from_iter(self.headers.clone());
-        for (name, variable) in &self.headers_env {
-            headers.push((name.clone(), secret(variable, &format!("the header {name} for {site}"))?));
-        }
-        if let Some((account, password)) = self.basic_auth.as_ref().zip(self.basic_password(site)?) {
-            let encoded = BASE64_STANDARD.encode(format!("{}:{password}", account.username));
-            headers.push(("Authorization".to_owned(), format!("Basic {encoded}")));
-        }
-        match headers
-            .iter()
-            .find(|(name, value)| HeaderName::try_from(name).is_err() || HeaderValue::try_from(value).is_err())
-        {
-            Some((name, _)) => Err(Error::new(
-                format!("the header `{name}` of {site} cannot be sent"),
-                "use a name with no space or colon, and a value of one line",
-            )),
-            None => Ok(headers),
-        }
-    }
-
-    /// What must not be written, each after a label of its own. A header counts if it is taken for a key.
-    pub(crate) fn secrets(&self, site: &str) -> Vec<(String, String)> {
-        let of_login =
-            self.login(site).ok().flatten().and_then(|login| Some((site.to_owned(), login.credentials()?.1)));
-        let basic = self.basic_password(site).ok().flatten().map(|password| (format!("{site}.basic_auth"), password));
-        let is_key = |(name, value): &(String, String)| {
-            let is_named_so = ["auth", "key", "token", "secret"].iter().any(|word| name.to_lowercase().contains(word));
-            is_named_so || is_token(value) || self.headers_env.contains_key(name)
-        };
-        let of_headers = self.all_headers(site).unwrap_or_default().into_iter().filter(is_key);
-        let without_scheme = |value: String| value.rsplit(' ').next().unwrap_or_default().to_owned();
-        of_login
-            .into_iter()
-            .chain(basic)
-            .chain(of_headers.map(|(name, value)| (format!("{site}.{name}"), without_scheme(value))))
-            .collect()
-    }
-
-    fn trigger(&self, replica: &ReplicaConfig, url: &str) -> Option<Trigger> {
-        let command = |line: &CommandLine| Trigger::Command { line: line.clone(), folder: self.folder.clone() };
-        // A site's own reset address would reset the first copy, so only a path carries over to the others.
-        let shared_path = self.reset_url.as_ref().filter(|page| page.starts_with('/'));
-        let request = |page: &String| Trigger::Request { method: self.reset_method, address: on_site(url, page) };
-        let own = replica.reset.as_ref().map(command).or(replica.reset_url.as_ref().map(request));
-        own.or(self.reset.as_ref().map(command)).or(shared_path.map(request))
-    }
-
-    /// The configured login, completed by WebArena's where the site is one of its own and has the usual form.
-    pub(crate) fn login(&self, site: &str) -> Result<Option<Login>> {
-        let usual = webarena::login(site);
-        let Some(own) = self.login.clone().or(usual.clone()) else { return Ok(None) };
-        if let Some(file) = &own.storage_state {
-            let proof = own.check_page.map(|page| Proof { page, text: own.check_text.unwrap_or_default() });
-            return Ok(Some(Login { method: Method::Saved(self.folder.join(file)), proof }));
-        }
-        let usual = usual.filter(|usual| own.page.is_none() || own.page == usual.page).unwrap_or_default();
-        let missing = |key: &str| {
-            Error::new(format!("the login for {site} has no `{key}`"), format!("add it under [sites.{site}.login]"))
-        };
-        let from_variable = own.password_env.as_deref().map(|name| secret(name, &format!("the password for {site}")));
-        let username = own.username.or(usual.username).ok_or_else(|| missing("username"))?;
-        let check_page = own.check_page.or(usual.check_page).ok_or_else(|| missing("check_page"))?;
-        let text = own.check_text.or(usual.check_text).unwrap_or_default();
-        let proof = Some(Proof { page: check_page.replace("{username}", &username), text });
-        let page = own.page.or(usual.page).ok_or_else(|| missing("page"))?;
-        let password = from_variable.transpose()?.or(own.password).or(usual.password);
-        let form = Form {
-            page,
-            username,
-            password: password.ok_or_else(|| missing("password"))?.into(),
-            locators: [
-                own.username_field.or(usual.username_field),
-                own.password_field.or(usual.password_field),
-                own.submit.or(usual.submit),
-                own.next,
-            ],
-            then: own.then,
-        };
-        Ok(Some(Login { method: Method::Form(Box::new(form)), proof }))
-    }
-}
-
-fn secret(name: &str, meaning: &str) -> Result<String> {
-    variable(name).ok_or_else(|| Error::new(format!("{name} is not set"), format!("set it to {meaning}")))
-}
-
-/// A site's address as the browser will write it, without a trailing slash.
-fn address(site: &str, written: &str) -> Result<String> {
-    let written = written.trim();
-    let url = Url::parse(&if written.contains("://") { written.to_owned() } else { format!("http://{written}") });
-    match url.ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none()) {
-        Some(url) => Ok(url.as_str().trim_end_matches('/').to_owned()),
-        None => Err(Error::new(
-            format!("the address of the site {site} is not a plain http or https address"),
-            "write it as http://localhost:8023, with no password in it",
-        )),
     }
 }
