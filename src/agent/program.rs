@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::io;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use coact_base::process::{Group, Program};
+use coact_base::sync::locked;
 use coact_env::{Ending, StopReason};
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -137,14 +138,14 @@ impl Tail {
     }
 
     pub(super) fn add(&self, bytes: &[u8]) {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.0);
         kept.extend(&bytes[bytes.len().saturating_sub(MAX_OUTPUT_BYTES)..]);
         let surplus = kept.len().saturating_sub(MAX_OUTPUT_BYTES);
         kept.drain(..surplus);
     }
 
     pub(super) fn text(&self) -> String {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.0);
         String::from_utf8_lossy(kept.make_contiguous()).trim().to_owned()
     }
 }

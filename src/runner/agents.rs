@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use coact_base::error::{Error, Fault};
+use coact_base::sync::locked;
 use coact_env::{Episode, benchmark};
 use coact_model::{Relay, RelayTerms, Replies, Role};
 
@@ -33,7 +34,7 @@ pub(super) async fn make(
             false => Box::new(External::start(&start).map_err(unstarted)?),
         });
     }
-    if let Some(client) = planned.client.lock().ok().and_then(|mut client| client.take()) {
+    if let Some(client) = locked(&planned.client).take() {
         return Ok(Box::new(client));
     }
     if let Some(replay) = config.run.replay.as_ref().filter(|replay| replay.actions_only) {

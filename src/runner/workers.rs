@@ -1,9 +1,10 @@
 //! Plays a run's episodes, `jobs` at a time, on all cores.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use coact_base::error::{Fault, Result};
+use coact_base::sync::locked;
 use coact_env::benchmark;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::{JoinSet, block_in_place};
@@ -140,7 +141,7 @@ impl Workers {
             Some(Fault::Replay(_)) | None => None,
             Some(fault) => Some(fault.to_string()),
         };
-        let mut streaks = self.streaks.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut streaks = locked(&self.streaks);
         let outage = streaks.note(&episode.id.agent, episode.task.category(), reason.is_some());
         if let Some((outage, reason)) = outage.zip(reason) {
             self.stop(format!("{outage}; the last: {reason}"));

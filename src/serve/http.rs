@@ -1,13 +1,14 @@
 //! `/reset`, `/step` and `/state`. OpenEnv's own server keeps nothing between them; here `episode_id` joins them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use coact_base::sync::locked;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -48,7 +49,7 @@ pub(super) fn routes(desk: Arc<Desk>) -> Router {
 
 async fn reset(State(sessions): State<Arc<Sessions>>, Json(body): Json<Value>) -> Result<Json<Value>, Refusal> {
     let wish: Wish = read(body)?;
-    let earlier = wish.episode_id.as_ref().and_then(|id| sessions.resting().remove(id));
+    let earlier = wish.episode_id.as_ref().and_then(|id| locked(&sessions.resting).remove(id));
     let mut session = earlier.unwrap_or_else(|| Session::new(&sessions.desk));
     let reply = session.reset(wish).await?;
     sessions.keep(session);
@@ -57,7 +58,7 @@ async fn reset(State(sessions): State<Arc<Sessions>>, Json(body): Json<Value>) -
 
 async fn step(State(sessions): State<Arc<Sessions>>, Json(body): Json<Value>) -> Result<Json<Value>, Refusal> {
     let Step { episode_id, action } = read(body)?;
-    let mut session = sessions.resting().remove(&episode_id).ok_or(Refusal::NoEpisode)?;
+    let mut session = locked(&sessions.resting).remove(&episode_id).ok_or(Refusal::NoEpisode)?;
     let reply = session.step(action).await?;
     if reply["done"] == false {
         sessions.keep(session);
@@ -67,22 +68,18 @@ async fn step(State(sessions): State<Arc<Sessions>>, Json(body): Json<Value>) ->
 
 async fn state(State(sessions): State<Arc<Sessions>>, Query(which): Query<Which>) -> Result<Json<Value>, Refusal> {
     Ok(Json(match which.episode_id {
-        Some(id) => sessions.resting().get(&id).ok_or(Refusal::NoEpisode)?.state(),
+        Some(id) => locked(&sessions.resting).get(&id).ok_or(Refusal::NoEpisode)?.state(),
         None => Session::new(&sessions.desk).state(),
     }))
 }
 
 impl Sessions {
     fn keep(&self, session: Session) {
-        let mut resting = self.resting();
+        let mut resting = locked(&self.resting);
         if resting.len() >= MAX_SESSIONS {
             resting.retain(|_, other| other.is_playing());
         }
         resting.insert(session.episode_id.clone().unwrap_or_default(), session);
-    }
-
-    fn resting(&self) -> MutexGuard<'_, HashMap<String, Session>> {
-        self.resting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -5,4 +5,5 @@ pub mod files;
 pub mod loopback;
 pub mod process;
 pub mod secrets;
+pub mod sync;
 pub mod words;

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use coact_base::error::Fault;
+use coact_base::sync::locked;
 use futures_util::{SinkExt, StreamExt};
 use regex::{Captures, Regex};
 use serde::Deserialize;
@@ -136,7 +137,7 @@ impl DevTools {
         if !session.is_empty() {
             command["sessionId"] = json!(session);
         }
-        self.waiting().insert(id, receiver);
+        locked(&self.waiting).insert(id, receiver);
         _ = self.outgoing.send(command.to_string());
     }
 
@@ -147,7 +148,7 @@ impl DevTools {
             let session = incoming.session_id.unwrap_or_default();
             return listen(self, Event { method, session, params: incoming.params.unwrap_or_default() });
         }
-        let receiver = incoming.id.and_then(|id| self.waiting().remove(&id));
+        let receiver = incoming.id.and_then(|id| locked(&self.waiting).remove(&id));
         let reason = || incoming.error.unwrap_or_default()["message"].as_str().unwrap_or_default().to_owned();
         match (receiver, incoming.result.ok_or_else(reason)) {
             (Some(Receiver::Caller(receive)), answer) => receive(answer),
@@ -159,10 +160,6 @@ impl DevTools {
             }
             _ => {}
         }
-    }
-
-    fn waiting(&self) -> MutexGuard<'_, HashMap<u64, Receiver>> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Where an episode's pointer is, and what is held down.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+
+use coact_base::sync::locked;
 
 #[derive(Default)]
 pub(super) struct Hands(Mutex<Posture>);
@@ -20,6 +22,6 @@ pub(super) struct Posture {
 
 impl Hands {
     pub(super) fn get(&self) -> MutexGuard<'_, Posture> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }

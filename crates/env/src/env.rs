@@ -1,10 +1,11 @@
 //! What all of a run's episodes share.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use coact_base::error::{Fault, Result};
 use coact_base::secrets::Secrets;
+use coact_base::sync::locked;
 use coact_browser::{Browser, BrowserConfig, Session};
 use coact_model::Prompts;
 use futures_util::future::join_all;
@@ -51,17 +52,17 @@ impl Env {
 
     /// Keeps a working browser for the next episode.
     pub fn keep_browser(&self, browser: Arc<Browser>) {
-        self.idle_browsers().push((browser, None));
+        locked(&self.idle_browsers).push((browser, None));
     }
 
     /// Ends the browsers that no episode is using.
     pub async fn close(&self) {
-        let idle = std::mem::take(&mut *self.idle_browsers());
+        let idle = std::mem::take(&mut *locked(&self.idle_browsers));
         join_all(idle.iter().map(|(browser, _)| browser.close())).await;
     }
 
     pub(crate) async fn take_browser(&self) -> Result<Idle, Fault> {
-        if let Some(idle) = self.idle_browsers().pop() {
+        if let Some(idle) = locked(&self.idle_browsers).pop() {
             return Ok(idle);
         }
         tracing::debug!("starting a browser");
@@ -73,11 +74,7 @@ impl Env {
         match fault {
             Some(Fault::Browser(_)) => browser.close().await,
             Some(_) => self.keep_browser(browser),
-            None => self.idle_browsers().push((browser, tab)),
+            None => locked(&self.idle_browsers).push((browser, tab)),
         }
-    }
-
-    fn idle_browsers(&self) -> MutexGuard<'_, Vec<Idle>> {
-        self.idle_browsers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

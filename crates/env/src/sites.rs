@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use coact_base::error::{Error, Result};
 use coact_base::loopback::Server;
+use coact_base::sync::locked;
 use coact_browser::{Browser, Reach, Setting};
 use coact_task::{Addresses, Task, expand, placeholder};
 use url::Url;
@@ -180,7 +181,7 @@ impl Sites {
 
     /// Gives the address of the first server that was started for this site, which serves the whole run.
     pub(crate) fn keep_first_server(&self, task: &Task, name: &str, server: Server) -> String {
-        let mut lasting = self.lasting.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lasting = locked(&self.lasting);
         lasting.entry((name.to_owned(), task.benchmark_folder.clone())).or_insert(server).url()
     }
 

@@ -1,9 +1,10 @@
 //! What all of a run's requests share: its money, and its requests a minute.
 
 use std::num::NonZeroU32;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
+use coact_base::sync::locked;
 use tokio::time::{Interval, MissedTickBehavior};
 
 #[derive(Default)]
@@ -35,11 +36,11 @@ impl Quota {
     }
 
     pub fn has_money(&self) -> bool {
-        self.money.lock().unwrap_or_else(PoisonError::into_inner).is_none_or(|left| left > 0.0)
+        locked(&self.money).is_none_or(|left| left > 0.0)
     }
 
     pub fn spend(&self, dollars: f64) {
-        self.money.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().for_each(|left| *left -= dollars);
+        locked(&self.money).iter_mut().for_each(|left| *left -= dollars);
     }
 }
 

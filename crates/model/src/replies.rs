@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use coact_base::error::Fault;
 use coact_base::files;
 use coact_base::secrets::Secrets;
+use coact_base::sync::locked;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -70,7 +71,7 @@ impl Replies {
     }
 
     fn turn(&self, key: &str) -> Arc<tokio::sync::Mutex<()>> {
-        let mut in_flight = self.in_flight.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut in_flight = locked(&self.in_flight);
         in_flight.retain(|_, turn| turn.strong_count() > 0);
         let turn = in_flight.get(key).and_then(Weak::upgrade).unwrap_or_default();
         in_flight.insert(key.to_owned(), Arc::downgrade(&turn));

@@ -3,11 +3,12 @@
 mod ledger;
 mod play;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use coact_base::error::Fault;
 use coact_base::files;
+use coact_base::sync::locked;
 use coact_env::StopReason;
 pub(crate) use ledger::Wish;
 use ledger::{Ledger, Ticket};
@@ -118,8 +119,4 @@ impl Desk {
             None => cause,
         })
     }
-}
-
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

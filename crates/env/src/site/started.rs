@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::Stdio;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use coact_base::error::{Error, Result};
 use coact_base::process::{Group, Program, last_lines};
+use coact_base::sync::locked;
 use tokio::process::Child;
 
 use super::access::Access;
@@ -135,20 +136,16 @@ impl Pool {
     /// One that an episode has used is kept only if it can be reset.
     pub(crate) fn put_back(&self, server: Started, is_used: bool) {
         if !is_used || server.replica.can_reset() || server.replica.read_only {
-            let mut idle = self.idle();
+            let mut idle = locked(&self.idle);
             idle.push_front(Started { is_used, ..server });
             idle.truncate(self.capacity);
         }
     }
 
     fn take_idle(&self, launch: &Launch) -> Option<Started> {
-        let mut idle = self.idle();
+        let mut idle = locked(&self.idle);
         let place = idle.iter().position(|own| own.replica.site == launch.site && own.program == launch.program)?;
         idle.remove(place)
-    }
-
-    fn idle(&self) -> MutexGuard<'_, VecDeque<Started>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

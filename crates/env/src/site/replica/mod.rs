@@ -4,9 +4,10 @@ mod contact;
 mod session;
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use coact_base::error::Result;
+use coact_base::sync::locked;
 use serde::{Deserialize, Serialize};
 use tokio::sync::RwLock;
 
@@ -137,16 +138,16 @@ impl Replica {
     /// Runs the reset, if there is one.
     pub async fn reset(&self) -> Result<()> {
         let Some(reset) = self.reset.as_ref().filter(|_| !self.read_only) else { return Ok(()) };
-        self.changes().unknown = true;
+        locked(&self.changes).unknown = true;
         reset.run(&self.site, &self.url, &self.http).await?;
-        *self.changes() = Changes::default();
+        *locked(&self.changes) = Changes::default();
         Ok(())
     }
 
     /// Waits until the site is clean for this use, resetting it if need be. While the admission lives, no reset runs,
     /// and an episode that writes has the site to itself.
     pub(crate) async fn admit(&self, site_use: SiteUse, policy: ResetPolicy) -> Result<Admission> {
-        let needs_reset = || self.can_reset() && self.changes().calls_for_reset(site_use, policy);
+        let needs_reset = || self.can_reset() && locked(&self.changes).calls_for_reset(site_use, policy);
         let is_writer = site_use.writes && !self.read_only;
         if !is_writer {
             let shared = Arc::clone(&self.gate).read_owned().await;
@@ -163,11 +164,11 @@ impl Replica {
 
     /// Whether it may hold changes that `site_use` should not have met.
     pub(crate) fn exposes(&self, site_use: SiteUse, policy: ResetPolicy) -> bool {
-        !self.read_only && self.changes().shows_to(site_use, policy)
+        !self.read_only && locked(&self.changes).shows_to(site_use, policy)
     }
 
     pub(crate) fn note_change(&self, site_use: SiteUse) {
-        let changed_by = &mut self.changes().changed_by;
+        let changed_by = &mut locked(&self.changes).changed_by;
         if !changed_by.contains(&site_use) {
             changed_by.push(site_use);
         }
@@ -175,11 +176,7 @@ impl Replica {
 
     /// Notes that nobody knows what state it is in.
     pub fn distrust(&self) {
-        self.changes().unknown = true;
-    }
-
-    fn changes(&self) -> MutexGuard<'_, Changes> {
-        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.changes).unknown = true;
     }
 }
 
