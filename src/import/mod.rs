@@ -124,7 +124,7 @@ impl Import<'_> {
             seed: self.config.tasks.seed,
             task_ids: tasks.iter().map(|task| task.task_id.clone()).collect(),
             tasks_sha256: coact_task::hash(tasks),
-            suite: tasks.iter().find_map(|task| benchmark::of(task).suite()),
+            suite: benchmark::suite_of(tasks),
             config: json!({ "tasks": self.config.tasks }),
             tasks: tasks.iter().map(TaskLabel::of).collect(),
             ..Manifest::default()

@@ -38,7 +38,7 @@ pub(super) fn of(plan: &RunPlan, config: &Config, browser_version: &str) -> Mani
         prompts_sha256: sha256(
             Vec::from_iter(templates(plan).map(|template| config.prompts.text(template))).join("\0"),
         ),
-        suite: plan.tasks.iter().find_map(|task| benchmark::of(task).suite()),
+        suite: benchmark::suite_of(&plan.tasks),
         scoring: config.run.scoring,
         tiers: config.run.tiers,
         published: config.run.published,

@@ -80,7 +80,7 @@ impl Referee {
                 "resume it without --against",
             ));
         }
-        let suite = plan.tasks.iter().find_map(|task| benchmark::of(task).suite());
+        let suite = benchmark::suite_of(&plan.tasks);
         let other_suite = manifest.suite.as_ref().zip(suite).and_then(|(then, now)| then.difference(&now));
         let other_tasks = (manifest.tasks_sha256 != coact_task::hash(&plan.tasks)).then(|| {
             let mismatch =

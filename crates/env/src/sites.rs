@@ -95,7 +95,7 @@ impl Sites {
     }
 
     /// The variables that the config lets a task's check have.
-    pub fn passed_to(&self, task: &Task) -> Vec<&String> {
+    pub(crate) fn passed_to(&self, task: &Task) -> Vec<&String> {
         task.sites.iter().filter_map(|name| self.configs.get(name)).flat_map(|config| &config.pass_env).collect()
     }
 
@@ -131,7 +131,7 @@ impl Sites {
     }
 
     /// Each configured password and key, after a label.
-    pub fn passwords(&self) -> impl Iterator<Item = (String, String)> {
+    pub(crate) fn passwords(&self) -> impl Iterator<Item = (String, String)> {
         let secrets = |site: &String| self.configs.get(site).cloned().unwrap_or_default().secrets(site);
         self.replicas.keys().flat_map(secrets).chain([("shopping_admin".to_owned(), self.shop_admin.1.clone())])
     }

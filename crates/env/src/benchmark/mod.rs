@@ -212,6 +212,11 @@ pub fn named(origin: &str) -> &'static dyn Benchmark {
     KNOWN.into_iter().find(|benchmark| benchmark.name() == origin).unwrap_or(&Own)
 }
 
+/// That of the first task which has one.
+pub fn suite_of(tasks: &[Task]) -> Option<Suite> {
+    tasks.iter().find_map(|task| of(task).suite())
+}
+
 pub fn evaluators() -> impl Iterator<Item = &'static dyn Evaluator> {
     KNOWN.into_iter().filter_map(Benchmark::evaluator)
 }

@@ -17,7 +17,8 @@ use super::{Benchmark, Context, Evaluator, EvaluatorInput, Flow};
 use crate::ending::{Ending, StopReason};
 use crate::score::Verdict;
 
-pub const ANSWER_FORM: Template = Template { name: "verified_answer", text: include_str!("verified_answer.txt") };
+pub(crate) const ANSWER_FORM: Template =
+    Template { name: "verified_answer", text: include_str!("verified_answer.txt") };
 const CONFIG: &str = "config.json";
 const RESULT: &str = "eval_result.json";
 const MAX_REASON_CHARS: usize = 300;

@@ -25,7 +25,7 @@ pub struct Capture {
 
 impl Checks {
     /// Reads the browser. This may navigate, so the episode must be over.
-    pub async fn capture(&self, answer: &str, sources: &Sources<'_>) -> Result<Capture, Fault> {
+    pub(crate) async fn capture(&self, answer: &str, sources: &Sources<'_>) -> Result<Capture, Fault> {
         let mut capture = Capture {
             answer: sources.session.aliases().reveal(answer),
             final_url: Some(sources.session.url().await?),
@@ -78,7 +78,7 @@ impl Checks {
     }
 
     /// Adds the judge's replies. `hide` gives text its aliases, so that equal answers share a reply wherever they ran.
-    pub async fn consult(
+    pub(crate) async fn consult(
         &self,
         capture: &mut Capture,
         model: &mut Caller<'_>,

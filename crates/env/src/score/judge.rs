@@ -14,7 +14,7 @@ const SYSTEM: Template = Template { name: "judge", text: include_str!("prompts/j
 const MEANS_THE_SAME: Template = Template { name: "means_the_same", text: include_str!("prompts/means_the_same.txt") };
 const GIVES_THE_REASON: Template =
     Template { name: "gives_the_reason", text: include_str!("prompts/gives_the_reason.txt") };
-pub const PROMPTS: [Template; 3] = [SYSTEM, MEANS_THE_SAME, GIVES_THE_REASON];
+pub(crate) const PROMPTS: [Template; 3] = [SYSTEM, MEANS_THE_SAME, GIVES_THE_REASON];
 pub(super) const ATTEMPTS: usize = 3;
 
 pub(super) const IMPOSSIBLE: &str = "N/A";

@@ -14,10 +14,10 @@ mod wording;
 
 pub use capture::Capture;
 pub use checks::Checks;
-pub use judge::PROMPTS;
+pub(crate) use judge::PROMPTS;
 pub use ruling::Ruling;
 use serde::{Deserialize, Serialize};
-pub use sources::Sources;
+pub(crate) use sources::Sources;
 pub use verdict::Verdict;
 
 /// How a capture is read.

@@ -9,15 +9,15 @@ use coact_task::{Addresses, Id};
 use super::Ruling;
 use crate::site::Access;
 
-pub struct Sources<'a> {
-    pub session: &'a Session,
-    pub addresses: &'a Addresses,
-    pub http: &'a Access,
+pub(crate) struct Sources<'a> {
+    pub(crate) session: &'a Session,
+    pub(crate) addresses: &'a Addresses,
+    pub(crate) http: &'a Access,
     /// The user name and password for the shop's API.
-    pub shop_admin: (&'a str, &'a str),
-    pub task_id: &'a Id,
+    pub(crate) shop_admin: (&'a str, &'a str),
+    pub(crate) task_id: &'a Id,
     /// The benchmark's own verdict.
-    pub ruling: Option<Ruling>,
+    pub(crate) ruling: Option<Ruling>,
     /// The task's `command`, and how long it may take.
-    pub command: Option<(Program, Duration)>,
+    pub(crate) command: Option<(Program, Duration)>,
 }

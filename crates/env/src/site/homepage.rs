@@ -8,7 +8,7 @@ use tokio::sync::OnceCell;
 use super::access::Access;
 use super::{Replica, SiteConfig};
 
-pub const HOMEPAGE: &str = "homepage";
+pub(crate) const HOMEPAGE: &str = "homepage";
 
 pub struct Homepage {
     config: SiteConfig,

@@ -58,7 +58,7 @@ impl Launch {
         launch.start(&Access::plain()?).await.map(Some)
     }
 
-    pub fn reset_by_post(site: &str, program: Program, path: &str) -> Self {
+    pub(crate) fn reset_by_post(site: &str, program: Program, path: &str) -> Self {
         Self { site: site.to_owned(), program, config: SiteConfig::reset_by_post(path) }
     }
 

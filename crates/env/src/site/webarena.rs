@@ -100,12 +100,10 @@ pub(super) fn login(site: &str) -> Option<LoginConfig> {
     let Account { username, password } = account(site)?;
     let [username, password, check_page, check_text] = [username, password, check[0], check[1]].map(given);
     let [username_field, password_field, submit] = form.map(given);
-    let (page, password_env) = (given(page), None);
     Some(LoginConfig {
-        page,
+        page: given(page),
         username,
         password,
-        password_env,
         username_field,
         password_field,
         submit,

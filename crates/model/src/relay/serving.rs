@@ -138,10 +138,7 @@ impl Shared {
         if terms.replies.is_replay() {
             let recorded: Answer = terms.replies.recorded(&call.key)?;
             let body = numbering::renumbered(&(terms.reveal)(&recorded.body), &recorded.elements, &elements);
-            let answer = Answer { body, elements, ..recorded };
-            self.record(call, &answer)?;
-            _ = respond.send(answer.with(answer.body.clone().into()));
-            return Ok(());
+            return self.give_whole(call, &Answer { body, elements, ..recorded }, respond);
         }
         let service = upstream.service(call.api)?;
         let forwarded = service.forward(&upstream.config, &call.method, call.path, &call.headers, &call.body).await;
@@ -150,9 +147,7 @@ impl Shared {
             Forwarded::Refused(status, body) => {
                 let answer =
                     Answer { status: status.as_u16(), content_type: "application/json".to_owned(), body, elements };
-                self.record(call, &answer)?;
-                _ = respond.send(answer.with(answer.body.clone().into()));
-                return Ok(());
+                return self.give_whole(call, &answer, respond);
             }
         };
         let content_type = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
@@ -181,6 +176,12 @@ impl Shared {
         answer.body = String::from_utf8_lossy(&whole).into_owned();
         // The program's stream ends only after this.
         self.record(call, &answer)
+    }
+
+    fn give_whole(&self, call: &Call, answer: &Answer, respond: oneshot::Sender<Response>) -> Result<(), Fault> {
+        self.record(call, answer)?;
+        _ = respond.send(answer.with(answer.body.clone().into()));
+        Ok(())
     }
 
     fn record(&self, call: &Call, answer: &Answer) -> Result<(), Fault> {
