@@ -102,5 +102,22 @@ impl SignedIn {
 }
 
 fn is_for_host(cookie: &Cookie, url: &Url) -> bool {
-    url.host_str().unwrap_or_default().ends_with(cookie.domain.trim_start_matches('.'))
+    let below = url.host_str().unwrap_or_default().strip_suffix(cookie.domain.trim_start_matches('.'));
+    below.is_some_and(|below| below.is_empty() || below.ends_with('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cookie_goes_to_its_domain_and_not_to_a_host_whose_name_ends_alike() {
+        let cookie = Cookie { name: "id".into(), value: "7".into(), domain: ".shop.test".into(), ..Cookie::default() };
+        let session = SignedIn { cookies: vec![cookie], ..SignedIn::default() };
+
+        let sent =
+            ["shop.test", "www.shop.test", "myshop.test"].map(|host| session.cookie_header(&format!("http://{host}/")));
+
+        assert_eq!(sent, ["id=7", "id=7", ""]);
+    }
 }
