@@ -15,7 +15,7 @@ use super::{Agent, Decision, Ending, Situation, StopReason};
 use crate::protocol::Observation;
 
 pub(crate) struct Client {
-    pages: UnboundedSender<Observation>,
+    pages: UnboundedSender<Shown>,
     moves: UnboundedReceiver<Move>,
     timeout: Duration,
     usage: Usage,
@@ -24,8 +24,14 @@ pub(crate) struct Client {
 
 /// The server's end of a [`Client`]. Its pages end with the episode.
 pub(crate) struct Line {
-    pub(crate) pages: UnboundedReceiver<Observation>,
+    pub(crate) pages: UnboundedReceiver<Shown>,
     pub(crate) moves: UnboundedSender<Move>,
+}
+
+pub(crate) enum Shown {
+    ToActOn(Observation),
+    /// A stop rule has ended the episode on it.
+    Last(Observation),
 }
 
 #[derive(Default, Deserialize)]
@@ -64,7 +70,7 @@ impl Client {
 #[async_trait]
 impl Agent for Client {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
-        _ = self.pages.send(message(situation));
+        _ = self.pages.send(Shown::ToActOn(message(situation)));
         let Ok(heard) = tokio::time::timeout(self.timeout, self.moves.recv()).await else {
             let (reason, problem) = (StopReason::AgentTimedOut, format!("no step in {} s", self.timeout.as_secs()));
             self.events.push(json!({ "event": reason, "problem": problem }));
@@ -76,6 +82,10 @@ impl Agent for Client {
         self.usage = [self.usage, Usage { prompt_tokens, completion_tokens, cached_tokens: 0 }].into_iter().sum();
         self.events.extend(thought.map(|thought| json!({ "event": "thought", "text": thought })));
         Ok(situation.page.notation.read(&action).map_or_else(Decision::Unreadable, Decision::from))
+    }
+
+    fn see_end(&mut self, situation: &Situation<'_>) {
+        _ = self.pages.send(Shown::Last(message(situation)));
     }
 
     fn take_events(&mut self) -> Vec<Value> {

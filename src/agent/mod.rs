@@ -23,7 +23,7 @@ mod trial;
 
 pub(crate) use acting::{Actor, Manner};
 use async_trait::async_trait;
-pub(crate) use client::{Client, Line, Move};
+pub(crate) use client::{Client, Line, Move, Shown};
 pub(crate) use coact::CoAct;
 use coact_base::error::Fault;
 use coact_browser::{Action, Observation};
@@ -46,6 +46,9 @@ pub(crate) use trial::trial_prompt;
 pub(crate) trait Agent: Send {
     /// Decides what to do next, with at most one call to the model.
     async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Result<Decision, Fault>;
+
+    /// Shows what came of the step at which a stop rule ended the episode.
+    fn see_end(&mut self, _situation: &Situation<'_>) {}
 
     /// After its last step.
     async fn take_leave(&mut self) {}

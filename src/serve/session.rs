@@ -54,17 +54,20 @@ impl Session {
         self.play.as_ref().is_some_and(|play| !play.is_over())
     }
 
-    /// No page is read after the end, so the last step repeats the one that it was taken on.
+    /// A `stop`, or an action after which the page ends the episode, repeats the page that it was taken on.
     fn tell(&mut self, play: Play, progress: Progress) -> Value {
         let (task_id, trial) = (play.id.task_id.clone(), play.id.trial);
-        let (reward, mut metadata) = match progress {
+        let (page, reward, mut metadata) = match progress {
             Progress::Page(page) => {
-                (self.page, self.play) = (json!(page), Some(play));
-                self.page.as_object_mut().and_then(|fields| fields.shift_remove("protocol"));
-                ((self.steps > 0).then_some(0.0), json!({}))
+                self.play = Some(play);
+                (Some(page), (self.steps > 0).then_some(0.0), json!({}))
             }
-            Progress::Ended(score) => (score.reward, json!(score)),
+            Progress::Ended(score, last) => (last, score.reward, json!(score)),
         };
+        if let Some(page) = page {
+            self.page = json!(page);
+            self.page.as_object_mut().and_then(|fields| fields.shift_remove("protocol"));
+        }
         metadata["episode_id"] = json!(self.episode_id);
         metadata["task_id"] = json!(task_id);
         metadata["trial"] = json!(trial);

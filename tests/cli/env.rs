@@ -88,6 +88,25 @@ fn a_fault_is_an_error_that_quotes_no_check_and_a_bad_message_ends_nothing() {
 }
 
 #[test]
+fn the_step_that_reaches_a_limit_returns_what_came_of_it() {
+    let site = Server::start(pages(&[("/", "<h1>Home</h1>"), ("/next", "<h1>Further on</h1>")]));
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
+    let served = Served::start(&scratch, "--tasks tasks.json --max-steps 1");
+    let mut client = served.client();
+
+    let [moved, unreadable] = ["goto [/next]", "jump"].map(|action| {
+        client.reset(json!({}));
+        client.step(action)
+    });
+
+    for ended in [&moved, &unreadable] {
+        assert_eq!([&ended["done"], &ended["metadata"]["stop_reason"]], [&json!(true), &json!("max_steps")]);
+    }
+    assert_has(&moved["observation"].to_string(), &["heading 'Further on'", "goto [/next]"]);
+    assert_eq!(unreadable["observation"]["previous_failed"], true);
+}
+
+#[test]
 fn an_abandoned_episode_times_out_and_the_next_finds_its_site_clean() {
     let (club, scratch) = (Club::start(), Scratch::new());
     scratch.write("coact.toml", club.config("app", "reset_url = '/reset'"));

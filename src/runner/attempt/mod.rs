@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use coact_base::error::{Error, Fault};
 use coact_base::files;
+use coact_browser::Observation;
 use coact_env::benchmark::EvaluatorInput;
 use coact_env::{Ending, Episode, Finished, StopReason, Verdicts};
 use coact_model::{Caller, Exchange, Halt, Quota, Relay, Role, Usage};
@@ -130,13 +131,7 @@ impl<'a> Attempt<'a> {
                 return Ok(Ending::without_answer(StopReason::MaxModelCalls));
             }
             let screenshot = requested_screenshot.take();
-            let situation = Situation {
-                objective: episode.objective(),
-                page,
-                previous: episode.feedback().map(|feedback| feedback.text.as_str()),
-                previous_failed: episode.feedback().is_some_and(|feedback| feedback.problem.is_some()),
-                screenshot: screenshot.as_deref(),
-            };
+            let situation = Situation { screenshot: screenshot.as_deref(), ..situation(episode, page) };
             let decision = self.decide(agent, &situation, model).await;
             let mut turn =
                 Turn::on(page, self.screenshot.clone(), self.count(model.take_exchanges()), agent.take_events());
@@ -148,6 +143,9 @@ impl<'a> Attempt<'a> {
             if let Some(ending) = outcome? {
                 return Ok(ending);
             }
+        }
+        if let Some(page) = episode.page_at_limit() {
+            agent.see_end(&situation(episode, page));
         }
         Ok(Ending::without_answer(episode.stop_reason().unwrap_or(StopReason::MaxSteps)))
     }
@@ -261,5 +259,15 @@ impl<'a> Attempt<'a> {
         record.cause = record.find_cause(trace);
         self.evaluator_inputs = finished.evaluator_inputs;
         Ok(())
+    }
+}
+
+fn situation<'a>(episode: &'a Episode, page: &'a Observation) -> Situation<'a> {
+    Situation {
+        objective: episode.objective(),
+        page,
+        previous: episode.feedback().map(|feedback| feedback.text.as_str()),
+        previous_failed: episode.feedback().is_some_and(|feedback| feedback.problem.is_some()),
+        screenshot: None,
     }
 }

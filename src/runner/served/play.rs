@@ -4,7 +4,7 @@ use coact_env::StopReason;
 use serde::Serialize;
 use tokio::sync::oneshot::Receiver;
 
-use crate::agent::{Line, Move};
+use crate::agent::{Line, Move, Shown};
 use crate::protocol::Observation;
 use crate::runner::plan::PlannedEpisode;
 use crate::store::{EpisodeId, Status};
@@ -18,7 +18,8 @@ pub(crate) struct Play {
 
 pub(crate) enum Progress {
     Page(Observation),
-    Ended(Score),
+    /// With the page after the last step, if a stop rule has ended it.
+    Ended(Score, Option<Observation>),
 }
 
 #[derive(Serialize)]
@@ -58,11 +59,13 @@ impl Play {
     }
 
     pub(crate) async fn next(&mut self) -> Result<Progress, Refusal> {
-        if let Some(page) = self.line.pages.recv().await {
-            return Ok(Progress::Page(page));
-        }
+        let last = match self.line.pages.recv().await {
+            Some(Shown::ToActOn(page)) => return Ok(Progress::Page(page)),
+            Some(Shown::Last(page)) => Some(page),
+            None => None,
+        };
         let ended = self.ended.take().ok_or(Refusal::NoEpisode)?.await;
-        ended.map_err(|_| Refusal::Fault("the server cut it off".to_owned()))?.map(Progress::Ended)
+        ended.map_err(|_| Refusal::Fault("the server cut it off".to_owned()))?.map(|score| Progress::Ended(score, last))
     }
 
     pub(crate) async fn step(&mut self, action: Move) -> Result<Progress, Refusal> {

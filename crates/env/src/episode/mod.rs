@@ -150,6 +150,11 @@ impl Episode {
         self.stop_reason().is_none().then_some(&self.page)
     }
 
+    /// The page on which a stop rule has ended it. One that has ended the episode itself is shown to no agent.
+    pub fn page_at_limit(&self) -> Option<&Observation> {
+        (self.stop_reason().is_some() && !self.has_page_ended).then_some(&self.page)
+    }
+
     pub fn stop_reason(&self) -> Option<StopReason> {
         self.has_page_ended.then_some(StopReason::PageEnded).or(self.spending.limit_reached(self.env.settings.limits))
     }
