@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::table::TABLE;
 use super::{Action, ActionSet, Notation};
 
 /// An action in the notation, and the arguments of the same action as a tool.
