@@ -36,7 +36,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         Some(path) => {
             files::write(&path, format!("[\n{}\n]\n", lines(&tasks, |task| json!(task).to_string()).join(",\n")))?
         }
-        None => output(lines(&tasks, if arguments.json { as_json } else { as_text }).join("\n") + "\n")?,
+        None => output(if arguments.json { lines(&tasks, as_json) } else { in_columns(&tasks) }.join("\n") + "\n")?,
     }
     notice(format!("{} tasks", tasks.len()));
     Ok(Exit::Done)
@@ -50,12 +50,13 @@ fn as_json(task: &Task) -> String {
     json!({ "task_id": task.task_id, "site": task.category(), "tier": task.tier(), "intent": task.intent }).to_string()
 }
 
-fn as_text(task: &Task) -> String {
-    format!(
-        "{:<5} {:<14} {:<6} {}",
-        task.task_id,
-        task.category(),
-        task.tier(),
-        task.intent.replace(char::is_control, " ")
-    )
+fn in_columns(tasks: &[Task]) -> Vec<String> {
+    let cells = |task: &Task| [task.task_id.to_string(), task.category().to_owned(), task.tier().to_string()];
+    let widths = |least: [usize; 3], task| std::array::from_fn(|column| least[column].max(cells(task)[column].len()));
+    let [id_width, site_width, tier_width] = tasks.iter().fold([5, 14, 6], widths);
+    let line = |task: &Task| {
+        let ([id, site, tier], intent) = (cells(task), task.intent.replace(char::is_control, " "));
+        format!("{id:id_width$} {site:site_width$} {tier:tier_width$} {intent}")
+    };
+    tasks.iter().map(line).collect()
 }

@@ -31,7 +31,10 @@ impl Comparison<'_> {
         let upshots = self.pairings.iter().rev().map(|pairing| (Upshot::of(pairing), pairing));
         let Some((upshot, pairing)) = upshots.max_by_key(|(upshot, _)| *upshot) else { return String::new() };
         let percent = |side: &Side<'_>| side.rate.percent().map_or("unscored".to_owned(), |rate| format!("{rate:.1}%"));
-        format!("## {upshot}: {} to {} ({})", percent(&pairing.base), percent(&pairing.new), escaped(&label(pairing)))
+        let undecided = Some(pairing.base.undecided() + pairing.new.undecided()).filter(|count| *count > 0);
+        let undecided = undecided.map(|count| format!("; episodes with no verdict: {count}")).unwrap_or_default();
+        let (before, after) = (percent(&pairing.base), percent(&pairing.new));
+        format!("## {upshot}: {before} to {after} ({}{undecided})", escaped(&label(pairing)))
     }
 
     fn outcome(&self) -> String {
