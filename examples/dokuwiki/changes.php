@@ -1,6 +1,6 @@
 <?php
-// Prints each page, upload, setting and account file that differs from the wiki's first state, with null for one
-// that is gone. An agent that opens this learns only what it did itself.
+// Gives each page, upload, setting and account file that differs from the wiki's first state, with null for one
+// that is gone.
 
 function files(string $kind, string $folder): array
 {
@@ -24,9 +24,8 @@ function settings(string $folder): array
     return $found;
 }
 
-$wiki = getenv('WIKI_DIR');
+[$wiki] = glob(getenv('COACT_SITE_HOME') . '/dokuwiki.*');
 $first = files('pages', __DIR__ . '/pages') + settings("$wiki/conf.first");
 $now = files('pages', "$wiki/data/pages") + files('media', "$wiki/data/media") + settings("$wiki/conf");
 $gone = array_fill_keys(array_keys(array_diff_key($first, $now)), null);
-header('Content-Type: application/json');
-echo json_encode((object) (array_diff_assoc($now, $first) + $gone), JSON_INVALID_UTF8_SUBSTITUTE);
+return array_diff_assoc($now, $first) + $gone;

@@ -10,7 +10,7 @@ $expected = match ($kind) {
     'upload' => ["media/$name" => file_get_contents($first)],
     'set' => ["settings/$name" => $first],
 };
-$changes = json_decode(file_get_contents(getenv('COACT_SITE_URL') . '/changes'), true, flags: JSON_THROW_ON_ERROR);
+$changes = (fn () => require __DIR__ . '/changes.php')();
 
 $faults = [];
 foreach ($expected as $key => $text) {

@@ -20,6 +20,8 @@ pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
         format!("trials: {}", settings.trials),
         format!("resets: {} (per {}{by_site})", resets.values().sum::<usize>(), settings.reset),
     ];
+    let own_sites = Vec::from_iter(plan.env.sites.unshared(&plan.tasks).into_keys());
+    lines.extend((!own_sites.is_empty()).then(|| format!("fresh for each episode: {}", own_sites.join(", "))));
     let judging = plan.judge().map(|judge| ("judge", plan.judge_bound(&judge)));
     let mut total = Some(0.0);
     for (role, bound) in [("model", plan.agents_bound())].into_iter().chain(judging) {

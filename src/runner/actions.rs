@@ -49,7 +49,7 @@ pub(crate) fn settle(config: &mut Config, agents: &[Variant], tasks: &[Task]) ->
     for task in tasks {
         if !task.files_to_upload()?.is_empty() && set == ActionSet::Webarena {
             let cause = format!("task {} has `upload_files`, and WebArena's actions cannot upload", task.task_id);
-            return Err(Error::new(cause, "add --actions full"));
+            return Err(Error::new(cause, "add --actions full, or set actions = \"full\" under [browser]"));
         }
     }
     Ok(())

@@ -67,3 +67,17 @@ fn a_memory_file_of_version_1_opens_and_newer_formats_are_refused() {
     scratch.coact("run coact.toml --tasks tasks.json --agents future --out future").exits(3);
     assert_has(&scratch.csv("future/episodes.csv")[0]["reason"], &["protocol version 2", "upgrade"]);
 }
+
+/// A real model played it. It is replayed by its actions, so that a changed observation does not matter.
+#[test]
+fn a_practice_run_of_the_first_release_opens_and_replays_a_task_of_each_site() {
+    let scratch = Scratch::new();
+    let mut tar = std::process::Command::new("tar");
+    tar.arg("-xzf").arg(crate::support::project_file("tests/fixtures/v1-practice.tar.gz"));
+    assert!(tar.current_dir(scratch.path("")).status().unwrap().success());
+
+    assert_has(&scratch.coact("report .").exits(0).stdout, &["13.3 (2/15)"]);
+    let replay = scratch.coact("run --replay-actions . --sample 1 --jobs 3 --out replayed").exits(0);
+
+    assert_has(&replay.stderr, &["20 of 20 episodes ended as in the recording"]);
+}

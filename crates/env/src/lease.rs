@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use coact_base::error::Fault;
 use coact_base::loopback::Server;
+use coact_base::process::Program;
 use coact_browser::{Browser, Reach, Setting};
 use coact_task::{Addresses, Task};
 
@@ -112,6 +113,17 @@ impl Lease {
         self.setting.aliases.add(&url, &site.address);
         self.addresses.insert(site.name.clone(), url);
         self.listed.push(site);
+    }
+
+    /// Gives a command of the task what it may know of the task's first site.
+    pub(crate) fn equip(&self, program: Program, task: &Task) -> Program {
+        let site = task.sites.first().map_or("", String::as_str);
+        let program = program.passing(&self.sites.passed_to(task)).with("COACT_TASK_ID", task.task_id.to_string());
+        let program = program.with("COACT_SITE_URL", self.addresses.get(site).map_or("", String::as_str));
+        match self.started.iter().find(|server| server.replica.site == site) {
+            Some(server) => program.with("COACT_SITE_HOME", server.home()),
+            None => program,
+        }
     }
 
     /// An agent must not be scored on a page that says that it has no access, or that there is none.

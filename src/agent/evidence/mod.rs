@@ -139,7 +139,7 @@ impl EvidenceCoAct {
             .work
             .as_mut()
             .zip(self.current.as_ref())
-            .map(|(work, (attempt, _))| work.plan.authorise(attempt, action.kind()));
+            .map(|(work, (attempt, _))| work.plan.authorise(attempt, proposal::planned_kind(action.kind())));
         match allowed {
             Some(Err(refusal)) => Decision::Refused(action, format!("{NOT_CARRIED_OUT}: {refusal}.")),
             _ if matches!(action, Action::Stop { .. }) => Decision::Think,

@@ -16,6 +16,19 @@ const ALWAYS_ALLOWED: [&str; 2] = ["scroll", "stop"];
 const MAX_NAME_CHARS: usize = 40;
 const MAX_FACTS: usize = 8;
 
+/// A plan names only WebArena's actions, so each further one of the full set counts as the nearest of those.
+pub(super) fn planned_kind(kind: &str) -> &str {
+    match kind {
+        "double_click" | "right_click" | "click_at" | "mouse_down" | "mouse_up" | "drag" | "focus"
+        | "select_option" | "upload" => "click",
+        "fill" | "clear" | "type_text" => "type",
+        "key_down" | "key_up" | "hold_key" => "press",
+        "move_to" => "hover",
+        "scroll_in" | "scroll_by" | "wait" | "send_message" => "scroll",
+        own => own,
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Proposal {
     pub(super) id: String,
@@ -81,6 +94,22 @@ impl Proposal {
             subtask: format!("{} (allowed actions: {})", self.subtask, actions.join(", ")),
             expected_state: format!("{}{facts}", self.check),
             facts: self.facts.clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use coact_browser::ActionSet;
+
+    use super::*;
+
+    #[test]
+    fn a_plan_can_allow_every_action_of_the_full_set() {
+        // It is read as `stop`.
+        for tool in ActionSet::Full.tools().into_iter().filter(|tool| tool.name != "infeasible") {
+            let kind = planned_kind(tool.name);
+            assert!(ACTIONS.contains(&kind) || ALWAYS_ALLOWED.contains(&kind), "{kind}");
         }
     }
 }

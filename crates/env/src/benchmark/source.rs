@@ -86,7 +86,7 @@ pub async fn selected_tasks(selection: &Selection, notice: Notice<'_>) -> Result
         with_commands += usize::from(task.check_command()?.or(task.setup_program()?).is_some());
     }
     if with_commands > 0 {
-        notice(format!("tasks that run a command of theirs, to be set up or checked: {with_commands}"));
+        notice(format!("note: tasks that will run commands from their file on this machine: {with_commands}"));
     }
     Ok(tasks)
 }

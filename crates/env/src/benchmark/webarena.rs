@@ -62,7 +62,7 @@ async fn official_tasks() -> Result<PathBuf> {
     if std::fs::read(&path).is_ok_and(|bytes| files::sha256(bytes) == SHA256) {
         return Ok(path);
     }
-    let url = std::env::var(MIRROR_VARIABLE).unwrap_or_else(|_| {
+    let url = files::variable(MIRROR_VARIABLE).unwrap_or_else(|| {
         format!("https://raw.githubusercontent.com/web-arena-x/webarena/{COMMIT}/config_files/test.raw.json")
     });
     let failed = |cause: String| {

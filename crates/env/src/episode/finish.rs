@@ -89,7 +89,7 @@ impl Episode {
     /// What was captured is `kept` also where the judge then fails.
     async fn score(&self, answer: &str, judge: &mut Caller<'_>, kept: &mut Option<Capture>) -> Result<Verdicts, Fault> {
         let (checks, sites, task) = (Checks::of(&self.task)?, &self.env.sites, &self.task);
-        let command = task.check_command()?.map(|program| program.passing(&sites.passed_to(task)));
+        let command = task.check_command()?.map(|program| self.lease.equip(program, task));
         let sources = Sources {
             session: &self.session,
             addresses: &self.lease.addresses,

@@ -11,9 +11,7 @@ use crate::lease::Lease;
 pub(super) async fn prepare(env: &Env, task: &Task, lease: &mut Lease) -> Result<(), Fault> {
     let Some(program) = task.setup_program()? else { return Ok(()) };
     lease.note_change();
-    let url = task.sites.first().and_then(|site| lease.addresses.get(site)).map_or("", String::as_str);
-    let program = program.passing(&env.sites.passed_to(task));
-    let program = program.with("COACT_TASK_ID", task.task_id.to_string()).with("COACT_SITE_URL", url);
+    let program = lease.equip(program, task);
     let input = json!({ "task_id": task.task_id, "sites": lease.addresses });
     let ran = program.output(&format!("{input}\n"), env.settings.check_timeout).await;
     ran.map(drop).map_err(|cause| Fault::site(format!("the task's `setup_command` {cause}")))

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -37,7 +38,7 @@ pub struct Started {
     is_used: bool,
     process: Child,
     log: File,
-    _group: Group,
+    group: Group,
 }
 
 /// The servers that no episode is using.
@@ -99,11 +100,15 @@ impl Launch {
         let (group, log) = (Group::start()?, tempfile::tempfile()?);
         let mut command = group.confined(&program);
         let process = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?;
-        Ok(Started { replica, program: self.program.clone(), is_used: false, process, log, _group: group })
+        Ok(Started { replica, program: self.program.clone(), is_used: false, process, log, group })
     }
 }
 
 impl Started {
+    pub(crate) fn home(&self) -> &Path {
+        self.group.folder()
+    }
+
     /// A command may end well and leave its server running.
     pub(crate) fn check_alive(&mut self) -> Result<(), String> {
         match self.process.try_wait() {
