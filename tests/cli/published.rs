@@ -1,15 +1,13 @@
-//! The run in `results/`, behind the README's table.
+//! The runs in `results/`, behind the README's table and chart.
 
 use std::process::Command;
 
 use crate::support::{Scratch, assert_has, project_file};
 
-fn with_the_recording() -> Scratch {
-    let scratch = Scratch::new();
-    std::fs::create_dir(scratch.path("recording")).unwrap();
-    let mut tar = Command::new("tar");
-    tar.arg("-xzf").arg(project_file("results/recording.tar.gz")).current_dir(scratch.path("recording"));
-    assert!(tar.status().unwrap().success());
+fn with_the_recording(benchmark: &str) -> Scratch {
+    let (scratch, archives) = (Scratch::new(), project_file(&format!("results/{benchmark}/recording")));
+    let mut unpack = Command::new(project_file("scripts/recording"));
+    assert!(unpack.arg("unpack").arg(archives).arg(scratch.path("recording")).status().unwrap().success());
     scratch
 }
 
@@ -18,25 +16,32 @@ fn committed(name: &str) -> String {
 }
 
 #[test]
-fn the_published_tables_are_those_of_the_recording() {
-    let scratch = with_the_recording();
-    scratch.coact("report recording").exits(0);
+fn the_published_tables_and_chart_are_those_of_the_recordings() {
+    for benchmark in ["miniwob", "infinity"] {
+        let scratch = with_the_recording(benchmark);
+        scratch.coact("report recording").exits(0);
 
-    for name in ["summary.md", "summary.csv", "episodes.csv"] {
-        assert_eq!(scratch.read(&format!("recording/{name}")), committed(&format!("results/{name}")), "{name}");
+        for name in ["summary.md", "summary.csv", "episodes.csv", "charts/success-by-agent.svg"] {
+            let published = format!("results/{benchmark}/{name}");
+            assert_eq!(scratch.read(&format!("recording/{name}")), committed(&published), "{published}");
+        }
+        for row in
+            scratch.csv("recording/summary.csv").iter().filter(|row| row["site"] == "all" && row["tier"] == "all")
+        {
+            let (agent, solved) =
+                (format!("| `{}` |", row["agent"]), format!("{}/{}", row["successes"], row["episodes"]));
+            let has_row =
+                committed("results/README.md").lines().any(|line| line.starts_with(&agent) && line.contains(&solved));
+            assert!(has_row, "results/README.md lacks {solved} for {agent}");
+        }
     }
-    let readme = committed("README.md");
-    let rows: Vec<&str> =
-        readme.lines().filter(|line| line.starts_with("| react") || line.starts_with("| coact")).collect();
-    assert_eq!(rows.len(), 4);
-    assert_has(&scratch.read("recording/summary.md"), &rows);
 }
 
-/// By its actions, so that neither a reworded prompt nor a changed observation calls for a new recording.
 #[test]
-fn a_task_of_each_site_replays_as_it_was_recorded() {
+#[ignore = "needs the miniwob package in COACT_PYTHON"]
+fn some_tasks_of_the_published_run_replay_on_their_replies() {
     let replay =
-        with_the_recording().coact("run --replay-actions recording --sample 1 --jobs 3 --out replayed").exits(0);
+        with_the_recording("miniwob").coact("run --replay recording --sample 4 --jobs 2 --out replayed").exits(0);
 
     assert_has(&replay.stderr, &["20 of 20 episodes ended as in the recording"]);
 }
