@@ -41,7 +41,7 @@ fn a_broken_task_file_is_refused_with_the_place() {
 fn a_file_past_the_limits_is_refused() {
     let scratch = Scratch::new();
     std::fs::File::create(scratch.path("large.json")).unwrap().set_len(1 << 30).unwrap();
-    scratch.write("deep.json", "[".repeat(100_000));
+    scratch.write("deep.json", "[".repeat(100_000) + &"]".repeat(100_000));
     scratch.write("deep.toml", format!("[model.extra]\nx = {}", "[".repeat(100_000)));
 
     scratch.coact("tasks --tasks large.json").is_refused_for(&["large.json", "limit of 256 MB"]);

@@ -177,8 +177,7 @@ fn a_comment_posted_twice_is_not_the_comment_that_was_asked_for() {
     scratch.run("--agents oracle").exits(0);
     assert_eq!(scratch.episodes().iter().map(ending).collect::<Vec<_>>(), [["failure", "answered", "0", "0"]; 3]);
     for reason in scratch.column("reason") {
-        let (found, wanted) = reason.split_once(", not ").unwrap();
-        assert_eq!([found, wanted].map(|changes| changes.matches("+ ").count()), [2, 1], "{reason}");
+        assert!(reason.starts_with("changes not asked for: ") && reason.matches("+ ").count() == 1, "{reason}");
     }
 }
 

@@ -199,7 +199,7 @@ fn a_report_apart_from_its_run_has_the_screenshots_and_outlives_a_lost_trace() {
     scratch.coact("report out --out apart").exits(0);
 
     assert!(!scratch.read("apart/trajectories/1.js").contains("run.json"));
-    let steps = json!([see("The trace is lost or damaged: cannot read out/episodes/1/noop-1/trace.json")]);
+    let steps = json!([see("The trace cannot be shown: out/episodes/1/noop-1/trace.json is damaged")]);
     visit(scratch.path("apart"), &[("report.html#task-1", steps, "document.images[0].naturalWidth > 0")]);
 }
 

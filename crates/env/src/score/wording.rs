@@ -35,7 +35,13 @@ pub(super) fn changes(page: &Page, made: &str, wanted: &str) -> Option<String> {
         return None;
     }
     let only_in = |label: &str, own: &str, other: &str| {
-        let lines: Vec<&str> = own.lines().filter(|line| other.lines().all(|known| known != *line)).collect();
+        // Each line of the other side cancels one, so that a change that was made twice shows.
+        let mut lines: Vec<&str> = own.lines().collect();
+        for known in other.lines() {
+            if let Some(place) = lines.iter().position(|line| *line == known) {
+                lines.remove(place);
+            }
+        }
         let named: Vec<String> = lines.iter().take(MAX_NAMED_CHANGES).map(|line| quoted(line)).collect();
         let more = (lines.len() > named.len()).then(|| format!(" and {} more", lines.len() - named.len()));
         (!lines.is_empty()).then(|| format!("{label}: {}{}", named.join(", "), more.unwrap_or_default()))
