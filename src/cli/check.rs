@@ -9,7 +9,7 @@ use coact_env::benchmark::selected_tasks;
 use coact_task::Task;
 
 use super::flags::RunFlags;
-use super::{Exit, interruption, notice, output, prepare, scratch_folder};
+use super::{Exit, interruption, notice, output, prepare, printable, scratch_folder, warn_of};
 use crate::report::Report;
 use crate::runner::{Run, RunPlan};
 use crate::store::{EpisodeId, Folder, Record, Status};
@@ -52,7 +52,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     Folder::at(out).refuse_run("remove it, or choose another --out")?;
     let tasks = selected_tasks(&config.tasks, &notice).await?;
     let plan = RunPlan::new(config, tasks)?;
-    plan.warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
+    warn_of(&plan);
 
     let interrupted = interruption()?;
     let playing = async {
@@ -135,9 +135,4 @@ fn why_oracle_failed(run: &Run, oracle: &Record, reason: &str) -> String {
         (None, StopReason::Answered | StopReason::PageEnded) => format!("oracle played its solution, but {reason}"),
         (None, limit) => format!("oracle was stopped ({limit}) on {}, and {reason}", last.url),
     }
-}
-
-/// Text from a page must not steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

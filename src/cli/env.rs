@@ -13,7 +13,7 @@ use coact_env::site::ResetPolicy;
 use tokio::sync::oneshot;
 
 use super::flags::RunFlags;
-use super::{Exit, interruption, notice, output, prepare, scratch_folder};
+use super::{Exit, interruption, notice, output, prepare, scratch_folder, warn_of};
 use crate::config::{Config, TierRule};
 use crate::report::Report;
 use crate::runner::{Desk, RunPlan, keep_on_resume};
@@ -114,7 +114,7 @@ async fn plan(mut config: Config, out: Option<&Path>) -> Result<RunPlan> {
         return Err(Error::new(cause, "add --out DIR, and run its evaluator on that folder"));
     }
     let plan = RunPlan::new(config, tasks)?;
-    plan.warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
+    warn_of(&plan);
     Ok(plan)
 }
 

@@ -155,6 +155,10 @@ impl Command {
     }
 }
 
+fn warn_of(plan: &RunPlan) {
+    plan.warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
+}
+
 async fn prepare(plan: RunPlan, out: &Path) -> Result<Run> {
     let browser = Browser::launch(&plan.config.browser).await?;
     Run::prepare(plan, out, Arc::new(browser), notice).await
@@ -171,6 +175,11 @@ fn output(text: impl Display) -> Result<()> {
         Err(e) if e.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::unwritable("standard output".as_ref(), e)),
         _ => Ok(()),
     }
+}
+
+/// Text from a task or a page must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 fn notice(text: impl Display) {

@@ -8,7 +8,7 @@ use coact_env::benchmark::selected_tasks;
 
 use super::flags::RunFlags;
 use super::status_bar::StatusBar;
-use super::{Exit, dry_run, interruption, notice, output, prepare};
+use super::{Exit, dry_run, interruption, notice, output, prepare, warn_of};
 use crate::config::Replay;
 use crate::report::Report;
 use crate::runner::{Referee, RunPlan, keep_on_resume};
@@ -57,7 +57,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let tasks = selected_tasks(&config.tasks, &notice).await?;
     let mut plan = RunPlan::new(config, tasks)?;
     let mut referee = arguments.against.map(|base| Referee::new(&mut plan, &base, arguments.margin)).transpose()?;
-    plan.warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
+    warn_of(&plan);
     if arguments.dry_run {
         return output(dry_run::describe(&plan, referee.map(|_| arguments.margin))).map(|()| Exit::Done);
     }

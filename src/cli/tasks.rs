@@ -10,7 +10,7 @@ use coact_task::Task;
 use serde_json::json;
 
 use super::flags::TaskFlags;
-use super::{Exit, notice, output};
+use super::{Exit, notice, output, printable};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -55,7 +55,7 @@ fn in_columns(tasks: &[Task]) -> Vec<String> {
     let widths = |least: [usize; 3], task| std::array::from_fn(|column| least[column].max(cells(task)[column].len()));
     let [id_width, site_width, tier_width] = tasks.iter().fold([5, 14, 6], widths);
     let line = |task: &Task| {
-        let ([id, site, tier], intent) = (cells(task), task.intent.replace(char::is_control, " "));
+        let ([id, site, tier], intent) = (cells(task), printable(&task.intent));
         format!("{id:id_width$} {site:site_width$} {tier:tier_width$} {intent}")
     };
     tasks.iter().map(line).collect()

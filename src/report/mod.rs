@@ -54,7 +54,6 @@ struct Row {
     task: TaskLabel,
     record: Record,
     status: Status,
-    has_damaged_trace: OnceCell<bool>,
 }
 
 impl Report {
@@ -72,12 +71,7 @@ impl Report {
                 // A record that is lost or damaged has no known figures either.
                 record.imported.get_or_insert_default();
             }
-            Row {
-                task: task.clone(),
-                status: record.under(manifest.scoring).0,
-                record,
-                has_damaged_trace: OnceCell::new(),
-            }
+            Row { task: task.clone(), status: record.under(manifest.scoring).0, record }
         };
         let mut rows: Vec<Row> = manifest.episodes().map(row).collect();
         if manifest.tiers == TierRule::Outcome {

@@ -77,7 +77,7 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
         }),
         ("In error in WebArena-Verified's evaluator, and counted as not solved; episodes.csv says why", &in_evaluator),
         ("Warning: `trace.json` is damaged; the score stands until the same command plays it again", &|row| {
-            report.has_damaged_trace(row)
+            report.folder.damage_to_trace(&row.record.id).is_some()
         }),
         ("Waiting for WebArena-Verified's evaluator", &|row| row.status == Status::Unscored),
         ("Warning: replies were cut off at the limit on tokens, so raise `max_tokens` under [model]", &|row| {
@@ -150,13 +150,6 @@ fn for_shell(path: &Path) -> String {
     let text = path.display().to_string();
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
-impl Report {
-    /// The traces are most of a run's bytes, so they are read for this once, and only if it is asked.
-    fn has_damaged_trace(&self, row: &Row) -> bool {
-        *row.has_damaged_trace.get_or_init(|| self.folder.damage_to_trace(&row.record.id).is_some())
-    }
 }
 
 impl Row {
