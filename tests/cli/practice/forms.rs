@@ -228,6 +228,7 @@ async fn a_filter_that_empties_a_list_is_shown() {
         ("gitlab", "/explore?language"),
         ("gitlab", "/teal-heron/trailmap/issues?label"),
         ("gitlab", "/teal-heron/trailmap/issues?assignee"),
+        ("gitlab", "/teal-heron/trailmap/commits?author"),
     ];
     for (site, list) in lists {
         assert_has(&Visitor::of(site).await.get(&format!("{list}=Other")).await, &["selected>Unknown: Other<"]);

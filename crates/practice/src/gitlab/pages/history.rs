@@ -8,7 +8,7 @@ use maud::html;
 use serde_json::json;
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{Page, Params, counted, long_date, or_blank, select};
+use crate::common::{Page, Params, counted, filter_select, long_date, or_blank};
 use crate::gitlab::layout::{avatar, project_page};
 
 const PAGE_SIZE: usize = 30;
@@ -33,7 +33,7 @@ async fn commits(State(live): Shared, Path(at): Path<Params>, Query(query): Quer
     authors.sort();
     let content = html! {
         h1 { "Commits" }
-        form.row { (select("Author", "author", or_blank("Anyone", authors), wanted)) button { "Apply" } }
+        form.row { (filter_select("Author", "author", or_blank("Anyone", authors), wanted)) button { "Apply" } }
         p.total { (counted(found.len(), "commit")) }
         @for commit in shown.items {
             @let author = &users[commit.author].name;
