@@ -69,7 +69,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let failed = session.statuses().into_iter().filter(|status| *status >= 400);
     failed.for_each(|status| notice(format!("warning: the page answered with status {status}")));
     let page = session.observe().await?;
-    output(page.text + "\n")?;
+    output(format!("{}\n", page.shown_text()))?;
     describe_blocked(&session.blocked()).iter().for_each(|blocked| notice(format!("warning: {blocked}")));
     if let Some(path) = &arguments.screenshot {
         let blocked = || Error::new("a dialog on the page prevents a screenshot", "leave out --screenshot");

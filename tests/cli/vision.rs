@@ -45,6 +45,7 @@ fn marks_box_the_controls_that_can_be_seen_and_the_page_never_learns_of_them() {
         // The free button's right edge and its label, and the edges of the other two.
         assert_eq!(is_coloured(&png, [(200, 120), (98, 81), (400, 120), (700, 120)]), expected, "{observation}");
         assert!(!seen.stdout.contains("Changed"));
+        assert_eq!(seen.stdout.contains("Free"), observation == "marks+text", "it prints what an agent is shown");
     }
 }
 
