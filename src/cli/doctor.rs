@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use coact_base::error::{Error, Fault, Result};
+use coact_base::words::counted;
 use coact_browser::{Browser, Setting, describe_blocked};
 use coact_env::Sites;
 use coact_env::benchmark::selected_tasks;
@@ -58,8 +59,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         }
     }
     if exam.failures == 0 {
-        let plan =
-            exam.note("plan", RunPlan::new(config, tasks), |plan| format!("{} episodes", plan.episode_count()))?;
+        let plan = exam.note("plan", RunPlan::new(config, tasks), |plan| counted(plan.episode_count(), "episode"))?;
         if let Some((plan, browser)) = plan.as_ref().zip(browser.as_ref()) {
             for (name, task) in plan.env.sites.unshared(&plan.tasks) {
                 let tried = plan.env.sites.try_out(task, &name, browser).await;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use coact_base::error::Result;
 use coact_base::files;
+use coact_base::words::counted;
 
 use super::{Exit, notice, output};
 use crate::store::{Folder, learn};
@@ -23,6 +24,6 @@ pub(super) fn execute(arguments: Arguments) -> Result<Exit> {
     let path = arguments.out.unwrap_or_else(|| arguments.runs[0].join("lessons.json"));
     files::write_json(&path, &memory)?;
     output(memory.lessons.iter().map(|lesson| format!("{}\n", lesson.text)).collect::<String>())?;
-    notice(format!("{} lessons are in {}", memory.lessons.len(), path.display()));
+    notice(format!("{} in {}", counted(memory.lessons.len(), "lesson"), path.display()));
     Ok(Exit::Done)
 }

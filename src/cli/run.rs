@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use coact_base::error::Result;
+use coact_base::words::counted;
 use coact_env::benchmark::selected_tasks;
 
 use super::flags::RunFlags;
@@ -68,8 +69,8 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         () = &mut interrupted => return Ok(Exit::Interrupted),
     };
     notice(format!(
-        "{} episodes, {} already done, in {}",
-        run.plan.episode_count(),
+        "{}, {} already done, in {}",
+        counted(run.plan.episode_count(), "episode"),
         run.finished().count(),
         out.display()
     ));

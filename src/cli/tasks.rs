@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use coact_base::error::Result;
 use coact_base::files;
+use coact_base::words::counted;
 use coact_env::benchmark::selected_tasks;
 use coact_env::score::Checks;
 use coact_task::Task;
@@ -38,7 +39,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         }
         None => output(if arguments.json { lines(&tasks, as_json) } else { in_columns(&tasks) }.join("\n") + "\n")?,
     }
-    notice(format!("{} tasks", tasks.len()));
+    notice(counted(tasks.len(), "task"));
     Ok(Exit::Done)
 }
 

@@ -1,4 +1,6 @@
-//! Fixed words in files that people type.
+//! Words that people type in files, or read in messages.
+
+use std::fmt::Display;
 
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
@@ -16,4 +18,10 @@ pub fn folded(value: Value) -> Value {
         Value::Array(words) => words.into_iter().map(folded).collect(),
         other => other,
     }
+}
+
+/// As in "1 star" and "2 stars".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use coact_base::error::{Error, Result};
+use coact_base::words::counted;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
@@ -21,7 +22,7 @@ impl Shard {
     /// This shard's tasks and those of the others, each in id order.
     pub fn split(self, mut tasks: Vec<Task>) -> Result<[Vec<Task>; 2]> {
         if tasks.len() < self.count {
-            let cause = format!("{} tasks cannot fill {} shards", tasks.len(), self.count);
+            let cause = format!("{} cannot fill {} shards", counted(tasks.len(), "task"), self.count);
             return Err(Error::new(cause, "use fewer shards, or select more tasks"));
         }
         // Dealt out like cards, so that each shard gets its share of every site, and of the tasks that need a reset.

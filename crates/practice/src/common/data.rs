@@ -19,12 +19,6 @@ pub(crate) fn long_date(date: Date) -> String {
     date.strftime("%B %-d, %Y").to_string()
 }
 
-/// As in "1 star" and "2 stars".
-pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
-}
-
 /// A generator that gives the same numbers on every platform.
 pub(crate) fn rng(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)

@@ -11,7 +11,8 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::response::{IntoResponse, Redirect, Response};
-pub(super) use data::{Money, TODAY, counted, days_ago, long_date, persona, pick, rng, slug};
+pub(super) use coact_base::words::counted;
+pub(super) use data::{Money, TODAY, days_ago, long_date, persona, pick, rng, slug};
 pub(super) use html::{NotFound, document, field, filter_select, or_blank, problems, select, textarea};
 pub(super) use login::Account;
 use maud::{Markup, html};
