@@ -13,9 +13,15 @@ struct Service(Child);
 impl Service {
     fn start(scratch: &Scratch, log: &str, arguments: &str) -> Self {
         let mut java = Command::new("java");
+        // Java takes its home from the system's list of users.
+        java.arg(format!("-Duser.home={}", scratch.path("").display()));
         java.arg("-jar").arg(std::env::var_os("COACT_TEST_GRID").unwrap()).args(arguments.split(' '));
         let log = std::fs::File::create(scratch.path(log)).unwrap();
-        Self(java.env("TMPDIR", scratch.path("")).stdout(log).stderr(Stdio::null()).spawn().unwrap())
+        Self::at_home_in(scratch, java.stdout(log).stderr(Stdio::null()))
+    }
+
+    fn at_home_in(scratch: &Scratch, command: &mut Command) -> Self {
+        Self(command.env("HOME", scratch.path("")).env("TMPDIR", scratch.path("")).spawn().unwrap())
     }
 }
 
@@ -54,12 +60,11 @@ fn a_run_on_a_grid_uses_both_nodes_and_survives_the_loss_of_one() {
 }
 
 #[test]
-#[ignore = "needs a Selenium server jar in COACT_TEST_GRID"]
 fn a_remote_session_is_ended_after_a_run_and_after_a_refusal() {
     let (scratch, port) = (Scratch::new(), spare_port());
     let mut driver = Command::new(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into()));
     driver.arg(format!("--port={port}")).arg(format!("--log-path={}", scratch.path("driver").display()));
-    let _driver = Service(driver.env("TMPDIR", scratch.path("")).stdout(Stdio::null()).spawn().unwrap());
+    let _driver = Service::at_home_in(&scratch, driver.stdout(Stdio::null()));
     assert!(eventually(|| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()));
     let arguments = format!("run --task-ids 1000 --out out --webdriver http://127.0.0.1:{port} --agents");
 
