@@ -80,6 +80,19 @@ fn a_refused_setting_that_the_user_named_stops_the_run_before_any_episode() {
 }
 
 #[test]
+fn a_misspelt_model_or_field_is_named_before_any_episode() {
+    for service in [Service::OpenAi, Service::Anthropic, Service::Gemini] {
+        for (settings, flags, misspelt) in [("", "--model mien", "mien"), ("extra = { sede = 1 }", "", "sede")] {
+            let (_site, model, scratch) = judged(service, settings, "Home");
+
+            scratch.run(&format!("coact.toml --agents react {flags}")).is_refused_for(&[misspelt]);
+
+            assert!(model.episode_requests().is_empty(), "{service:?}");
+        }
+    }
+}
+
+#[test]
 fn each_distinct_model_is_tried_once_in_each_role_and_a_finished_run_not_at_all() {
     let (_site, model, scratch) = judged(Service::Haiku, "", "Home");
     let arguments = "coact.toml --agents react,coact,coact-fs --max-steps 1";

@@ -3,8 +3,12 @@
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
-use super::{KEY, REASONING, Refusal, Said, Service, has_header, is_png, items, objects_with};
+use super::{KEY, MODEL, REASONING, Refusal, Said, Service, has_header, is_png, items, objects_with, unknown_field};
 use crate::support::Request;
+
+/// Those of `message_create_params.py` in the SDK, and the sampling that older models take.
+const FIELDS: &str = "cache_control container diagnostics inference_geo max_tokens messages metadata model \
+    output_config service_tier speed stop_sequences stream system thinking tool_choice tools temperature top_k top_p";
 
 pub(super) fn answer(service: Service, request: &Request, said: impl FnOnce() -> Said) -> Result<Value, Refusal> {
     // The path and the headers: `_client.py` and `resources/messages` of the `anthropic` SDK.
@@ -13,6 +17,14 @@ pub(super) fn answer(service: Service, request: &Request, said: impl FnOnce() ->
         .map_err(|(_, error)| (StatusCode::UNAUTHORIZED, error))?;
     require(has_header(request, "anthropic-version", "2023-06-01"), "anthropic-version: header is required")?;
     let body = &request.body;
+    // As quoted in anthropics/claude-code#5349 and Aider-AI/aider#3367.
+    if let Some(model) = body["model"].as_str().filter(|model| *model != MODEL) {
+        let error = json!({ "type": "not_found_error", "message": format!("model: {model}") });
+        return Err((StatusCode::NOT_FOUND, json!({ "type": "error", "error": error })));
+    }
+    if let Some(field) = unknown_field(body, FIELDS) {
+        require(false, &format!("{field}: Extra inputs are not permitted"))?;
+    }
     let limit = body["max_tokens"].as_u64().unwrap();
     check_messages(&body["messages"])?;
     // `lib/_parse/_transform.py` of the SDK takes these out of a schema.

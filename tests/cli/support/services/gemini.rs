@@ -3,8 +3,12 @@
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
-use super::{KEY, REASONING, Refusal, Said, completion, has_header, is_png, items, objects_with};
+use super::{KEY, MODEL, REASONING, Refusal, Said, completion, has_header, is_png, items, objects_with, unknown_field};
 use crate::support::Request;
+
+/// A few that it is known to take. It refuses some others of OpenAI's, such as `store`.
+const FIELDS: &str = "extra_body max_completion_tokens max_tokens messages model reasoning_effort response_format \
+    stream stream_options temperature tool_choice tools top_p";
 
 pub(super) fn answer(request: &Request, said: impl FnOnce() -> Said) -> Result<Value, Refusal> {
     // The path, the header and the signature: Gemini's guide to OpenAI compatibility.
@@ -12,6 +16,18 @@ pub(super) fn answer(request: &Request, said: impl FnOnce() -> Said) -> Result<V
         .map_err(|(_, error)| (StatusCode::NOT_FOUND, error))?;
     require(has_header(request, "authorization", &format!("Bearer {KEY}")), "Please pass a valid API key")?;
     let (body, signature) = (&request.body, json!({ "google": { "thought_signature": "signed" } }));
+    // As quoted in piersolenski/wtf.nvim#64 and ed-donner/agents#45.
+    if let Some(model) = body["model"].as_str().filter(|model| *model != MODEL) {
+        let message =
+            format!("models/{model} is not found for API version v1main, or is not supported for generateContent.");
+        return Err((
+            StatusCode::NOT_FOUND,
+            json!([{ "error": { "code": 404, "message": message, "status": "NOT_FOUND" } }]),
+        ));
+    }
+    if let Some(field) = unknown_field(body, FIELDS) {
+        require(false, &format!("Invalid JSON payload received. Unknown name \"{field}\": Cannot find field."))?;
+    }
     let mut calls = items(&body["messages"]).flat_map(|message| items(&message["tool_calls"]));
     require(calls.all(|call| call["extra_content"] == signature), "Function call is missing a thought_signature")?;
     require(

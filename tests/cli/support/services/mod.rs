@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 use super::{Model, Request, project_file};
 
 pub const KEY: &str = "key-of-the-test";
+/// The only model that each service has.
+const MODEL: &str = "mine";
 /// What every reasoning model here spends before it writes: more than the usual limits on a reply.
 pub const REASONING: u64 = 1500;
 
@@ -75,7 +77,10 @@ impl Service {
             Self::Anthropic | Self::Haiku => ("/v1", "anthropic"),
             Self::Gemini => ("/v1beta/openai/", "openai"),
         };
-        format!("[model]\nname = 'mine'\napi = '{api}'\napi_key_env = 'KEY'\nbase_url = '{}{path}'\n", model.origin())
+        format!(
+            "[model]\nname = '{MODEL}'\napi = '{api}'\napi_key_env = 'KEY'\nbase_url = '{}{path}'\n",
+            model.origin()
+        )
     }
 }
 
@@ -96,6 +101,11 @@ pub fn check_against_sdks(requests: &[Request]) {
 
 fn has_header(request: &Request, name: &str, value: &str) -> bool {
     request.headers.get(name).is_some_and(|sent| sent == value)
+}
+
+/// The first field of a request that is not among `known`, which are separated by spaces.
+fn unknown_field<'a>(body: &'a Value, known: &str) -> Option<&'a str> {
+    body.as_object()?.keys().map(String::as_str).find(|field| known.split(' ').all(|known| known != *field))
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

@@ -3,8 +3,22 @@
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
-use super::{KEY, REASONING, Refusal, Said, Service, completion, has_header, is_png, items, objects_with};
+use super::{
+    KEY, MODEL, REASONING, Refusal, Said, Service, completion, has_header, is_png, items, objects_with, unknown_field,
+};
 use crate::support::Request;
+
+/// Those of `completion_create_params.py` and `response_create_params.py` in the SDK.
+const CHAT_FIELDS: &str = "audio frequency_penalty function_call functions logit_bias logprobs \
+    max_completion_tokens max_tokens messages metadata modalities model moderation n parallel_tool_calls prediction \
+    presence_penalty prompt_cache_key prompt_cache_options prompt_cache_retention reasoning_effort response_format \
+    safety_identifier seed service_tier stop store stream stream_options temperature tool_choice tools top_logprobs \
+    top_p user verbosity web_search_options";
+const RESPONSE_FIELDS: &str = "access_programs background background_options context_management conversation image \
+    include input instructions max_output_tokens max_tool_calls metadata model moderation parallel_tool_calls \
+    previous_response_id prompt prompt_cache_key prompt_cache_options prompt_cache_retention reasoning \
+    safety_identifier service_tier storage_routing store stream stream_options temperature text tool_choice tools \
+    top_logprobs top_p truncation user";
 
 pub(super) fn answer(service: Service, request: &Request, said: impl FnOnce() -> Said) -> Result<Value, Refusal> {
     // Paths and headers: `_client.py` and `lib/azure.py` of the `openai` SDK.
@@ -14,6 +28,18 @@ pub(super) fn answer(service: Service, request: &Request, said: impl FnOnce() ->
     };
     require(is_known, "Incorrect API key provided.").map_err(|(_, error)| (StatusCode::UNAUTHORIZED, error))?;
     let body = &request.body;
+    // As quoted in Aider-AI/aider#2030. Azure goes by the deployment in the path.
+    let model = body["model"].as_str().unwrap_or_default();
+    require(
+        model == MODEL || service == Service::Azure,
+        &format!("The model `{model}` does not exist or you do not have access to it."),
+    )
+    .map_err(|(_, error)| (StatusCode::NOT_FOUND, error))?;
+    if let Some(field) =
+        unknown_field(body, if request.path.ends_with("/responses") { RESPONSE_FIELDS } else { CHAT_FIELDS })
+    {
+        require(false, &format!("Unrecognized request argument supplied: {field}"))?;
+    }
     check_sampling(body)?;
     objects_with(body, "schema").into_iter().try_for_each(|format| check_schema(&format["schema"]))?;
     require(
@@ -72,6 +98,11 @@ fn chat(service: Service, body: &Value, said: impl FnOnce() -> Said) -> Result<V
         "Function tools with reasoning_effort are not supported for mine in /v1/chat/completions. To use function \
          tools, use /v1/responses or set reasoning_effort to 'none'.",
     )?;
+    // As quoted in BerriAI/litellm#10083.
+    require(
+        are_calls_answered(body),
+        "An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'.",
+    )?;
     let limit = body["max_completion_tokens"].as_u64().unwrap();
     let written = limit.min(REASONING + 10);
     let usage = json!({
@@ -81,6 +112,15 @@ fn chat(service: Service, body: &Value, said: impl FnOnce() -> Said) -> Result<V
         "completion_tokens_details": { "reasoning_tokens": limit.min(REASONING) },
     });
     Ok(completion((limit > REASONING).then(said), usage, None))
+}
+
+/// Whether each tool call of a chat is followed by its result.
+fn are_calls_answered(body: &Value) -> bool {
+    let messages: Vec<&Value> = items(&body["messages"]).collect();
+    messages.iter().enumerate().all(|(place, message)| {
+        let results = || messages[place + 1..].iter().take_while(|next| next["role"] == "tool");
+        items(&message["tool_calls"]).all(|call| results().any(|result| result["tool_call_id"] == call["id"]))
+    })
 }
 
 /// The items are those of `types/responses` in the SDK.
