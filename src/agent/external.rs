@@ -125,6 +125,7 @@ impl Agent for External {
         let skipped = Tail::default();
         let heard = tokio::time::timeout(self.timeout, self.exchange(&message(situation), &skipped)).await;
         let skipped = Some(skipped.text()).filter(|text| !text.is_empty());
+        let aside = if skipped.is_some() { "; what it wrote was no JSON object on a line of its own" } else { "" };
         self.events.extend(skipped.map(|text| json!({ "event": "skipped_output", "text": text })));
         Ok(match heard {
             Ok(Ok(object)) => match Reply::deserialize(object) {
@@ -135,9 +136,10 @@ impl Agent for External {
                 Ok(reply) => self.decide(reply, situation).unwrap_or_else(Decision::Unreadable),
                 Err(e) => Decision::Unreadable(format!("{FORM}: {e}.")),
             },
-            Ok(Err(problem)) => self.give_up(StopReason::AgentCrashed, problem.to_string()).await,
+            Ok(Err(problem)) => self.give_up(StopReason::AgentCrashed, format!("{problem}{aside}")).await,
             Err(_) => {
-                self.give_up(StopReason::AgentTimedOut, format!("no reply in {} s", self.timeout.as_secs())).await
+                self.give_up(StopReason::AgentTimedOut, format!("no reply in {} s{aside}", self.timeout.as_secs()))
+                    .await
             }
         })
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, pages, reply, squeezed, task};
 
 const STOP: &str = "```stop [Found it]```";
 const CLICK: &str = "```click [<<link>>]```";
@@ -41,11 +41,9 @@ fn play(arguments: &str, replies: &[&str]) -> (Scratch, Model) {
 
 /// The names of an episode's events, with each verdict or decision.
 fn events(scratch: &Scratch, agent: &str) -> Vec<String> {
-    let trace = scratch.trace(1, agent);
-    let events = trace["turns"].as_array().unwrap().iter().filter_map(|turn| turn["events"].as_array()).flatten();
     let words =
         |event: &Value| ["event", "verdict", "decision"].map(|key| event[key].as_str().unwrap_or_default()).join(" ");
-    events.map(|event| words(event).split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    scratch.events(1, agent).iter().map(|event| squeezed(&words(event))).collect()
 }
 
 #[test]

@@ -6,7 +6,7 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, Server, assert_has, pages, task};
+use crate::support::{Scratch, Server, assert_has, pages, squeezed, task};
 
 const TASKS: u64 = 8;
 const HOSTILE: &str = "<script>]]> | \"@ann\" & \u{1b}[0m\u{0}\u{ffff}";
@@ -37,12 +37,6 @@ fn two_runs() -> Scratch {
     scratch
 }
 
-fn edit(scratch: &Scratch, name: &str, change: impl FnOnce(&mut Value)) {
-    let mut value = scratch.json(name);
-    change(&mut value);
-    scratch.write(name, value.to_string());
-}
-
 /// One letter a task from the first: `s`uccess, `f`ailure, `e`rror, `u`nscored, or `r` for the reference rules alone.
 fn set_oracle(scratch: &Scratch, run: &str, trial: u32, letters: &str) {
     let scored = |reference: Option<bool>, strict: Option<bool>| {
@@ -59,10 +53,6 @@ fn set_oracle(scratch: &Scratch, run: &str, trial: u32, letters: &str) {
         };
         scratch.write(&format!("{run}/episodes/{id}/oracle-{trial}/result.json"), record.to_string());
     }
-}
-
-fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -128,7 +118,7 @@ fn cost_and_tokens_are_shown_and_can_fail_the_gate() {
     let scratch = two_runs();
     let spend = |run: &str, tokens: u32, cost: Value| {
         for id in 1..=TASKS {
-            edit(&scratch, &format!("{run}/episodes/{id}/oracle-1/result.json"), |record| {
+            scratch.edit(&format!("{run}/episodes/{id}/oracle-1/result.json"), |record| {
                 (record["prompt_tokens"], record["cost"]) = (json!(tokens), cost.clone());
             });
         }
@@ -148,8 +138,8 @@ fn cost_and_tokens_are_shown_and_can_fail_the_gate() {
 #[test]
 fn a_mismatch_names_the_task_and_the_field_and_shared_tasks_leaves_it_out() {
     let scratch = two_runs();
-    edit(&scratch, "new/tasks.json", |tasks| tasks[1]["eval"]["reference_answers"]["exact_match"] = json!("over"));
-    edit(&scratch, "new/run.json", |run| _ = run["tasks"].as_array_mut().unwrap().remove(0));
+    scratch.edit("new/tasks.json", |tasks| tasks[1]["eval"]["reference_answers"]["exact_match"] = json!("over"));
+    scratch.edit("new/run.json", |run| _ = run["tasks"].as_array_mut().unwrap().remove(0));
     set_oracle(&scratch, "new", 1, "fffsssss");
     let which = "only in base: 1; task 2 has another";
 
@@ -157,7 +147,7 @@ fn a_mismatch_names_the_task_and_the_field_and_shared_tasks_leaves_it_out() {
 
     let comment = squeezed(&scratch.coact("compare base new --shared-tasks").exits(0).stdout);
     assert_has(&comment, &["100.0 (6/6) → 83.3 (5/6)", "Tasks: 6.", which, "| 3 | app | lost |"]);
-    edit(&scratch, "new/run.json", |run| run["tasks"].as_array_mut().unwrap().truncate(1));
+    scratch.edit("new/run.json", |run| run["tasks"].as_array_mut().unwrap().truncate(1));
     scratch.coact("compare base new --shared-tasks").is_refused_for(&["share no task"]);
 }
 
@@ -165,9 +155,9 @@ fn a_mismatch_names_the_task_and_the_field_and_shared_tasks_leaves_it_out() {
 fn text_stays_text_in_markdown_and_latex() {
     let (scratch, text) = (two_runs(), "_u_ ~~d~~ $x$ :smile: #12 a_b ≥ ✓ 東 é");
     for run in ["base", "new"] {
-        edit(&scratch, &format!("{run}/tasks.json"), |tasks| tasks[1]["intent"] = json!(text));
+        scratch.edit(&format!("{run}/tasks.json"), |tasks| tasks[1]["intent"] = json!(text));
     }
-    edit(&scratch, "new/run.json", |run| run["model"] = json!(text));
+    scratch.edit("new/run.json", |run| run["model"] = json!(text));
     let inert = r"\_u\_ \~\~d\~\~ ^\$x^\$ :^smile: #^12 a_b ≥".replace('^', "\u{2060}");
 
     assert_has(&scratch.coact("compare base:oracle new:noop").stdout, &[&format!("| {inert}")]);
@@ -225,8 +215,8 @@ fn errors_leave_the_answer_open_only_if_they_could_change_it() {
 fn sides_that_are_not_comparable_are_refused_with_what_differs() {
     let refused = |change: fn(&mut Value), words: &[&str]| {
         let scratch = two_runs();
-        edit(&scratch, "base/run.json", |run| run["suite"] = json!({ "version": 1, "sha256": "a" }));
-        edit(&scratch, "new/run.json", change);
+        scratch.edit("base/run.json", |run| run["suite"] = json!({ "version": 1, "sha256": "a" }));
+        scratch.edit("new/run.json", change);
         scratch.coact("compare base new").is_refused_for(words);
         scratch
     };
@@ -248,7 +238,7 @@ fn a_summary_compares_its_agents_and_gives_pass_rates_for_several_trials() {
     assert_has(&shown, &["| noop | oracle | -100.0 | -100.0 to -100.0 | 0/8 | 0.016 | worse |"]);
     assert!(!scratch.read("base/summary.md").contains("pass@k"));
 
-    edit(&scratch, "new/run.json", |run| run["trials"] = json!(2));
+    scratch.edit("new/run.json", |run| run["trials"] = json!(2));
     set_oracle(&scratch, "new", 2, "ssssffff");
     set_oracle(&scratch, "new", 1, "ssffssff");
     scratch.coact("report new").exits(3);
@@ -271,7 +261,7 @@ fn junit_has_a_case_for_each_episode_and_keeps_text_as_text() {
     let scratch = two_runs();
     assert_has(&scratch.read("new/junit.xml"), &[r#"<testsuite name="noop" tests="8" failures="8" errors="0""#]);
     set_oracle(&scratch, "new", 1, "eusssssf");
-    edit(&scratch, "new/episodes/1/oracle-1/result.json", |record| record["outcome"] = json!({ "error": HOSTILE }));
+    scratch.edit("new/episodes/1/oracle-1/result.json", |record| record["outcome"] = json!({ "error": HOSTILE }));
     scratch.coact("report new").exits(3);
 
     let xml = scratch.read("new/junit.xml");

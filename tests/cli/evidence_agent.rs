@@ -68,9 +68,7 @@ fn say(replies: &[&str]) -> Vec<String> {
 }
 
 fn events(scratch: &Scratch, kind: &str) -> Vec<Value> {
-    let trace = scratch.trace(1, "twice");
-    let all = trace["turns"].as_array().unwrap().iter().filter_map(|turn| turn["events"].as_array()).flatten();
-    all.filter(|event| event["event"] == kind).cloned().collect()
+    scratch.events(1, "twice").into_iter().filter(|event| event["event"] == kind).collect()
 }
 
 fn steps_of(scratch: &Scratch, kind: &str) -> Vec<Value> {

@@ -9,15 +9,9 @@ use axum::routing::post;
 use axum::{Json, Router};
 use serde_json::json;
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+use crate::support::{Model, Server, assert_has, jobs, reply};
 
 const DONE: &str = "```stop [done]```";
-
-fn jobs(count: u64) -> (Server, Scratch) {
-    let site = Server::start(pages(&[("/", "Home")]));
-    let scratch = Scratch::with_tasks(&site, (1..=count).map(|id| task(id, json!({}))).collect::<Vec<_>>());
-    (site, scratch)
-}
 
 #[test]
 fn errors_stay_in_the_rate_and_a_resume_runs_them_alone() {

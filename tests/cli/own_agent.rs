@@ -3,12 +3,11 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, Server, assert_has, lamp, lamp_task, pages, project_file, task};
+use crate::support::{Scratch, Server, assert_has, jobs, lamp, lamp_task, project_file};
 
 /// Runs `count` tasks with a shell script as the agent `own`.
 fn play(script: &str, count: u64, arguments: &str) -> Scratch {
-    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A room")]));
-    let scratch = Scratch::with_tasks(&site, (1..=count).map(|id| task(id, json!({}))).collect::<Vec<_>>());
+    let (_site, scratch) = jobs(count);
     scratch.write("agent.sh", script);
     scratch.write("coact.toml", "[agents.own]\ncommand = ['sh', 'agent.sh']\ntimeout_seconds = 3");
     scratch.run(&format!("coact.toml --agents own {arguments}")).exits(0);
@@ -62,6 +61,19 @@ fn a_line_that_is_no_json_object_is_logged_and_puts_no_reply_behind() {
     let row = &scratch.episodes()[0];
     assert_eq!([&row["status"], &row["steps"]], ["success", "1"]);
     assert_has(&scratch.trace(1, "own").to_string(), &["loading weights", "'loss'"]);
+}
+
+#[test]
+fn an_agent_that_replies_in_another_form_is_told_so_whether_it_waits_or_ends() {
+    let script =
+        r#"read -r line; printf '{\n"action": "stop [done]"\n}\n'; case $line in *"job 1."*) sleep 600 ;; esac"#;
+
+    let scratch = play(script, 2, "--jobs 2");
+
+    assert_eq!(scratch.column("stop_reason"), ["agent_timed_out", "agent_crashed"]);
+    for id in [1, 2] {
+        assert_has(&scratch.trace(id, "own").to_string(), &["no JSON object on a line of its own"]);
+    }
 }
 
 #[test]

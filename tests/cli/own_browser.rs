@@ -25,10 +25,6 @@ fn write_agent(scratch: &Scratch, python: &str, drives: &str, script: &str, more
         .write("coact.toml", format!("[agents.own]\ncommand = ['{python}', 'agent.py']\ndrives = '{drives}'\n{more}"));
 }
 
-fn events(trace: &Value) -> Vec<&Value> {
-    trace["turns"].as_array().unwrap().iter().filter_map(|turn| turn["events"].as_array()).flatten().collect()
-}
-
 fn has_wished(item: &str) -> Value {
     let page =
         json!({ "url": "last", "locator": "", "required_contents": { "must_include": [format!("Wishes: {item}")] } });
@@ -55,8 +51,8 @@ open("home", "w").write(os.environ["HOME"])"#;
     assert_eq!(scratch.column("status"), ["success", "failure"]);
     assert_has(&ran.stdout, &["own drives the browser itself", "not comparable"]);
     assert_has(&scratch.read("home"), &["/coact-"]);
-    let trace = scratch.trace(1, "own");
-    assert!(events(&trace).contains(&&json!({ "event": "navigate", "text": "http://app.test/room" })), "{trace}");
+    let events = scratch.events(1, "own");
+    assert!(events.contains(&json!({ "event": "navigate", "text": "http://app.test/room" })), "{events:?}");
     assert!(std::fs::read(scratch.path("out/episodes/1/own-1/1.png")).unwrap().starts_with(b"\x89PNG"));
     scratch.run("coact.toml --agents own --webdriver http://127.0.0.1:9 --dry-run").is_refused_for(&["a local one"]);
     assert_eq!(scratch.json("out/run.json")["format_version"], 2);
@@ -116,7 +112,8 @@ with sync_playwright() as playwright, open("seen", "w") as seen:
     assert_eq!(scratch.column("status"), ["success", "failure"]);
     assert_eq!(scratch.column("cause"), ["", "wrong_answer"]);
     assert_eq!(scratch.column("steps"), ["1", "1"]);
-    assert!(events(&trace).contains(&&json!({ "event": "click", "element": "button 'Wish tea'" })), "{trace}");
+    let events = scratch.events(1, "own");
+    assert!(events.contains(&json!({ "event": "click", "element": "button 'Wish tea'" })), "{events:?}");
 }
 
 #[test]

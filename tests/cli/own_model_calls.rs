@@ -4,7 +4,8 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+use crate::support::services::{self, Said, Service};
+use crate::support::{Model, Scratch, Server, assert_has, jobs, reply};
 
 const KEY: &str = "sk-real-0123456789";
 const ASK: &str = r#"
@@ -24,8 +25,7 @@ def said():
 
 /// `settings` go into `[agents.own]`, and may open more tables.
 fn prepare(script: &str, settings: &str, count: u64) -> (Scratch, Server) {
-    let site = Server::start(pages(&[("/", "Hall")]));
-    let scratch = Scratch::with_tasks(&site, Vec::from_iter((1..=count).map(|id| task(id, json!({})))));
+    let (site, scratch) = jobs(count);
     scratch.write("agent.py", format!("{ASK}{script}"));
     scratch.write("coact.toml", format!("[agents.own]\ncommand = ['python3', 'agent.py']\n{settings}"));
     (scratch.env("OPENAI_API_KEY", KEY), site)
@@ -56,6 +56,24 @@ fn a_program_gets_a_key_of_its_own_and_its_calls_are_counted_priced_and_replayed
     drop(model);
     scratch.coact("run coact.toml --replay out --out again").exits(0);
     assert_eq!(scratch.csv("again/episodes.csv")[0]["status"], "success");
+}
+
+#[test]
+fn a_programs_calls_reach_each_makers_service_at_its_own_path_with_its_own_headers() {
+    for service in Service::ALL {
+        let call = match service {
+            Service::Anthropic | Service::Haiku => "os.environ['ANTHROPIC_BASE_URL'] + '/v1/messages', max_tokens=2000",
+            _ => "max_completion_tokens=2000",
+        };
+        let model = service.saying([Said::Text("done".to_owned())]);
+        let settings = format!("drives = 'browser'\n{}", service.config(&model));
+        let (scratch, _site) = prepare(&format!("answer('done' if '\"done\"' in ask({call}) else 'no')"), &settings, 1);
+        let scratch = scratch.env("KEY", services::KEY);
+
+        scratch.run("coact.toml --agents own").exits(0);
+
+        assert_eq!([scratch.column("status"), scratch.column("prompt_tokens")], [["success"], ["100"]], "{service:?}");
+    }
 }
 
 #[test]

@@ -4,13 +4,7 @@ use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use serde_json::json;
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
-
-fn jobs(count: u64) -> (Server, Scratch) {
-    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A room")]));
-    let scratch = Scratch::with_tasks(&site, Vec::from_iter((1..=count).map(|id| task(id, json!({})))));
-    (site, scratch)
-}
+use crate::support::{Model, Scratch, assert_has, jobs, reply, task};
 
 #[test]
 fn a_resume_gets_past_episodes_that_always_err() {

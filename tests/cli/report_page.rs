@@ -10,6 +10,7 @@ use axum::Router;
 use axum::http::{StatusCode, Uri, header};
 use serde_json::{Value, json};
 
+use crate::support::steps::{click, see, stop};
 use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 
 const HOSTILE: &str = "<script>document.title='owned'</script><img src=x>";
@@ -18,18 +19,6 @@ const HOSTILE_SITE: &str = "=1+1|<b>&%_\\";
 fn site() -> Server {
     let room = format!("<title>Room</title><p>{}</p>", HOSTILE.replace('<', "&lt;"));
     Server::start(pages(&[("/", "<title>Hall</title><a href=/room>Enter</a>"), ("/room", &room)]))
-}
-
-fn stop(answer: &str) -> Value {
-    json!({ "do": "stop", "answer": answer })
-}
-
-fn see(text: &str) -> Value {
-    json!({ "do": "see", "text": text })
-}
-
-fn click(role: &str, name: &str) -> Value {
-    json!({ "do": "click", "role": role, "name": name })
 }
 
 fn serve(folder: PathBuf) -> Server {
@@ -147,16 +136,10 @@ fn controls(arguments: &str) -> Scratch {
     scratch
 }
 
-fn edit(scratch: &Scratch, name: &str, change: impl FnOnce(&mut Value)) {
-    let mut value = scratch.json(name);
-    change(&mut value);
-    scratch.write(name, value.to_string());
-}
-
 #[test]
 fn names_stay_text_in_every_format_and_published_rows_stay_labelled() {
     let scratch = controls("");
-    edit(&scratch, "out/run.json", |run| {
+    scratch.edit("out/run.json", |run| {
         run["tasks"][0]["site"] = json!(HOSTILE_SITE);
         run["model"] = json!(format!("{HOSTILE}\u{1}"));
         run["published"] = json!(true);
@@ -189,7 +172,7 @@ fn names_stay_text_in_every_format_and_published_rows_stay_labelled() {
 #[test]
 fn a_report_apart_from_its_run_has_the_screenshots_and_outlives_a_lost_trace() {
     let scratch = controls("");
-    edit(&scratch, "out/episodes/1/oracle-1/trace.json", |trace| {
+    scratch.edit("out/episodes/1/oracle-1/trace.json", |trace| {
         trace["turns"] = json!([{ "screenshot": "1.png" }, { "screenshot": "../../../run.json" }]);
     });
     std::fs::copy(crate::support::project_file("docs/report.png"), scratch.path("out/episodes/1/oracle-1/1.png"))

@@ -8,7 +8,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, project_file, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, pages, project_file, reply, squeezed, task};
 
 const PLAN: &str = r#"{"phases": [{"subtask": "Look", "expected_state": "Seen"}]}"#;
 
@@ -192,7 +192,7 @@ fn each_failure_gets_its_cause_and_the_summary_their_shares() {
     scratch.run(&format!("--agents react --max-steps 5 {}", model.flags())).exits(0);
 
     assert_eq!(scratch.column("cause"), ["", "wrong_answer", "gave_up", "unparsable_replies", "loop", "step_limit"]);
-    let summary = scratch.read("out/summary.md").split_whitespace().collect::<Vec<_>>().join(" ");
+    let summary = squeezed(&scratch.read("out/summary.md"));
     assert_has(
         &summary,
         &[

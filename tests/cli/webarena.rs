@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::support::{
-    Model, Scratch, Server, StandIns, assert_has, conformance_file, pages, project_file, reply, task,
+    Model, Scratch, Server, StandIns, assert_has, conformance_file, pages, project_file, reply, squeezed, task,
 };
 
 /// Gives up at once as any agent, and fails every answer as the judge.
@@ -189,7 +189,7 @@ fn run_the_papers_config(sample: usize) {
     let smaller = if sample == 100 { String::new() } else { format!("--sample {sample}") };
 
     let arguments = format!("run {arguments} --out out {smaller}");
-    let tables = scratch.coact(&arguments).exits(0).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    let tables = squeezed(&scratch.coact(&arguments).exits(0).stdout);
 
     assert_eq!(scratch.episodes().len(), 15 * sample);
     assert_has(

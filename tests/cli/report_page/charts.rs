@@ -3,7 +3,7 @@
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{HOSTILE_SITE, controls, edit};
+use super::{HOSTILE_SITE, controls};
 use crate::support::{Scratch, assert_has};
 
 fn charts(scratch: &Scratch) -> Vec<String> {
@@ -18,7 +18,7 @@ fn charts(scratch: &Scratch) -> Vec<String> {
 fn sites_and_tiers_are_charted_only_if_there_are_several() {
     let scratch = Scratch::new().with_copy("tests/fixtures/v1/out", "out");
     let original = scratch.read("out/run.json");
-    edit(&scratch, "out/run.json", |run| {
+    scratch.edit("out/run.json", |run| {
         let mut second = run["tasks"][0].clone();
         (second["task_id"], second["site"], second["tier"]) = (json!(2), json!(HOSTILE_SITE), json!("hard"));
         run["tasks"].as_array_mut().unwrap().push(second);
@@ -53,7 +53,7 @@ fn cost_is_charted_in_dollars_only_if_every_model_has_a_price() {
     let scratch = controls("");
     assert_eq!(charts(&scratch), ["failure-causes.svg", "success-by-agent.svg"], "neither agent has spent a token");
     let chart_with = |agent: &str, cost: Value| {
-        edit(&scratch, &format!("out/episodes/1/{agent}-1/result.json"), |record| {
+        scratch.edit(&format!("out/episodes/1/{agent}-1/result.json"), |record| {
             (record["prompt_tokens"], record["cost"]) = (json!(9000), cost);
         });
         scratch.coact("report out").exits(0);

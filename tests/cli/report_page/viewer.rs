@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{click, edit, lists, see, site, stop, visit};
+use super::{click, lists, see, site, stop, visit};
 use crate::support::{Model, Scratch, reply, task};
 
 /// In `out`, `react` runs out of steps on task 1 and leaves the judge lost for words on 2, and `once` halts on both.
@@ -31,7 +31,7 @@ fn reports() -> Scratch {
     assert_eq!(scratch.column("status"), ["success", "failure", "failure", "success", "error", "failure"]);
 
     scratch.coact("run --tasks tasks.json --task-ids 1 --agents oracle --trials 2 --out trials").exits(0);
-    edit(&scratch, "old/episodes/1/react-1/trace.json", |trace| trace["turns"].as_array_mut().unwrap().truncate(1));
+    scratch.edit("old/episodes/1/react-1/trace.json", |trace| trace["turns"].as_array_mut().unwrap().truncate(1));
     scratch.coact("report old").exits(0);
     scratch
 }

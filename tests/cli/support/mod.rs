@@ -8,6 +8,7 @@ pub mod processes;
 mod server;
 pub mod services;
 mod stand_ins;
+pub mod steps;
 
 use std::collections::HashMap;
 use std::fs::Permissions;
@@ -111,6 +112,12 @@ impl Scratch {
         serde_json::from_str(&self.read(name)).unwrap()
     }
 
+    pub fn edit(&self, name: &str, change: impl FnOnce(&mut Value)) {
+        let mut value = self.json(name);
+        change(&mut value);
+        self.write(name, value.to_string());
+    }
+
     pub fn csv(&self, name: &str) -> Vec<Row> {
         csv::Reader::from_reader(self.read(name).as_bytes()).deserialize().map(Result::unwrap).collect()
     }
@@ -155,6 +162,13 @@ impl Scratch {
     pub fn trace(&self, task_id: u64, agent: &str) -> Value {
         self.json(&format!("out/episodes/{task_id}/{agent}-1/trace.json"))
     }
+
+    /// Those of all of an episode's turns.
+    pub fn events(&self, task_id: u64, agent: &str) -> Vec<Value> {
+        let trace = self.trace(task_id, agent);
+        let turns = trace["turns"].as_array().unwrap();
+        turns.iter().filter_map(|turn| turn["events"].as_array()).flatten().cloned().collect()
+    }
 }
 
 #[derive(Debug)]
@@ -189,6 +203,18 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
+}
+
+/// With one space for each run of white space.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// So many plain tasks, on a site of two pages.
+pub fn jobs(count: u64) -> (Server, Scratch) {
+    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A room")]));
+    let scratch = Scratch::with_tasks(&site, Vec::from_iter((1..=count).map(|id| task(id, json!({})))));
+    (site, scratch)
 }
 
 /// A task on the site `app` whose answer is "done", with `fields` put in.

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{official, quitter};
+use crate::support::steps::{click, goto, see};
 use crate::support::{Scratch, Server, StandIns, assert_has};
 
 fn scratch(sites: &StandIns, config: &str, tasks: &[Value]) -> Scratch {
@@ -11,18 +12,6 @@ fn scratch(sites: &StandIns, config: &str, tasks: &[Value]) -> Scratch {
     scratch.write("tasks.json", json!(tasks).to_string());
     scratch.write_script("reset", &sites.reset_script());
     scratch
-}
-
-fn goto(url: &str) -> Value {
-    json!({ "do": "goto", "url": url })
-}
-
-fn see(text: &str) -> Value {
-    json!({ "do": "see", "text": text })
-}
-
-fn click(role: &str, name: &str) -> Value {
-    json!({ "do": "click", "role": role, "name": name })
 }
 
 /// Four of WebArena's tasks that post, one more than the forum allows in an hour.
