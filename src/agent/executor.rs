@@ -59,6 +59,7 @@ impl Report {
 
 pub(super) struct Executor {
     actor: Actor,
+    verdict_prompt: Option<String>,
     phase_actions: u32,
     trail: Option<Trail>,
     takes_notes: bool,
@@ -85,6 +86,7 @@ impl Executor {
         let manner = if settings.as_published { Manner::InSequence } else { Manner::Briefly };
         Self {
             actor: Actor { role: Role::Executor, instructions: settings.executor.clone(), manner },
+            verdict_prompt: settings.verdict_prompt.clone(),
             phase_actions: settings.phase_actions,
             trail: settings.memory.then(Trail::default),
             takes_notes: settings.takes_notes,
@@ -168,10 +170,13 @@ impl Executor {
         model: &mut Caller<'_>,
     ) -> Asked<Report> {
         let (question, verdicts): (_, &[&str]) = match self.attempt.has_failed {
-            true => (prompts::ASK_VERDICT_ON_FAILURE, &["revise", "request"]),
-            false => (prompts::ASK_VERDICT, &["move", "revise", "request"]),
+            true => (model.text(prompts::ASK_VERDICT_ON_FAILURE), &["revise", "request"]),
+            false => (
+                self.verdict_prompt.as_deref().unwrap_or(model.text(prompts::ASK_VERDICT)),
+                &["move", "revise", "request"],
+            ),
         };
-        let mut question = model.text(question).to_owned();
+        let mut question = question.to_owned();
         let mut fields = vec![("report", short_text(MAX_REPORT_CHARS)), ("verdict", one_of(verdicts))];
         if !phase.facts.is_empty() {
             question += &fill(model.text(prompts::ASK_FACTS), &[("facts", &json!(phase.facts).to_string())]);

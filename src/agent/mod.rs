@@ -94,6 +94,8 @@ pub(crate) struct CoActSettings {
     /// Each role's standing instructions.
     pub(crate) planner: String,
     pub(crate) executor: String,
+    /// In place of the built-in question for a report and a verdict.
+    pub(crate) verdict_prompt: Option<String>,
     /// Lines that the planner is given about the site.
     pub(crate) briefing: String,
     pub(crate) max_phases: usize,

@@ -58,6 +58,8 @@ pub(crate) struct AgentConfig {
     /// A file of instructions for each role (`react`, `planner`, `executor` or `computer`), as `{ react = "mine.txt"
     /// }`.
     pub(super) prompts: BTreeMap<Role, PathBuf>,
+    /// A file with the question that asks a CoAct agent's executor for its report and verdict.
+    pub(super) verdict_prompt: Option<PathBuf>,
     /// For each role, the keys in which its model differs from `[model]`.
     pub(super) models: BTreeMap<Role, Map<String, Value>>,
     /// Gives a CoAct agent the forced stop, after this many exchanges.
@@ -117,7 +119,8 @@ pub(crate) struct Outside {
 impl AgentConfig {
     pub(super) fn kind(&self, base: &str) -> Result<Kind> {
         let plans = self.evidence.is_some() || self.max_exchanges.is_some() || self.memory.is_some();
-        let needs_planner = plans || self.attempts.is_some() || self.search.is_some() || self.lessons.is_some();
+        let is_briefed = self.search.is_some() || self.lessons.is_some();
+        let needs_planner = plans || is_briefed || self.attempts.is_some() || self.verdict_prompt.is_some();
         let has_evidence = self.evidence.unwrap_or(base == "coact-evidence");
         let is_react = base.starts_with("react");
         let (cause, hint) = match base {

@@ -1,8 +1,9 @@
 //! The agents of a run: the built-in ones, and variants of them from `[agents.NAME]`.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use coact_base::error::{Error, Result};
 use coact_base::files::{self, sha256};
@@ -16,12 +17,15 @@ use crate::agent::{Start, prompts};
 use crate::knowledge::{Lessons, Search};
 
 const DEFAULT_ATTEMPTS: u32 = 3;
+const VERDICT: &str = "verdict";
 
 /// An agent with every setting resolved, and its files read.
 pub(crate) struct Variant {
     pub(crate) name: String,
     pub(crate) kind: Kind,
     pub(crate) parts: BTreeMap<Role, Part>,
+    /// Unless it is the built-in one.
+    pub(crate) verdict_prompt: Option<String>,
     pub(crate) max_exchanges: Option<u32>,
     /// For each step of a plan with evidence.
     pub(crate) attempts: u32,
@@ -115,6 +119,7 @@ impl Variant {
             program: own.program()?,
             kind,
             parts: parts.collect::<Result<_>>()?,
+            verdict_prompt: own_prompt(&prompt_name(name, VERDICT), own.verdict_prompt.as_ref(), own, config)?,
             max_exchanges: own
                 .max_exchanges
                 .or(matches!(&*base, "coact-fs" | "coact-fs-paper").then_some(config.limits.max_exchanges)),
@@ -133,6 +138,7 @@ impl Variant {
             name,
             kind: Kind::Rerun,
             parts: BTreeMap::new(),
+            verdict_prompt: None,
             max_exchanges: None,
             attempts: DEFAULT_ATTEMPTS,
             memory: false,
@@ -145,9 +151,10 @@ impl Variant {
         }
     }
 
-    /// Each role's instructions, under their name in a recording.
+    /// Each role's instructions and its own question for a verdict, under their names in a recording.
     pub(crate) fn prompts(&self) -> impl Iterator<Item = (String, String)> {
-        self.parts.iter().map(|(role, part)| (prompt_name(&self.name, *role), part.instructions.clone()))
+        let verdict = self.verdict_prompt.clone().map(|text| (prompt_name(&self.name, VERDICT), text));
+        self.parts.iter().map(|(role, part)| (prompt_name(&self.name, role), part.instructions.clone())).chain(verdict)
     }
 
     /// The built-in prompts that it uses besides those of every run.
@@ -200,6 +207,9 @@ impl Variant {
         {
             identity[key] = json!(true);
         }
+        if let Some(text) = &self.verdict_prompt {
+            identity["verdict_prompt"] = json!(sha256(text));
+        }
         if let Some(outside) = self.program.as_ref().filter(|own| own.has_proxy || own.drives != Drives::Protocol) {
             identity["drives"] = json!(outside.drives);
             identity["proxy"] = json!(outside.has_proxy);
@@ -244,14 +254,19 @@ impl Variant {
 
 impl Part {
     fn new(agent: &str, role: Role, usual: Template, own: &AgentConfig, config: &Config) -> Result<Self> {
-        let instructions = match (config.prompts.0.get(&prompt_name(agent, role)), own.prompts.get(&role)) {
-            (Some(recorded), _) => recorded.clone(),
-            (None, Some(path)) => read_prompt(&own.folder.join(path))?,
-            (None, None) => config.prompts.text(usual).to_owned(),
-        };
+        let instructions = own_prompt(&prompt_name(agent, role), own.prompts.get(&role), own, config)?
+            .unwrap_or_else(|| config.prompts.text(usual).to_owned());
         let own_model = own.models.get(&role).map(|keys| config.model.with(keys)).transpose();
         let own_model = own_model.map_err(|e| Error::new(format!("models.{role}: {e}"), "use the keys of [model]"))?;
         Ok(Self { instructions, own_model })
+    }
+}
+
+/// The recorded text in a replay, or else that of the user's file.
+fn own_prompt(name: &str, file: Option<&PathBuf>, own: &AgentConfig, config: &Config) -> Result<Option<String>> {
+    match config.prompts.0.get(name) {
+        Some(recorded) => Ok(Some(recorded.clone())),
+        None => file.map(|file| read_prompt(&own.folder.join(file))).transpose(),
     }
 }
 
@@ -263,7 +278,7 @@ fn read_prompt(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// Of a role's instructions, in a recording.
-fn prompt_name(agent: &str, role: Role) -> String {
-    format!("agents.{agent}.{role}")
+/// In a recording.
+fn prompt_name(agent: &str, part: impl Display) -> String {
+    format!("agents.{agent}.{part}")
 }

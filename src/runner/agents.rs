@@ -44,6 +44,7 @@ pub(super) async fn make(
     let settings = CoActSettings {
         planner: instructions(Role::Planner),
         executor: instructions(Role::Executor),
+        verdict_prompt: variant.verdict_prompt.clone(),
         briefing: briefing(variant, episode.objective(), &task.sites, &run.replies).await?,
         max_phases: config.limits.max_phases.get(),
         phase_actions: config.limits.phase_actions.get(),

@@ -155,6 +155,25 @@ fn past_the_cap_the_planner_must_collate_while_plain_coact_goes_on() {
 }
 
 #[test]
+fn a_question_of_ones_own_asks_for_the_verdict_and_is_part_of_the_run() {
+    let (site, model) = (site(), Model::replying([&plan(&["A"]), STOP, &verdict("move", "Yes"), COLLATE]));
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
+    scratch.write("mine.toml", "[agents.mine]\nkind = 'coact'\nverdict_prompt = 'ask.txt'");
+    scratch.write("ask.txt", "\u{feff}Be honest.\r\nIs it done?");
+    let arguments = format!("mine.toml --agents mine {}", model.flags());
+
+    scratch.run(&arguments).exits(0);
+
+    let turns = model.turns();
+    assert!(turns[2].ends_with("]\nBe honest.\nIs it done?") && !turns[1].contains("honest"), "{turns:?}");
+    scratch.write("ask.txt", "Well?");
+    scratch.run(&arguments).is_refused_for(&["variants.mine.verdict_prompt"]);
+    assert_has(&scratch.coact("run mine.toml --replay out --out again").exits(0).stderr, &["1 of 1 episodes ended as"]);
+    scratch.write("mine.toml", "[agents.mine]\nkind = 'react'\nverdict_prompt = 'ask.txt'");
+    scratch.run(&arguments).is_refused_for(&["react has no planner"]);
+}
+
+#[test]
 fn a_dialogue_with_no_actions_still_ends() {
     let model = Model::answering(|request| match request.turn() {
         turn if turn.contains("Write the plan") => reply(plan(&["A"])),
