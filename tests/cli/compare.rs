@@ -70,7 +70,7 @@ fn a_run_passes_against_itself_and_oracle_to_noop_fails() {
         &[
             "## Worse: 100.0% to 0.0% (oracle → noop) **The gate fails** on a significant regression",
             "| oracle → noop | 100.0 (8/8) → 0.0 (0/8) | 0.0 → 0.0 | 0 → 0 | 0.0000 → 0.0000 | worse |",
-            "won: 0, lost: 8. That is -100.0 points",
+            "won: 0, lost: 8. That is -100.0 points. Chance",
             "16 times in 1,000 (p 0.016)",
             "Templates: 7.",
             "| 2 | app | lost | 1/1 → 0/1 | Do job 2. | failure: ",

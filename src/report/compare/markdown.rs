@@ -142,7 +142,8 @@ impl Comparison<'_> {
 
     fn certainty(&self, pairing: &Pairing<'_>) -> String {
         let (differences, p) = (&pairing.seen.differences, pairing.seen.p_value);
-        let range = differences.interval().map(|(low, high)| {
+        // Templates that all changed alike give an interval of no width, which would read as certainty.
+        let range = differences.interval().filter(|(low, high)| low < high).map(|(low, high)| {
             format!(
                 ", and the true change is probably between {:+.1} and {:+.1} (95% interval)",
                 100.0 * low,
