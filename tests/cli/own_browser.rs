@@ -43,7 +43,8 @@ fn the_tab_that_a_program_used_last_is_scored_and_its_answer_file_is_read() {
     let script = r#"
 open_tab("http://app.test/room", "Room")
 open(os.environ["COACT_ANSWER_FILE"], "w").write("\ufeff" + os.environ["COACT_OBJECTIVE"] + "\r\n")
-open("home", "w").write(os.environ["HOME"])"#;
+open("home", "w").write(os.environ["HOME"])
+open("addresses", "w").write(os.environ["COACT_CDP_URL"] + " " + os.environ["COACT_BROWSER_URL"])"#;
     write_agent(&scratch, "python3", "browser", &format!("{OPEN_TAB}{script}"), "");
 
     let ran = scratch.run("coact.toml --agents own,noop").exits(0);
@@ -51,6 +52,7 @@ open("home", "w").write(os.environ["HOME"])"#;
     assert_eq!(scratch.column("status"), ["success", "failure"]);
     assert_has(&ran.stdout, &["own drives the browser itself", "not comparable"]);
     assert_has(&scratch.read("home"), &["/coact-"]);
+    assert_has(&scratch.read("addresses"), &["ws://127.0.0.1:", "http://127.0.0.1:"]);
     let events = scratch.events(1, "own");
     assert!(events.contains(&json!({ "event": "navigate", "text": "http://app.test/room" })), "{events:?}");
     assert!(std::fs::read(scratch.path("out/episodes/1/own-1/1.png")).unwrap().starts_with(b"\x89PNG"));

@@ -34,7 +34,8 @@ const FLAGS: &[&str] = &[
     // Keeps a page's frames in one process, where one snapshot sees them all.
     "--disable-site-isolation-trials",
     // A page restored from that cache sends no load events, and shows stale state.
-    "--disable-features=BackForwardCache",
+    // WebRTC's mDNS responder would listen on every interface.
+    "--disable-features=BackForwardCache,WebRtcHideLocalIpsWithMdns",
     // Two sites on one host may use the same cookie name.
     // A network process that died alone would come back without the episode's cookies, and nothing would say so.
     "--enable-features=EnablePortBoundCookies,NetworkServiceInProcess2",
@@ -171,6 +172,8 @@ async fn devtools_url(granted: &Value, config: &BrowserConfig) -> Result<String,
         return Ok(url.to_owned());
     }
     let address = granted["goog:chromeOptions"]["debuggerAddress"].as_str().ok_or("it offers no DevTools socket")?;
+    // The socket's URL repeats this host. Given the name, Playwright waits for DNS where /etc/hosts has no IPv6 line.
+    let address = if config.webdriver.is_none() { &address.replace("localhost:", "127.0.0.1:") } else { address };
     let version = async {
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(config.timeout()).build()?;
         http.get(format!("http://{address}/json/version")).send().await?.json::<Value>().await

@@ -48,14 +48,16 @@ pub fn kill_part(root: u32, part: Part) -> bool {
     found.into_iter().filter(|pid| signal(*pid, Signal::SIGKILL)).count() > 0
 }
 
-/// The addresses, as the kernel writes them, on which `root` and its descendants accept connections.
+/// The addresses, as the kernel writes them, on which `root` and its descendants take connections or datagrams.
 pub fn listening(root: u32) -> Vec<String> {
     let pids = descendants(root).into_iter().chain([root.cast_signed()]);
     let files = pids.filter_map(|pid| std::fs::read_dir(format!("/proc/{pid}/fd")).ok()).flatten().flatten();
     let open: Vec<_> = files.filter_map(|file| file.path().read_link().ok()).collect();
-    let table = read(root.cast_signed(), "net/tcp") + &read(root.cast_signed(), "net/tcp6");
+    let table = ["net/tcp", "net/tcp6", "net/udp", "net/udp6"].map(|file| read(root.cast_signed(), file)).concat();
     let rows = table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-    let ours = rows.filter(|row| row[3] == "0A" && open.contains(&format!("socket:[{}]", row[9]).into()));
+    // The states of a TCP socket that listens, and of a UDP socket with no peer.
+    let ours =
+        rows.filter(|row| ["0A", "07"].contains(&row[3]) && open.contains(&format!("socket:[{}]", row[9]).into()));
     ours.map(|row| row[1].to_owned()).collect()
 }
 
