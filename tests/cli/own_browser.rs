@@ -63,6 +63,25 @@ open("addresses", "w").write(os.environ["COACT_CDP_URL"] + " " + os.environ["COA
 }
 
 #[test]
+#[ignore = "needs google-chrome or chromium, and not only the headless shell"]
+fn the_full_browser_opens_a_new_tab_at_a_sites_fixed_name_and_writes_nothing_to_the_users_folders() {
+    let full = ["google-chrome", "chromium"].into_iter().find_map(|name| which::which(name).ok()).unwrap();
+    let site = Server::start(pages(&[("/", "<title>Hall</title>"), ("/room", "<title>Room</title>")]));
+    let eval = json!({ "eval_types": ["url_match"], "reference_url": "__APP__/room" });
+    let users = tempfile::tempdir().unwrap();
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({ "eval": eval }))])
+        .env("CHROMIUM", full.to_str().unwrap())
+        .env("XDG_CONFIG_HOME", users.path().to_str().unwrap());
+    let script = format!("{OPEN_TAB}open_tab('http://app.test/room', 'Room')");
+    write_agent(&scratch, "python3", "browser", &script, "timeout_seconds = 30\n[run]\nretries = 0");
+
+    scratch.run("coact.toml --agents own").exits(0);
+
+    assert_eq!([scratch.column("status"), scratch.column("stop_reason")], [["success"], ["answered"]]);
+    assert_eq!(users.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn a_program_that_crashes_or_overstays_fails_that_episode_alone() {
     let site = Server::start(pages(&[("/", "Hall")]));
     let scratch = Scratch::with_tasks(&site, [1, 2, 3].map(|id| task(id, json!({}))));

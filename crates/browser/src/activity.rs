@@ -114,6 +114,7 @@ impl Activity {
             self.focused = self.tabs.iter().position(|tab| tab.session == event.session).unwrap_or(self.focused);
         }
         self.follow_sockets(event);
+        self.reopen_failed_alias(devtools, event);
         match event.method {
             DISCONNECTED => self.fault = Some(Fault::browser("it closed its DevTools socket, and has probably died")),
             REFUSED if !has_gone(text(&params["reason"])) => {

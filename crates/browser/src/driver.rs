@@ -36,6 +36,8 @@ impl Driver {
             .command(program)
             .arg("--port=0")
             .env("TZ", "UTC")
+            // What Chromium writes. HOME stays, for the user's fonts, certificates and display.
+            .envs(["XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, group.folder())))
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

@@ -30,13 +30,7 @@ impl Activity {
             let page = json!({ "requestId": id, "responseCode": 200, "responseHeaders": [kind], "body": "" });
             return devtools.tell(event.session, "Fetch.fulfillRequest", page);
         }
-        // Our own actions put the real address in place of an alias before they open it.
-        if let Some(real) = self
-            .watch
-            .as_ref()
-            .map(|watch| watch.aliases().reveal(url))
-            .filter(|real| real != url && url.starts_with("http") && !self.setting.reach.allows(url))
-        {
+        if let Some(real) = self.in_place_of_alias(url) {
             let moved = json!({ "requestId": id, "responseCode": 307, "responseHeaders": [{ "name": "Location", "value": real }] });
             return devtools.tell(event.session, "Fetch.fulfillRequest", moved);
         }
@@ -51,6 +45,12 @@ impl Activity {
             self.refused = Some(url.to_owned());
         }
         devtools.tell(event.session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }));
+    }
+
+    /// Where a program means to go. Our own actions put the real address in place of an alias before they open it.
+    pub(super) fn in_place_of_alias(&self, url: &str) -> Option<String> {
+        let real = self.watch.as_ref()?.aliases().reveal(url);
+        (real != url && url.starts_with("http") && !self.setting.reach.allows(url)).then_some(real)
     }
 
     /// A page's own header of the same name wins. A redirect is paused anew, so it takes none to another origin.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::{Activity, NAVIGATION, POP_UP, Pending, Tab};
-use crate::devtools::{DevTools, text};
+use crate::devtools::{DevTools, Event, text};
 use crate::har::Recorder;
 use crate::{Setting, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
@@ -39,6 +39,9 @@ impl Activity {
             Recorder::prepare(devtools, session);
         }
         devtools.tell(session, "Runtime.runIfWaitingForDebugger", json!({}));
+        if let Some(real) = self.in_place_of_alias(text(&info["url"])) {
+            open_if_failed(devtools, session, real);
+        }
 
         let opening = self.tabs.iter_mut().find_map(|tab| tab.pending.remove(POP_UP));
         let mut pending = HashMap::new();
@@ -57,6 +60,18 @@ impl Activity {
         self.starts += 1;
     }
 
+    /// The full browser does not pause the first page of a tab that a program opens, so an alias fails there.
+    /// Navigating before it has failed would crash the tab.
+    pub(super) fn reopen_failed_alias(&self, devtools: &DevTools, event: &Event<'_>) {
+        let frame = &event.params["frame"];
+        if event.method == "Page.frameNavigated"
+            && frame["parentId"].is_null()
+            && let Some(real) = self.in_place_of_alias(text(&frame["unreachableUrl"]))
+        {
+            devtools.tell(event.session, "Page.navigate", json!({ "url": real }));
+        }
+    }
+
     pub(super) fn forget(&mut self, session: &str) {
         let Some(index) = self.tabs.iter().position(|tab| tab.session == session) else { return };
         self.tabs.remove(index);
@@ -68,6 +83,17 @@ impl Activity {
         }
         self.starts += 1;
     }
+}
+
+/// As [`Activity::reopen_failed_alias`], for a page that failed before the tab's events were on.
+fn open_if_failed(devtools: &DevTools, session: &str, url: String) {
+    let (later, tab) = (devtools.clone(), session.to_owned());
+    devtools.ask(session, "Page.getFrameTree", json!({}), move |answer| {
+        let frames = answer.ok().and_then(|frames| serde_json::from_str::<Value>(frames.get()).ok());
+        if frames.is_some_and(|frames| frames["frameTree"]["frame"]["unreachableUrl"].is_string()) {
+            later.tell(&tab, "Page.navigate", json!({ "url": url }));
+        }
+    });
 }
 
 /// The commands that a setting adds to the usual ones.
