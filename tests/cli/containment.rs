@@ -6,10 +6,12 @@ use std::sync::atomic::Ordering;
 use axum::http::header;
 use axum::response::Redirect;
 use axum::routing::get;
+use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::browser::turns_with;
-use crate::support::{Club, Model, Scratch, Server, assert_has, outsider, pages, task};
+use crate::support::processes::{listening, signal};
+use crate::support::{Club, Model, Scratch, Server, assert_has, eventually, outsider, pages, task};
 
 #[test]
 fn the_browser_stays_on_the_sites_of_its_task() {
@@ -136,4 +138,44 @@ fn blocked_requests_are_counted_by_host_and_named_with_the_setting_that_admits_t
     assert_eq!(scratch.json("out/episodes/1/noop-1/result.json")["blocked"], json!({ host: 3 }));
     let admitted = scratch.coact(&format!("run --tasks tasks.json --agents noop --out open --allow {host}")).exits(0);
     assert!(!admitted.stdout.contains("blocked"));
+}
+
+/// Where a run listens while its agent thinks and `is_ready` holds.
+fn addresses_of_a_run(scratch: &Scratch, arguments: &str, is_ready: impl Fn() -> bool) -> Vec<String> {
+    let temporary = tempfile::tempdir().unwrap();
+    scratch.write("coact.toml", "[agents.idle]\ncommand = 'touch asked; sleep 600'");
+    let mut coact = scratch.start(&format!("run coact.toml --agents idle {arguments}"), temporary.path());
+    let was_ready = eventually(|| scratch.path("asked").exists() && is_ready());
+    let addresses = listening(coact.id());
+    signal(coact.id().cast_signed(), Signal::SIGTERM);
+    coact.wait().unwrap();
+    assert!(was_ready);
+    addresses
+}
+
+#[test]
+fn the_driver_the_browser_and_the_practice_sites_listen_on_loopback_alone() {
+    let addresses = addresses_of_a_run(&Scratch::new(), "--task-ids 1000", || true);
+
+    let is_loopback =
+        |address: &String| ["0100007F:", "00000000000000000000000001000000:"].iter().any(|a| address.starts_with(a));
+    assert!(addresses.len() >= 3 && addresses.iter().all(is_loopback), "{addresses:?}");
+}
+
+#[test]
+fn a_page_that_uses_webrtc_starts_no_mdns_responder() {
+    let (told, visits) = outsider();
+    let host = told.url.trim_start_matches("http://");
+    let page = format!(
+        "<script>const peer = new RTCPeerConnection(); peer.createDataChannel('x');\
+         peer.setLocalDescription().then(() => setTimeout(() => fetch('http://{host}'), 500))</script>"
+    );
+    let site = Server::start(pages(&[("/", &page)]));
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
+    let has_tried = || visits.load(Ordering::Relaxed) > 0;
+
+    let addresses = addresses_of_a_run(&scratch, &format!("--tasks tasks.json --allow {host}"), has_tried);
+
+    let mdns = format!(":{:04X}", 5353);
+    assert!(!addresses.is_empty() && !addresses.iter().any(|address| address.ends_with(&mdns)), "{addresses:?}");
 }

@@ -1,15 +1,13 @@
 //! A run that is cut off, or loses a process or its disk.
 
 use std::process::Child;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Barrier};
 
-use axum::routing::get;
 use nix::sys::signal::Signal;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::support::processes::{Part, kill_part, leftovers, listening, signal};
+use crate::support::processes::{Part, kill_part, leftovers, signal};
 use crate::support::{Model, Scratch, Server, assert_has, eventually, pages, reply, task};
 
 /// A run of two tasks, which has finished the first and waits for the model in the second.
@@ -123,42 +121,4 @@ fn a_second_process_on_the_folder_is_refused() {
 
     run.gate.wait();
     run.ends_with(Some(0));
-}
-
-/// Where a run listens while its agent thinks and `is_ready` holds.
-fn addresses_of_a_run(scratch: &Scratch, tasks: &str, is_ready: impl Fn() -> bool) -> Vec<String> {
-    let temporary = tempfile::tempdir().unwrap();
-    scratch.write("coact.toml", "[agents.idle]\ncommand = 'touch asked; sleep 600'");
-    let mut coact = scratch.start(&format!("run coact.toml --agents idle {tasks}"), temporary.path());
-    let was_ready = eventually(|| scratch.path("asked").exists() && is_ready());
-    let addresses = listening(coact.id());
-    signal(coact.id().cast_signed(), Signal::SIGTERM);
-    coact.wait().unwrap();
-    assert!(was_ready);
-    addresses
-}
-
-#[test]
-fn the_driver_the_browser_and_the_practice_sites_listen_on_loopback_alone() {
-    let addresses = addresses_of_a_run(&Scratch::new(), "--task-ids 1000", || true);
-
-    let is_loopback =
-        |address: &String| ["0100007F:", "00000000000000000000000001000000:"].iter().any(|a| address.starts_with(a));
-    assert!(addresses.len() >= 3 && addresses.iter().all(is_loopback), "{addresses:?}");
-}
-
-#[test]
-fn a_page_that_uses_webrtc_starts_no_mdns_responder() {
-    let page = "<script>const peer = new RTCPeerConnection(); peer.createDataChannel('x');\
-                peer.setLocalDescription().then(() => setTimeout(() => fetch('/tried'), 500))</script>";
-    let has_tried = Arc::new(AtomicBool::new(false));
-    let told = Arc::clone(&has_tried);
-    let site =
-        Server::start(pages(&[("/", page)]).route("/tried", get(async move || told.store(true, Ordering::Relaxed))));
-    let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
-
-    let addresses = addresses_of_a_run(&scratch, "--tasks tasks.json", || has_tried.load(Ordering::Relaxed));
-
-    let mdns = format!(":{:04X}", 5353);
-    assert!(!addresses.is_empty() && !addresses.iter().any(|address| address.ends_with(&mdns)), "{addresses:?}");
 }
