@@ -1,12 +1,13 @@
 //! `coact observe`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coact_base::error::{Error, Result};
 use coact_base::files;
 use coact_browser::{Aliases, Browser, Reach, Session, Setting, describe_blocked};
 use coact_env::Sites;
+use coact_env::benchmark::Source;
 use coact_env::site::{Launch, session_cookie};
 use coact_practice::PracticeSite;
 use url::Url;
@@ -57,7 +58,8 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     setting.reach = Reach::new([pages[0].as_str()], &config.browser.allow);
 
     let browser = Arc::new(Browser::launch(&config.browser).await?);
-    let configured = Sites::serving(&pages[0], &config.sites)?;
+    let configured =
+        Sites::serving(&pages[0], Source::new(&config.tasks.source, Path::new("")).benchmark, &config.sites)?;
     if let Some(site) = started.as_ref().map(|server| &server.replica).or(configured.as_ref()) {
         site.probe(&config.browser.allow).await?;
         setting = Setting { aliases: setting.aliases, ..site.setting(&config.browser.allow) };

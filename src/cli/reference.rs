@@ -63,7 +63,7 @@ const TABLES: [(&str, &str, &str, &str); 8] = [
     ),
     (
         "sites.NAME.login",
-        "WebArena's sites have their forms and demo accounts built in, so set only what differs.",
+        "The forms and demo accounts of [WebArena's sites](webarena.md#tasks-of-your-own) are built in, so set only what differs.",
         "crates/env/src/site/login/mod.rs",
         "LoginConfig",
     ),

@@ -60,7 +60,7 @@ impl<'a> Known<'a> {
             [id, ""] => by_id(id),
             // Task 7 of VisualWebArena is not task 7 of WebArena.
             [suite, id] => {
-                by_id(id).filter(|task| [&suite.replace('_', "-"), "own"].contains(&benchmark::of(task).name()))
+                by_id(id).filter(|task| [&suite.replace('_', "-"), "own"].contains(&benchmark::of(task).name))
             }
         })
     }

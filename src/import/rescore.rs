@@ -3,7 +3,6 @@
 use coact_base::files::variable;
 use coact_env::benchmark;
 use coact_env::score::{Capture, Checks};
-use coact_env::site::usual_address;
 use coact_task::{Addresses, Task, expand, placeholder};
 use url::Url;
 
@@ -14,7 +13,7 @@ pub(crate) fn assumed_addresses(task: &Task) -> Addresses {
     let benchmark = benchmark::of(task);
     let address = |site: String| {
         let real = variable(&site.to_uppercase())
-            .or(usual_address(&site).map(str::to_owned))
+            .or(benchmark.known_sites().and_then(|known| known.usual_address(&site)).map(str::to_owned))
             .filter(|_| benchmark.host().is_none());
         let url = real.unwrap_or_else(|| benchmark.alias(&site));
         (site, url.trim_end_matches('/').to_owned())

@@ -24,20 +24,21 @@ pub(super) fn setting(report: &Report) -> Prose {
     let origins: BTreeSet<&str> = manifest.tasks.iter().map(|task| task.origin.as_str()).collect();
     let benchmarks = || origins.iter().map(|origin| benchmark::named(origin));
     let usual = manifest.scoring.to_string();
-    let mut scorers: Vec<&str> = benchmarks().map(|benchmark| benchmark.scorer().unwrap_or(&usual)).collect();
+    let mut scorers: Vec<&str> = benchmarks().map(|benchmark| benchmark.scorer.title().unwrap_or(&usual)).collect();
     if scorers.iter().all(|scorer| *scorer == usual) {
         scorers.truncate(1);
     }
     let scoring = match scorers[..] {
         [only] => only.to_owned(),
-        _ => Vec::from_iter(scorers.iter().zip(benchmarks()).map(|(by, of)| format!("{by} for {}", of.title())))
-            .join("; "),
-    };
-    let described = benchmarks().map(|benchmark| match (benchmark.name(), &manifest.suite) {
-        ("practice", Some(suite)) => {
-            format!("{}, version {} (model-written; not WebArena)", benchmark.title(), suite.version)
+        _ => {
+            Vec::from_iter(scorers.iter().zip(benchmarks()).map(|(by, of)| format!("{by} for {}", of.title))).join("; ")
         }
-        _ => benchmark.title().to_owned(),
+    };
+    let described = benchmarks().map(|benchmark| match (benchmark.name, &manifest.suite) {
+        ("practice", Some(suite)) => {
+            format!("{}, version {} (model-written; not WebArena)", benchmark.title, suite.version)
+        }
+        _ => benchmark.title.to_owned(),
     });
     let named = |role: &str, name: &Option<String>| name.as_ref().map(|name| format!(" {role}: {name}."));
     let replay = manifest.replay_of.as_ref().map(|source| {

@@ -44,7 +44,7 @@ pub(crate) fn settle(config: &mut Config, agents: &[Variant], tasks: &[Task]) ->
         let cause = "agents that see only a screenshot act at points, which WebArena's actions cannot";
         return Err(Error::new(cause, "use --actions full, or give ids with --observation marks"));
     }
-    let usual = tasks.iter().map(|task| benchmark::of(task).actions()).find(|set| *set == ActionSet::Full);
+    let usual = tasks.iter().map(|task| benchmark::of(task).actions).find(|set| *set == ActionSet::Full);
     let set = *config.browser.actions.get_or_insert(usual.unwrap_or_default());
     for task in tasks {
         if !task.files_to_upload()?.is_empty() && set == ActionSet::Webarena {

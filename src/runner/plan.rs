@@ -108,7 +108,7 @@ impl RunPlan {
         let limitations: BTreeSet<&str> = self
             .tasks
             .iter()
-            .filter_map(|task| benchmark::of(task).limitation(self.config.browser.action_set()))
+            .filter_map(|task| (benchmark::of(task).limitation)(self.config.browser.action_set()))
             .collect();
         let of_benchmarks = limitations.into_iter().map(str::to_owned);
         unresettable

@@ -174,7 +174,7 @@ impl TaskLabel {
             tier: task.tier(),
             intent_template_id: task.intent_template_id.clone(),
             writes: task.writes(),
-            origin: benchmark::of(task).name().to_owned(),
+            origin: benchmark::of(task).name.to_owned(),
         }
     }
 }

@@ -103,7 +103,7 @@ fn a_wrong_move_and_leaving_the_page_end_the_episode_in_failure() {
 }
 
 #[test]
-fn missing_pages_are_named_with_the_remedy_and_task_files_called_miniwob_still_load() {
+fn missing_pages_are_named_with_the_remedy_and_a_folder_called_miniwob_is_named_by_its_path() {
     let scratch = Scratch::new().env("COACT_PYTHON", "./bare-python");
     scratch.write_script("bare-python", r#"exec python3 -I -S "$@""#);
 
@@ -111,7 +111,7 @@ fn missing_pages_are_named_with_the_remedy_and_task_files_called_miniwob_still_l
     scratch.coact("run --tasks miniwob:pages").is_refused_for(&["pages does not hold MiniWoB's pages"]);
 
     scratch.write("miniwob/1.json", task(1, json!({})).to_string());
-    assert_has(&scratch.coact("tasks --tasks miniwob").exits(0).stdout, &["Do job 1."]);
+    assert_has(&scratch.coact("tasks --tasks ./miniwob").exits(0).stdout, &["Do job 1."]);
 }
 
 #[test]

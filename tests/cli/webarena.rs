@@ -47,6 +47,24 @@ fn official(id: u64, steps: &[Value]) -> Value {
 }
 
 #[test]
+fn a_site_of_the_users_own_gets_nothing_from_a_name_that_webarena_uses_too() {
+    let site = Server::start(pages(&[("/", "Home")]));
+    let scratch = Scratch::new().env("MAP", &site.url).env("GITLAB", &site.url);
+    let own = |id, name: &str| {
+        task(id, json!({ "sites": [name], "start_url": format!("__{}__", name.to_uppercase()), "writes": true }))
+    };
+    scratch.write("tasks.json", json!([own(1, "map"), own(2, "gitlab")]).to_string());
+    scratch.write("webarena.json", official(7, &[]).to_string().replace(r#""writes":null"#, r#""writes":true"#));
+    scratch.write("wrong.toml", "[sites.map]\nprofile = 'miniwob'");
+
+    let played = scratch.run("--agents noop").exits(0);
+
+    assert_has(&played.stderr, &["no reset is configured for map"]);
+    assert!(!scratch.coact("run --tasks webarena.json --agents noop --dry-run").exits(0).stderr.contains("no reset"));
+    scratch.run("wrong.toml --agents noop").is_refused_for(&["[sites.map]", "`miniwob` is no benchmark with a site"]);
+}
+
+#[test]
 fn every_helper_reads_what_its_site_answers() {
     let sites = StandIns::start();
     let scratch = sites.scratch();
@@ -153,8 +171,10 @@ fn every_start_page_and_checked_page_of_the_official_tasks_is_reached() {
         "tasks.json",
         json!([task(1, json!({ "sites": ["map"], "start_url": "__MAP__", "eval": eval }))]).to_string(),
     );
+    let profile = |site: &str| format!("[sites.{site}]\nprofile = 'WebArena'\n");
+    scratch.write("coact.toml", ["shopping", "shopping_admin", "reddit", "gitlab"].map(profile).concat());
 
-    scratch.run(&format!("--agents noop {}", sites.allow_flag())).exits(0);
+    scratch.run(&format!("coact.toml --agents noop {}", sites.allow_flag())).exits(0);
 
     assert_eq!(sites.missed(), [""; 0]);
     assert!(by_route.len() > 50 && scratch.column("status") == ["success"]);

@@ -20,6 +20,11 @@ impl Error {
         Self { cause: cause.to_string(), hint: hint.to_string() }
     }
 
+    /// Without the next step.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
     /// Says which of several like things it concerns.
     pub fn about(self, subject: &str) -> Self {
         Self { cause: format!("{subject}: {}", self.cause), ..self }

@@ -76,7 +76,7 @@ impl Lease {
                     replica.leave_views_behind().await;
                 }
                 // Nothing that it sends need show what the site has kept.
-                if replica.remembers_readers() && !task.writes() {
+                if replica.remembers_readers && !task.writes() {
                     replica.note_change(self.site_use);
                 }
                 (replica.as_ref(), replica.listed_as(alias, logs_in))

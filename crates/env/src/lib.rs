@@ -12,6 +12,7 @@ mod lease;
 pub mod score;
 pub mod site;
 mod sites;
+mod webarena;
 
 pub use budget::StepLimits;
 use coact_model::Template;
@@ -21,7 +22,7 @@ pub use episode::{Episode, Feedback, Finished, Verdicts};
 pub use lease::Booking;
 pub use sites::Sites;
 
-/// The environment's own prompts, in the order of a run's hash of them.
+/// The environment's own prompts.
 pub fn prompts() -> impl Iterator<Item = Template> {
     [benchmark::ANSWER_FORM].into_iter().chain(score::PROMPTS)
 }

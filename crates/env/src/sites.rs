@@ -11,9 +11,8 @@ use coact_browser::{Browser, Reach, Setting};
 use coact_task::{Addresses, Task, expand, placeholder};
 use url::Url;
 
-use crate::benchmark;
-use crate::site::Access;
-use crate::site::{HOMEPAGE, Homepage, Launch, Needs, OwnSite, Pool, Replica, ResetPolicy, SiteConfigs, shop_admin};
+use crate::benchmark::{self, Benchmark};
+use crate::site::{Access, Homepage, KnownSites, Launch, OwnSite, Pool, Replica, ResetPolicy, SiteConfig, SiteConfigs};
 
 pub struct Sites {
     /// Of the sites that run elsewhere, which episodes share.
@@ -24,12 +23,11 @@ pub struct Sites {
     pub(crate) pool: Pool,
     /// Of the sites that keep no state, by name and folder.
     lasting: Mutex<BTreeMap<(String, Option<PathBuf>), Server>>,
-    configs: SiteConfigs,
+    /// With the profiles of those that the tasks use.
+    pub(crate) configs: SiteConfigs,
     pub(crate) policy: ResetPolicy,
     pub(crate) allowed: Vec<String>,
     pub(crate) http: Access,
-    /// The user name and password with which checks read the shop's API.
-    pub(crate) shop_admin: (String, String),
 }
 
 impl Sites {
@@ -41,18 +39,24 @@ impl Sites {
         allowed: &[String],
         jobs: usize,
     ) -> Result<Self> {
-        let http = Access::plain()?;
-        let shop_admin = shop_admin(configs)?;
-        let configured = |name: String| Self::replicas_for(&name, tasks, configs).map(|replicas| (name, replicas));
-        let replicas = Self::names_used_by(tasks).into_iter().map(configured).collect::<Result<_>>()?;
-        let mut launches = BTreeMap::new();
-        for (name, config) in Self::names_used_by(tasks).iter().filter_map(|name| configs.get_key_value(name)) {
-            launches.extend(Launch::configured(name, config)?.map(|launch| (name.clone(), launch)));
+        let (mut replicas, mut launches, mut all) = (BTreeMap::new(), BTreeMap::new(), configs.clone());
+        for name in Self::names_used_by(tasks) {
+            let (config, _) = completed(&name, benchmarks_on(&name, tasks, configs), configs)?;
+            replicas.insert(name.clone(), Self::replicas_for(&name, tasks, configs)?);
+            launches.extend(Launch::configured(&name, &config)?.map(|launch| (name.clone(), launch)));
+            all.insert(name, config);
         }
-        let homepage = Homepage::for_tasks(tasks, configs.get(HOMEPAGE), &http);
-        let (pool, configs, allowed) = (Pool::new(jobs), configs.clone(), allowed.to_vec());
-        let lasting = Mutex::default();
-        let sites = Self { replicas, launches, homepage, pool, lasting, configs, policy, allowed, http, shop_admin };
+        let sites = Self {
+            replicas,
+            launches,
+            homepage: tasks.iter().find_map(|task| Homepage::among(benchmark::of(task).known_sites()?, configs)),
+            pool: Pool::new(jobs),
+            lasting: Mutex::default(),
+            configs: all,
+            policy,
+            allowed: allowed.to_vec(),
+            http: Access::plain()?,
+        };
         for task in tasks {
             benchmark::of(task).host().map_or_else(|| sites.check_task(task), |host| host.check(task))?;
         }
@@ -71,7 +75,7 @@ impl Sites {
 
     /// Whether an episode of `task` must be taken to change its sites, and so needs them to itself.
     pub fn are_changed_by(&self, task: &Task) -> bool {
-        let remembers = |name: &String| self.replicas_of(name).iter().any(|replica| replica.remembers_readers());
+        let remembers = |name: &String| self.replicas_of(name).iter().any(|replica| replica.remembers_readers);
         task.writes() || self.shared_by(task).iter().any(remembers)
     }
 
@@ -101,7 +105,7 @@ impl Sites {
 
     /// The copies of one of the sites that `tasks` use. None of a site that `coact` starts.
     pub fn replicas_for(name: &str, tasks: &[Task], configs: &SiteConfigs) -> Result<Vec<Arc<Replica>>> {
-        let mut config = configs.get(name).cloned().unwrap_or_default();
+        let (mut config, known) = completed(name, benchmarks_on(name, tasks, configs), configs)?;
         let user = tasks.iter().find(|task| Self::names_used_by([*task]).contains(name));
         let Some(task) = user.filter(|_| config.start.is_none()) else { return Ok(Vec::new()) };
         if config.url.is_none() && config.replicas.is_empty() && task.sites_used().len() == 1 {
@@ -109,7 +113,7 @@ impl Sites {
             let own = task.start_urls().next().and_then(|url| Url::parse(url).ok());
             config.url = own.map(|url| url.origin().ascii_serialization());
         }
-        let replicas = config.into_replicas(name, &Access::plain()?)?;
+        let replicas = Replica::all_of(name, &config)?;
         if replicas.is_empty() {
             return Err(Error::new(
                 format!("task {} needs the site `{name}` ({}), which has no address", task.task_id, placeholder(name)),
@@ -119,7 +123,9 @@ impl Sites {
                 ),
             ));
         }
-        replicas.into_iter().map(|replica| Ok(Arc::new(replica.with_needs(Needs::of(name, tasks, configs)?)))).collect()
+        let on_it = Vec::from_iter(tasks.iter().filter(|task| task.sites.iter().any(|site| site == name)));
+        let need = || known.map_or(Ok(None), |known| (known.needs)(name, &on_it, configs));
+        replicas.into_iter().map(|replica| Ok(Arc::new(replica.needing(need()?)))).collect()
     }
 
     pub fn replicas_of(&self, site: &str) -> &[Arc<Replica>] {
@@ -132,8 +138,7 @@ impl Sites {
 
     /// Each configured password and key, after a label.
     pub(crate) fn passwords(&self) -> impl Iterator<Item = (String, String)> {
-        let secrets = |site: &String| self.configs.get(site).cloned().unwrap_or_default().secrets(site);
-        self.replicas.keys().flat_map(secrets).chain([("shopping_admin".to_owned(), self.shop_admin.1.clone())])
+        self.configs.iter().flat_map(|(site, config)| config.secrets(site))
     }
 
     /// After a fault of a site: waits out a short outage of those that an episode shares.
@@ -145,14 +150,13 @@ impl Sites {
         }
     }
 
-    /// The configured copy of a site that serves this address.
-    pub fn serving(url: &str, configs: &SiteConfigs) -> Result<Option<Replica>> {
+    /// The configured copy of a site that serves this address, for tasks of this benchmark.
+    pub fn serving(url: &str, benchmark: Option<&'static Benchmark>, configs: &SiteConfigs) -> Result<Option<Replica>> {
         let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
         let mut found = Vec::new();
-        for (name, config) in
-            configs.iter().filter(|(_, config)| config.addresses().any(|own| origin(&own) == origin(url)))
+        for (name, _) in configs.iter().filter(|(_, config)| config.addresses().any(|own| origin(&own) == origin(url)))
         {
-            found.extend(config.clone().into_replicas(name, &Access::plain()?)?);
+            found.extend(Replica::all_of(name, &completed(name, benchmark, configs)?.0)?);
         }
         found.retain(|replica| origin(&replica.url) == origin(url));
         Ok(found.into_iter().max_by_key(|replica| url.starts_with(&replica.url).then_some(replica.url.len())))
@@ -173,10 +177,11 @@ impl Sites {
         Ok(blocked)
     }
 
-    /// WebArena's homepage, if the task is one of WebArena's and the user has one that answers.
+    /// That of the task's benchmark, if the user has one that answers.
     pub(crate) async fn homepage_for(&self, task: &Task) -> Option<&Replica> {
-        let is_extra = coact_task::is_official(task) && !task.sites_used().contains(HOMEPAGE);
-        self.homepage.as_ref().filter(|_| is_extra)?.find().await.ok()
+        let (homepage, known) = self.homepage.as_ref().zip(benchmark::of(task).known_sites())?;
+        let is_extra = known.homepage() == Some(homepage.name) && !task.sites_used().contains(homepage.name);
+        is_extra.then(|| homepage.find())?.await.ok()
     }
 
     /// Gives the address of the first server that was started for this site, which serves the whole run.
@@ -222,4 +227,31 @@ impl Sites {
             )),
         }
     }
+}
+
+/// A task of the user's own that asks for a login by WebArena's name for it, where the config has none, is on WebArena.
+fn benchmarks_on(site: &str, tasks: &[Task], configs: &SiteConfigs) -> Vec<&'static Benchmark> {
+    let on_it = || tasks.iter().filter(|task| task.sites_used().contains(site));
+    let borrows_login = on_it().any(|task| task.named_logins().any(|name| name == site))
+        && configs.get(site).is_none_or(|config| config.login.is_none());
+    on_it().map(benchmark::of).chain(borrows_login.then_some(&benchmark::WEBARENA)).collect()
+}
+
+/// A site's table, over its profile in the benchmark that the table names, or else in one of `benchmarks`. Its name
+/// alone means nothing.
+fn completed(
+    site: &str,
+    benchmarks: impl IntoIterator<Item = &'static Benchmark>,
+    configs: &SiteConfigs,
+) -> Result<(SiteConfig, Option<&'static KnownSites>)> {
+    let own = configs.get(site).cloned().unwrap_or_default();
+    let has_it = |benchmark: &Benchmark| benchmark.known_sites().filter(|known| known.profiles.contains_key(site));
+    let known = match &own.profile {
+        None => benchmarks.into_iter().find_map(has_it),
+        Some(name) => Some(has_it(benchmark::named(name)).ok_or_else(|| {
+            let cause = format!("[sites.{site}]: `{name}` is no benchmark with a site of this name");
+            Error::new(cause, "write profile = \"webarena\", and name the site as WebArena does, or drop `profile`")
+        })?),
+    };
+    Ok((known.map_or(own, |known| known.complete(site, configs)), known))
 }

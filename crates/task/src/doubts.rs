@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::entry::unread_keys;
-use super::{Contents, EvalKind, Task, labels};
+use super::{Contents, EvalKind, Task};
 
 /// WebArena's and WebArena-Verified's files have these, and nothing reads them.
 const ANNOTATIONS: [&str; 12] = [
@@ -21,12 +21,12 @@ const ANNOTATIONS: [&str; 12] = [
     "eval.annotation_note",
 ];
 
-/// Each is a sentence about the task.
-pub(super) fn of(task: &Task, written: &Value) -> Vec<String> {
+/// Each is a sentence about the task. The checks of a published one are not the user's to mend.
+pub(super) fn of(task: &Task, written: &Value, is_published: bool) -> Vec<String> {
     let eval = &task.eval;
     let unknown = unread_keys(written, task).into_iter().filter(|key| !ANNOTATIONS.contains(&key.as_str()));
     let mut doubts: Vec<String> = unknown.map(|key| format!("the key `{key}` is unknown, and is ignored")).collect();
-    if labels::is_official(task) {
+    if is_published {
         return doubts;
     }
 

@@ -5,13 +5,13 @@ mod entry;
 mod eval;
 mod id;
 mod id_list;
-mod labels;
 mod load;
 mod select;
 mod shard;
 mod solution;
 mod solution_file;
 mod table;
+mod tiers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -23,7 +23,6 @@ pub use entry::tidy;
 pub use eval::{Answers, Contents, Eval, EvalKind, Fuzzy, PageCheck};
 pub use id::Id;
 pub use id_list::IdList;
-pub use labels::{apply_tier_table, is_official};
 pub use load::{load, parse};
 use regex::{Captures, Regex};
 pub use select::{Selection, site_order};
@@ -32,6 +31,7 @@ pub use shard::Shard;
 pub use solution::{Step, Target};
 pub use solution_file::with_solutions;
 pub use table::{Row, Table};
+pub use tiers::{TierTable, apply_tier_table};
 
 /// The category of the tasks that span several sites.
 pub const MULTI: &str = "multi";
@@ -122,7 +122,7 @@ pub struct Geolocation {
     pub longitude: f64,
 }
 
-fn every_login() -> Option<String> {
+pub fn every_login() -> Option<String> {
     Some(EVERY_LOGIN.to_owned())
 }
 

@@ -7,19 +7,19 @@ use coact_base::error::{Error, Result};
 use coact_base::files;
 use serde_json::{Value, json};
 
-use super::{AND, EvalKind, Id, Task, doubts, labels, tidy};
+use super::{AND, EvalKind, Id, Task, doubts, tidy};
 
 const FORMAT_HINT: &str = "a task needs task_id, sites, intent, start_url and eval, as in WebArena's test.raw.json";
 /// WebArena's folder of task files also holds these two, which repeat all the others.
 const COLLECTIONS: [&str; 2] = ["test.json", "test.raw.json"];
 
-/// The tasks in id order, the official ones with their tiers.
-pub fn load(path: &Path, notice: impl Fn(String)) -> Result<Vec<Task>> {
+/// The tasks in id order.
+pub fn load(path: &Path, is_published: fn(&Task) -> bool, notice: impl Fn(String)) -> Result<Vec<Task>> {
     let paths = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
     let (mut tasks, mut origins) = (Vec::new(), HashMap::new());
     let mut doubted: BTreeMap<String, Vec<Id>> = BTreeMap::new();
     for file in &paths {
-        for (task, doubts) in read(file)? {
+        for (task, doubts) in read(file, is_published)? {
             doubts.into_iter().for_each(|doubt| doubted.entry(doubt).or_default().push(task.task_id.clone()));
             if let Some(first) = origins.insert(task.task_id.clone(), file) {
                 let also = if first == file { String::new() } else { format!(" and {}", first.display()) };
@@ -41,7 +41,6 @@ pub fn load(path: &Path, notice: impl Fn(String)) -> Result<Vec<Task>> {
         notice(format!("warning: {}, task {}{more}: {doubt}", path.display(), ids[0]));
     }
     tasks.sort_by_key(|task| task.task_id.clone());
-    tasks.iter_mut().for_each(labels::label_if_official);
     Ok(tasks)
 }
 
@@ -58,7 +57,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Each task, with the doubts about it.
-fn read(file: &Path) -> Result<Vec<(Task, Vec<String>)>> {
+fn read(file: &Path, is_published: fn(&Task) -> bool) -> Result<Vec<(Task, Vec<String>)>> {
     let mut tasks = Vec::new();
     for (entry, number) in files::read_entries(file)?.iter().zip(1..) {
         let invalid =
@@ -69,7 +68,7 @@ fn read(file: &Path) -> Result<Vec<(Task, Vec<String>)>> {
         }
         let id = entry.get("task_id").map(|id| format!(" (task {id})")).unwrap_or_default();
         let task = parse(&entry).map_err(|cause| invalid(&id, cause))?;
-        let doubts = doubts::of(&task, &entry);
+        let doubts = doubts::of(&task, &entry, is_published(&task));
         tasks.push((Task { folder: file.parent().map(Path::to_owned).unwrap_or_default(), ..task }, doubts));
     }
     Ok(tasks)

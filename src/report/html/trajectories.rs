@@ -142,7 +142,7 @@ fn why_no_turns(record: &Record, unreadable: Option<&Error>) -> String {
         _ if record.imported.is_some() => "Imported results have no turns.".to_owned(),
         Some(_) if record.stop_reason == StopReason::NotRun => "This episode has not been played.".to_owned(),
         Some(error) => {
-            format!("The trace cannot be shown: {}", error.to_string().lines().next().unwrap_or_default())
+            format!("The trace cannot be shown: {}", error.cause())
         }
         None => "The episode ended before its first turn.".to_owned(),
     }

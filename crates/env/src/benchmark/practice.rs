@@ -7,40 +7,26 @@ use coact_base::error::{Error, Result};
 use coact_practice::PracticeSite;
 use coact_task::Task;
 
-use super::{Benchmark, Catalogue, Notice, Suite};
+use super::parts::{Benchmark, Catalogue, Notice, OWN, SiteSource, Suite};
 use crate::site::{Host, OwnSite, session_cookie};
 
-pub(super) struct Practice;
+pub(super) const PRACTICE: Benchmark = Benchmark {
+    name: "practice",
+    title: "the practice suite",
+    claims: |task| task.practice,
+    catalogue: Some(&Practice),
+    sites: SiteSource::Hosted(&Practice),
+    ..OWN
+};
 
-#[async_trait]
-impl Benchmark for Practice {
-    fn name(&self) -> &'static str {
-        "practice"
-    }
-
-    fn title(&self) -> &'static str {
-        "the practice suite"
-    }
-
-    fn claims(&self, task: &Task) -> bool {
-        task.practice
-    }
-
-    fn catalogue(&self) -> Option<&dyn Catalogue> {
-        Some(self)
-    }
-
-    fn host(&self) -> Option<&dyn Host> {
-        Some(self)
-    }
-
-    fn suite(&self) -> Option<Suite> {
-        Some(Suite { version: coact_practice::SUITE_VERSION, sha256: coact_practice::suite_hash() })
-    }
-}
+struct Practice;
 
 #[async_trait]
 impl Catalogue for Practice {
+    fn suite(&self) -> Option<Suite> {
+        Some(Suite { version: coact_practice::SUITE_VERSION, sha256: coact_practice::suite_hash() })
+    }
+
     async fn tasks(&self, _: Option<&Path>, _: Notice<'_>) -> Result<Vec<Task>> {
         Ok(coact_practice::tasks())
     }

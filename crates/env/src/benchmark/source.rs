@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use coact_base::error::{Error, Result};
 use coact_task::{Selection, Task};
 
-use super::{Benchmark, Catalogue, KNOWN, Notice};
+use super::KNOWN;
+use super::parts::{Benchmark, Catalogue, Notice};
 
 /// What `--tasks` names: `NAME`, `NAME:DIR`, or a path.
 pub struct Source {
-    benchmark: Option<&'static dyn Benchmark>,
+    pub benchmark: Option<&'static Benchmark>,
     /// Of the benchmark's folder, or of the task files.
     pub path: Option<PathBuf>,
 }
@@ -17,35 +18,35 @@ pub struct Source {
 impl Source {
     /// A path in it is relative to `base`.
     pub fn new(written: &Path, base: &Path) -> Self {
-        let (text, files) = (written.to_string_lossy(), base.join(written));
+        let text = written.to_string_lossy();
         let (name, folder) = text.split_once(':').map_or((&*text, None), |(name, folder)| (name, Some(folder)));
-        let benchmark = KNOWN.into_iter().find(|benchmark| benchmark.name().eq_ignore_ascii_case(name));
-        let is_meant = |catalogue: &dyn Catalogue| match catalogue.has_folder() {
-            // Task files of the same name were read before there was such a benchmark, and still are.
-            true => coact_task::load(&files, drop).is_err(),
-            false => folder.is_none(),
+        let is_meant = |benchmark: &&Benchmark| {
+            benchmark.name.eq_ignore_ascii_case(name)
+                && benchmark.catalogue.is_some_and(|catalogue| catalogue.has_folder() || folder.is_none())
         };
-        match benchmark.filter(|benchmark| benchmark.catalogue().is_some_and(is_meant)) {
-            None => Self { benchmark: None, path: Some(files) },
+        match KNOWN.into_iter().find(is_meant) {
+            None => Self { benchmark: None, path: Some(base.join(written)) },
             benchmark => Self { benchmark, path: folder.map(|folder| base.join(with_home(folder))) },
         }
     }
 
     pub fn written(&self) -> PathBuf {
         match (self.benchmark, &self.path) {
-            (Some(benchmark), Some(folder)) => format!("{}:{}", benchmark.name(), folder.display()).into(),
-            (Some(benchmark), None) => benchmark.name().into(),
+            (Some(benchmark), Some(folder)) => format!("{}:{}", benchmark.name, folder.display()).into(),
+            (Some(benchmark), None) => benchmark.name.into(),
             (None, path) => path.clone().unwrap_or_default(),
         }
     }
 
     async fn tasks(&self, notice: Notice<'_>) -> Result<Vec<Task>> {
-        match (self.benchmark.and_then(Benchmark::catalogue), self.path.as_deref()) {
+        match (self.benchmark.and_then(|benchmark| benchmark.catalogue), self.path.as_deref()) {
             (Some(catalogue), folder) => catalogue.tasks(folder, notice).await,
-            (None, Some(path)) if path.exists() => coact_task::load(path, notice),
+            (None, Some(path)) if path.exists() => {
+                coact_task::load(path, |task| super::of(task).label.is_some(), notice)
+            }
             (None, _) => {
-                let listed = KNOWN.into_iter().filter(|benchmark| benchmark.catalogue().is_some());
-                let names: Vec<String> = listed.map(|benchmark| format!("`{}`", benchmark.name())).collect();
+                let listed = KNOWN.into_iter().filter(|benchmark| benchmark.catalogue.is_some());
+                let names: Vec<String> = listed.map(|benchmark| format!("`{}`", benchmark.name)).collect();
                 let cause = format!("there is no task file or folder {}", self.written().display());
                 Err(Error::new(cause, format!("correct the path, or use one of {}", names.join(", "))))
             }
@@ -61,6 +62,9 @@ fn with_home(folder: &str) -> PathBuf {
 /// Every task of the source, before any choice by site, id or sample.
 pub async fn all_tasks(selection: &Selection, notice: Notice<'_>) -> Result<Vec<Task>> {
     let mut tasks = Source::new(&selection.source, Path::new("")).tasks(notice).await?;
+    for task in &mut tasks {
+        super::of(task).label.inspect(|label| label(task));
+    }
     if let Some(table) = &selection.tier_table {
         coact_task::apply_tier_table(table, &mut tasks, notice)?;
     }
@@ -75,10 +79,9 @@ pub async fn selected_tasks(selection: &Selection, notice: Notice<'_>) -> Result
     }
     let mut tasks = selection.apply(tasks, notice)?;
     for benchmark in KNOWN {
-        let mut own: Vec<&mut Task> =
-            tasks.iter_mut().filter(|task| super::of(task).name() == benchmark.name()).collect();
-        if !own.is_empty() {
-            benchmark.prepare(&mut own, selection.seed, notice).await?;
+        let mut own: Vec<&mut Task> = tasks.iter_mut().filter(|task| super::of(task).name == benchmark.name).collect();
+        if let Some(catalogue) = benchmark.catalogue.filter(|_| !own.is_empty()) {
+            catalogue.prepare(&mut own, selection.seed, notice).await?;
         }
     }
     let mut with_commands = 0;
@@ -96,5 +99,5 @@ pub fn needs_source(task: &Task) -> bool {
     task.eval.command.is_some()
         || task.setup_command.is_some()
         || !task.upload_files.is_empty()
-        || super::of(task).catalogue().is_some_and(Catalogue::has_folder)
+        || super::of(task).catalogue.is_some_and(Catalogue::has_folder)
 }

@@ -12,8 +12,8 @@ use coact_model::Template;
 use coact_task::{EvalKind, Id, Task, placeholder};
 use serde_json::{Map, Value, json};
 
-use super::webarena::WebArena;
-use super::{Benchmark, Context, Evaluator, EvaluatorInput, Flow};
+use super::parts::{Benchmark, Conduct, Context, Evaluator, EvaluatorInput, Flow, Scorer};
+use super::webarena::{OnItsSites, WEBARENA, other_sites};
 use crate::ending::{Ending, StopReason};
 use crate::score::Verdict;
 
@@ -23,46 +23,39 @@ const CONFIG: &str = "config.json";
 const RESULT: &str = "eval_result.json";
 const MAX_REASON_CHARS: usize = 300;
 
-pub(super) struct Verified;
+pub(super) const VERIFIED: Benchmark = Benchmark {
+    name: "webarena-verified",
+    title: "WebArena-Verified's task file",
+    claims: |task| task.eval.eval_types.contains(&EvalKind::Verified),
+    catalogue: None,
+    conduct: &Verified,
+    scorer: Scorer::Later(&Verified),
+    ..WEBARENA
+};
+
+struct Verified;
 
 #[async_trait]
-impl Benchmark for Verified {
-    fn name(&self) -> &'static str {
-        "webarena-verified"
-    }
-
-    fn title(&self) -> &'static str {
-        "WebArena-Verified's task file"
-    }
-
-    fn claims(&self, task: &Task) -> bool {
-        task.eval.eval_types.contains(&EvalKind::Verified)
-    }
-
-    fn evaluator(&self) -> Option<&dyn Evaluator> {
-        Some(self)
-    }
-
-    fn scorer(&self) -> Option<&'static str> {
-        Some("WebArena-Verified's evaluator")
-    }
-
+impl Conduct for Verified {
     fn adjust(&self, _: &Task, setting: &mut Setting) {
         setting.is_recorded = true;
     }
 
     async fn begin(&self, context: &Context<'_>) -> Result<String, Fault> {
-        Ok(format!("{} {}", context.task.intent, context.prompts.text(ANSWER_FORM).trim_end()))
+        Ok(format!("{} {}{}", context.task.intent, context.prompts.text(ANSWER_FORM).trim_end(), other_sites(context)))
     }
 
-    /// Its tasks are on WebArena's sites.
     async fn after_action(&self, context: &Context<'_>) -> Result<Flow, Fault> {
-        WebArena.after_action(context).await
+        OnItsSites.after_action(context).await
     }
 }
 
 #[async_trait]
 impl Evaluator for Verified {
+    fn title(&self) -> &'static str {
+        "WebArena-Verified's evaluator"
+    }
+
     fn folder(&self) -> &'static str {
         "verified"
     }

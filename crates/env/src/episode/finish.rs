@@ -9,7 +9,7 @@ use coact_browser::Observation;
 use coact_model::Caller;
 
 use super::Episode;
-use crate::benchmark::EvaluatorInput;
+use crate::benchmark::{EvaluatorInput, Scorer};
 use crate::ending::{Ending, StopReason};
 use crate::score::{Capture, Checks, Rules, Sources, Verdict};
 
@@ -93,10 +93,13 @@ impl Episode {
         let sources = Sources {
             session: &self.session,
             addresses: &self.lease.addresses,
-            http: sites.replicas_of("shopping").first().map_or(&sites.http, |shop| &shop.http),
-            shop_admin: (&sites.shop_admin.0, &sites.shop_admin.1),
+            http: &|site| sites.replicas_of(site).first().map_or(&sites.http, |replica| &replica.http),
+            configs: &sites.configs,
             task_id: &task.task_id,
-            ruling: self.benchmark.rule(&self.context()).await?,
+            ruling: match self.benchmark.scorer {
+                Scorer::Own(verifier) => Some(verifier.rule(&self.context()).await?),
+                _ => None,
+            },
             command: command.map(|program| (program, self.env.settings.check_timeout)),
         };
         let capture = kept.insert(checks.capture(answer, &sources).await?);

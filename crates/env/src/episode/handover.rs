@@ -53,7 +53,7 @@ impl Episode {
         self.note_submissions();
         for _ in deeds.iter().filter(|deed| deed.is_input()) {
             self.inputs += 1;
-            self.has_page_ended |= self.benchmark.after_action(&self.context()).await? == Flow::Ended;
+            self.has_page_ended |= self.benchmark.conduct.after_action(&self.context()).await? == Flow::Ended;
         }
         Ok(deeds)
     }

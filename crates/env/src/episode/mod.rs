@@ -17,7 +17,7 @@ use crate::budget::Spending;
 use crate::ending::StopReason;
 use crate::env::Env;
 use crate::lease::{Booking, Lease};
-use crate::site::{self, ListedSite};
+use crate::site::ListedSite;
 
 /// It borrows nothing, so it can be kept between requests or sent to another thread.
 pub struct Episode {
@@ -29,7 +29,7 @@ pub struct Episode {
     /// One that is handed over to a program. The other has then only logged in.
     own_browser: Option<Arc<Browser>>,
     task: Arc<Task>,
-    benchmark: &'static dyn Benchmark,
+    benchmark: &'static Benchmark,
     trial: u32,
     objective: String,
     page: Observation,
@@ -93,7 +93,7 @@ impl Episode {
         let started = Instant::now();
         let (benchmark, mut setting) = (benchmark::of(task), lease.setting.clone());
         setting.files = task.files_to_upload()?;
-        benchmark.adjust(task, &mut setting);
+        benchmark.conduct.adjust(task, &mut setting);
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
         let own_browser = match hands_over {
             true => Some(Arc::new(
@@ -126,12 +126,8 @@ impl Episode {
             has_page_ended: false,
             started,
         };
-        let goal = benchmark.begin(&episode.context()).await?;
+        let goal = benchmark.conduct.begin(&episode.context()).await?;
         episode.objective = episode.session.aliases().hide(&expand(&goal, &episode.lease.addresses));
-        if coact_task::is_official(task) && task.sites.len() > 1 && !env.settings.browser.first_release {
-            // No page links to the other site, and every agent must know where it is.
-            episode.objective += &site::addresses_of(episode.sites());
-        }
         episode.page = episode.session.observe().await?;
         Ok(episode)
     }
@@ -140,7 +136,7 @@ impl Episode {
         &self.objective
     }
 
-    /// Every site that it can reach: its task's by name, and then WebArena's homepage where there is one.
+    /// Every site that it can reach: its task's by name, and then its benchmark's homepage where there is one.
     pub fn sites(&self) -> &[ListedSite] {
         &self.lease.listed
     }
@@ -195,7 +191,7 @@ impl Episode {
         if let Action::SendMessage { text } = action {
             self.last_message.clone_from(text);
         }
-        self.has_page_ended = self.benchmark.after_action(&self.context()).await? == Flow::Ended;
+        self.has_page_ended = self.benchmark.conduct.after_action(&self.context()).await? == Flow::Ended;
         if !self.has_page_ended {
             let before = std::mem::replace(&mut self.page, self.session.observe().await?);
             if let Some(feedback) = &mut self.feedback
@@ -246,6 +242,7 @@ impl Episode {
             trial: self.trial,
             session: &self.session,
             addresses: &self.lease.addresses,
+            sites: &self.lease.listed,
             http: &self.env.sites.http,
             passwords: &self.env.passwords,
             prompts: &self.env.settings.prompts,

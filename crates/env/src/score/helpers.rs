@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::Sources;
-use crate::site::shop_api;
+use crate::webarena::shop;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Helper {
@@ -65,12 +65,12 @@ fn post_url(current: String) -> String {
 }
 
 fn shop<'a>(sources: &Sources<'a>) -> Result<&'a str, Fault> {
-    let address = sources.addresses.get("shopping").map(String::as_str);
+    let address = sources.addresses.get(shop::SITE).map(String::as_str);
     address.ok_or_else(|| Fault::site("a check needs the shopping site, which the task does not list"))
 }
 
 async fn latest_order_url(sources: &Sources<'_>) -> Result<String, Fault> {
-    let orders = ask_shop(sources, shop_api::NEWEST_ORDER).await?;
+    let orders = ask_shop(sources, shop::NEWEST_ORDER).await?;
     let number = plain(&orders["items"][0]["increment_id"]).parse::<u64>();
     let number = number.map_err(|_| Fault::site("the shop's API lists no order"))?;
     Ok(format!("{}/sales/order/view/order_id/{number}/", shop(sources)?))
@@ -87,5 +87,5 @@ async fn latest_review(sources: &Sources<'_>, sku: &str) -> Result<Value, Fault>
 }
 
 async fn ask_shop(sources: &Sources<'_>, resource: &str) -> Result<Value, Fault> {
-    shop_api::get(sources.http, shop(sources)?, sources.shop_admin, resource).await
+    shop::Admin::configured(sources.configs)?.get((sources.http)(shop::SITE), shop(sources)?, resource).await
 }

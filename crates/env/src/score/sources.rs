@@ -7,14 +7,14 @@ use coact_browser::Session;
 use coact_task::{Addresses, Id};
 
 use super::Ruling;
-use crate::site::Access;
+use crate::site::{Access, SiteConfigs};
 
 pub(crate) struct Sources<'a> {
     pub(crate) session: &'a Session,
     pub(crate) addresses: &'a Addresses,
-    pub(crate) http: &'a Access,
-    /// The user name and password for the shop's API.
-    pub(crate) shop_admin: (&'a str, &'a str),
+    /// How to reach a site, by its name.
+    pub(crate) http: &'a (dyn Fn(&str) -> &'a Access + Sync),
+    pub(crate) configs: &'a SiteConfigs,
     pub(crate) task_id: &'a Id,
     /// The benchmark's own verdict.
     pub(crate) ruling: Option<Ruling>,

@@ -41,6 +41,13 @@ pub(super) fn trusting(path: &Path) -> Result<ClientConfig> {
         .with_no_client_auth())
 }
 
+/// Whether a request failed on the server's certificate. `io::Error` hides what it wraps from `source`.
+pub(super) fn was_refused(error: &(dyn std::error::Error + 'static)) -> bool {
+    let wrapped = error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref);
+    matches!(error.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)))
+        || wrapped.map(|inner| inner as _).or(error.source()).is_some_and(was_refused)
+}
+
 type Checked<T> = std::result::Result<T, rustls::Error>;
 
 impl ServerCertVerifier for Trust {

@@ -1,7 +1,7 @@
 //! The `[sites.NAME]` tables of a config file.
 
+mod copies;
 mod credentials;
-mod replicas;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,12 +10,16 @@ use std::time::Duration;
 use coact_base::error::{Error, Result};
 use coact_base::process::{CommandLine, Program};
 use coact_base::words::any_case;
+pub(super) use copies::Location;
 use serde::{Deserialize, Serialize};
 
 use super::login::LoginConfig;
+use super::profile::Profile;
 use super::reset::ResetMethod;
 
 const DEFAULT_START_SECONDS: u32 = 120;
+
+pub type SiteConfigs = BTreeMap<String, SiteConfig>;
 
 /// Commands and addresses that may hold a secret stay out of `run.json`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -23,7 +27,10 @@ const DEFAULT_START_SECONDS: u32 = 120;
 pub struct SiteConfig {
     /// The address that `__NAME__` stands for in tasks. The variable `NAME` overrides it.
     pub url: Option<String>,
-    /// Or a command that serves the site on 127.0.0.1, at the port in `PORT` and `{port}`. Each job starts its own
+    /// `webarena`, if it is WebArena's site of this name and the tasks are your own. It then has that site's login.
+    #[serde(deserialize_with = "any_case")]
+    pub(crate) profile: Option<String>,
+    /// In place of `url`, a command that serves the site on 127.0.0.1, at the port in `PORT` and `{port}`. Each job starts its own
     /// copy.
     #[serde(skip_serializing)]
     pub start: Option<CommandLine>,
@@ -51,17 +58,17 @@ pub struct SiteConfig {
     reset_timeout_seconds: Option<u32>,
     /// Further copies of the site, each with a `url` and optionally its own `reset`, `reset_url` and `ready_url`.
     pub(crate) replicas: Vec<ReplicaConfig>,
-    /// No agent can change it, so it needs no reset. True by default for `map`, `wikipedia` and `homepage`.
-    read_only: Option<bool>,
+    /// No agent can change it, so it needs no reset. True by default for WebArena's map, Wikipedia and homepage.
+    pub(super) read_only: Option<bool>,
     /// Whether tasks that only read may use one copy at the same time. By default they may, except on WebArena's four
     /// sites with a login.
     #[serde(skip_serializing)]
     pub(super) readers_share: Option<bool>,
     /// For WebArena's forum: its account may post freely although it is not whitelisted.
     #[serde(skip_serializing)]
-    pub(super) posting_limit_lifted: bool,
+    pub(crate) posting_limit_lifted: bool,
     /// How to log in; see the next table.
-    login: Option<LoginConfig>,
+    pub(crate) login: Option<LoginConfig>,
     /// A PEM file with its certificate, or with that of its authority.
     #[serde(skip_serializing)]
     ca_file: Option<PathBuf>,
@@ -79,10 +86,23 @@ pub struct SiteConfig {
     headers_env: BTreeMap<String, String>,
     /// Those of 401, 403 and 404 with which its start pages rightly answer.
     #[serde(skip_serializing)]
-    start_statuses: Vec<u64>,
+    pub(super) start_statuses: Vec<u64>,
     /// Where its commands run: beside the config file.
     #[serde(skip)]
     pub folder: PathBuf,
+    #[serde(skip)]
+    pub(crate) known: Option<&'static Profile>,
+}
+
+/// What of a site's table can change a result. The rest says where the site is, and how it is reached.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SiteTerms {
+    /// It has a reset, or each episode gets a fresh copy.
+    is_reset: bool,
+    read_only: Option<bool>,
+    readers_share: Option<bool>,
+    profile: Option<String>,
+    username: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -106,6 +126,19 @@ struct BasicAuth {
 }
 
 impl SiteConfig {
+    pub fn terms(&self) -> SiteTerms {
+        let resets = |reset: &Option<CommandLine>, url: &Option<String>| reset.is_some() || url.is_some();
+        SiteTerms {
+            is_reset: self.start.is_some()
+                || resets(&self.reset, &self.reset_url)
+                || self.replicas.iter().any(|replica| resets(&replica.reset, &replica.reset_url)),
+            read_only: self.read_only,
+            readers_share: self.readers_share,
+            profile: self.profile.clone(),
+            username: self.login.as_ref().and_then(|login| login.username.clone()),
+        }
+    }
+
     pub(crate) fn reset_by_post(path: &str) -> Self {
         Self { reset_url: Some(path.to_owned()), reset_method: ResetMethod::Post, ..Self::default() }
     }

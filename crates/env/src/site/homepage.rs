@@ -1,42 +1,39 @@
-//! WebArena's homepage, which lists its sites. No task needs it, and many deployments have none.
+//! A benchmark's homepage, which lists its sites. No task needs it, and many deployments have none.
 
 use coact_base::error::{Error, Result};
 use coact_base::files::variable;
-use coact_task::Task;
 use tokio::sync::OnceCell;
 
-use super::access::Access;
-use super::{Replica, SiteConfig};
-
-pub(crate) const HOMEPAGE: &str = "homepage";
+use super::config::{SiteConfig, SiteConfigs};
+use super::known::KnownSites;
+use super::replica::Replica;
 
 pub struct Homepage {
+    pub(crate) name: &'static str,
     config: SiteConfig,
-    http: Access,
     /// Found out once, so that all of a run's episodes are told the same.
     found: OnceCell<Result<Replica, String>>,
 }
 
 impl Homepage {
-    /// Present if the user names one, and some task is WebArena's.
-    pub(crate) fn for_tasks(tasks: &[Task], config: Option<&SiteConfig>, http: &Access) -> Option<Self> {
-        let mut config = config.cloned().unwrap_or_default();
-        config.url = variable(&HOMEPAGE.to_uppercase()).or(config.url);
-        let is_wanted = config.url.is_some() && tasks.iter().any(coact_task::is_official);
-        is_wanted.then(|| Self { config, http: http.clone(), found: OnceCell::new() })
+    /// Present if the user names one.
+    pub(crate) fn among(known: &'static KnownSites, configs: &SiteConfigs) -> Option<Self> {
+        let name = known.homepage()?;
+        let mut config = known.complete(name, configs);
+        config.url = Some(variable(&name.to_uppercase()).or(config.url)?);
+        Some(Self { name, config, found: OnceCell::new() })
     }
 
     /// Or a warning. It is no error, as WebArena's own harness wants `HOMEPAGE` set even where nothing serves it.
     pub async fn find(&self) -> Result<&Replica, &str> {
-        let left_out =
-            |e: Error| format!("agents get no homepage, as {}", e.to_string().lines().next().unwrap_or_default());
+        let left_out = |e: Error| format!("agents get no homepage, as {}", e.cause());
         let found = self.found.get_or_init(async || self.probe().await.map_err(left_out)).await;
         found.as_ref().map_err(String::as_str)
     }
 
     async fn probe(&self) -> Result<Replica> {
-        let first = self.config.clone().into_replicas(HOMEPAGE, &self.http)?.into_iter().next();
-        let replica = first.ok_or_else(|| Error::new("it has no address", "set HOMEPAGE"))?;
+        let first = Replica::all_of(self.name, &self.config)?.into_iter().next();
+        let replica = first.ok_or_else(|| Error::new("it has no address", "give it a `url`"))?;
         replica.probe(&[]).await.map(|()| replica)
     }
 }

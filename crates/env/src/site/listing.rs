@@ -1,7 +1,7 @@
-//! What an agent may be told of a site: what WebArena's homepage and password page say of it.
+//! What an agent may be told of a site: what its benchmark's homepage and password page say of it.
 
 use super::login::Login;
-use super::webarena;
+use super::profile::Profile;
 
 /// A site that an episode can reach.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -10,11 +10,11 @@ pub struct ListedSite {
     pub name: String,
     /// Its alias, the only address that agents see.
     pub address: String,
-    /// One line with no full stop, for WebArena's own sites.
+    /// One line with no full stop, for a benchmark's own sites.
     pub description: Option<&'static str>,
     /// Whether the episode starts logged in to it.
     pub is_logged_in: bool,
-    /// Only ever one of WebArena's public demo accounts. The user's own are never told to an agent.
+    /// Only ever a benchmark's public demo account. The user's own are never told to an agent.
     pub account: Option<Account>,
 }
 
@@ -30,16 +30,16 @@ impl ListedSite {
         Self { name: name.to_owned(), address, description: None, is_logged_in, account: None }
     }
 
-    /// One that runs elsewhere, and so may be WebArena's.
-    pub(super) fn shared(name: &str, address: String, login: Option<&Login>, logs_in: bool) -> Self {
+    /// One that runs elsewhere.
+    pub(super) fn shared(own: Self, profile: Option<&'static Profile>, login: Option<&Login>) -> Self {
+        let public = profile.and_then(|profile| {
+            let usual = profile.login.as_ref()?;
+            Some(Account { username: usual.username.as_deref()?, password: usual.password.as_deref()? })
+        });
         let is_in_use = |public: &Account| {
             login.is_some_and(|login| login.credentials() == Some((public.username.into(), public.password.into())))
         };
-        Self {
-            description: webarena::description(name),
-            account: webarena::account(name).filter(is_in_use),
-            ..Self::own(name, address, logs_in && login.is_some())
-        }
+        Self { description: profile.map(|profile| &*profile.description), account: public.filter(is_in_use), ..own }
     }
 }
 
@@ -47,21 +47,4 @@ impl ListedSite {
 pub(crate) fn addresses_of(sites: &[ListedSite]) -> String {
     let each = sites.iter().map(|site| format!("{} is {}", site.address, site.description.unwrap_or(&site.name)));
     format!(" (Sites: {}.)", Vec::from_iter(each).join("; "))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::site::SiteConfig;
-
-    #[test]
-    fn only_the_public_account_is_told() {
-        let listed = |config: serde_json::Value| {
-            let login = serde_json::from_value::<SiteConfig>(config).unwrap().login("gitlab").unwrap();
-            ListedSite::shared("gitlab", String::new(), login.as_ref(), true).account
-        };
-
-        assert_eq!(listed(serde_json::json!({})), Some(Account { username: "byteblaze", password: "hello1234" }));
-        assert_eq!(listed(serde_json::json!({ "login": { "password": "mine" } })), None);
-    }
 }

@@ -4,16 +4,13 @@ mod access;
 mod certificate;
 mod config;
 mod homepage;
+mod known;
 mod listing;
 mod login;
-mod needs;
+mod profile;
 mod replica;
 mod reset;
-pub(crate) mod shop_api;
 mod started;
-mod webarena;
-
-use std::collections::BTreeMap;
 
 pub use access::Access;
 use async_trait::async_trait;
@@ -22,20 +19,17 @@ use coact_base::loopback::Server;
 use coact_browser::Cookie;
 use coact_practice::PracticeSite;
 use coact_task::Task;
-pub use config::SiteConfig;
-pub(crate) use homepage::HOMEPAGE;
+pub use config::{SiteConfig, SiteConfigs, SiteTerms};
 pub use homepage::Homepage;
+pub use known::KnownSites;
 pub(crate) use listing::addresses_of;
 pub use listing::{Account, ListedSite};
-pub(crate) use needs::{Needs, shop_admin};
-pub(crate) use replica::Admission;
+pub(crate) use login::SignedIn;
+pub(crate) use replica::{Admission, Need};
 pub use replica::{Replica, ResetPolicy, SiteUse};
 pub(crate) use started::Pool;
 pub use started::{Launch, Started};
 use url::Url;
-pub use webarena::usual_address;
-
-pub type SiteConfigs = BTreeMap<String, SiteConfig>;
 
 /// A benchmark that brings its own sites, so that the config has no say in them.
 #[async_trait]
@@ -43,6 +37,11 @@ pub trait Host: Sync {
     /// Refuses a task on sites that it does not have.
     fn check(&self, _task: &Task) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether its pages are files that store nothing, so that one server and one tab can serve many episodes.
+    fn keeps_no_state(&self) -> bool {
+        false
     }
 
     async fn site(&self, task: &Task, name: &str) -> Result<OwnSite>;

@@ -15,7 +15,8 @@ use coact_base::sync::locked;
 use tokio::process::Child;
 
 use super::access::Access;
-use super::{Replica, SiteConfig};
+use super::config::SiteConfig;
+use super::replica::Replica;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// Tasks may go back and forth between a few sites; beyond that, the server that has been idle longest ends.
@@ -71,7 +72,7 @@ impl Launch {
         };
         let port = free_port().ok_or_else(|| failed("no port is free".to_owned()))?;
         let url = format!("http://127.0.0.1:{port}");
-        let replica = self.config.started_at(&self.site, &url, http)?;
+        let replica = Replica::new(&self.site, &self.config, self.config.started_at(&self.site, &url, http)?)?;
         let mut started = self.spawn(replica, port).map_err(|e| failed(e.to_string()))?;
         let (ready, timeout) = (self.config.readiness(&url), self.config.start_timeout());
         let mut waiting_for = "no answer".to_owned();

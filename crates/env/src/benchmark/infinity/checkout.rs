@@ -7,9 +7,10 @@ use coact_base::error::{Error, Result};
 use coact_base::files::{self, variable};
 use coact_base::process::CommandLine;
 
-use super::TASK_LIST;
-use crate::benchmark::{Notice, folder};
+use crate::benchmark::folder;
+use crate::benchmark::parts::Notice;
 
+pub(super) const TASK_LIST: &str = "real-tasks.json";
 pub(super) const VARIABLE: &str = "COACT_INFINITY_DIR";
 const REPOSITORY: &str = "https://github.com/web-arena-x/webarena-infinity.git";
 /// Git checks every file against it.

@@ -8,18 +8,21 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use backon::{ConstantBuilder, Retryable};
+use checkout::TASK_LIST;
 use coact_base::error::{Error, Fault, Result, with_causes};
 use coact_base::files::{self, plain, sha256};
 use coact_browser::{ActionSet, Setting};
 use coact_task::{EvalKind, Task, placeholder};
 use serde_json::{Value, json};
 
+use super::folder;
+use super::parts::{
+    Benchmark, Catalogue, Conduct, Context, Flow, Notice, OWN, Scorer, SiteSource, Verifier, task_from,
+};
 use super::python::Python;
-use super::{Benchmark, Catalogue, Context, Flow, Notice, folder, task_from};
 use crate::score::Ruling;
 use crate::site::{Host, Launch, OwnSite};
 
-const TASK_LIST: &str = "real-tasks.json";
 const VERIFY: &str = include_str!("verify.py");
 /// What `page.js` leaves in the page.
 const PAGE: &str = "window[Symbol.for('coact.infinity')]";
@@ -28,66 +31,28 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Ten seconds, as in the benchmark's own runner.
 const POLLS_FOR_STATE: usize = 200;
 
-pub(super) struct Infinity;
-
-#[async_trait]
-impl Benchmark for Infinity {
-    fn name(&self) -> &'static str {
-        "infinity"
-    }
-
-    fn title(&self) -> &'static str {
-        "WebArena-Infinity"
-    }
-
-    fn claims(&self, task: &Task) -> bool {
-        task.eval.eval_types.contains(&EvalKind::Infinity)
-    }
-
-    fn catalogue(&self) -> Option<&dyn Catalogue> {
-        Some(self)
-    }
-
-    fn host(&self) -> Option<&dyn Host> {
-        Some(self)
-    }
-
-    fn scorer(&self) -> Option<&'static str> {
-        Some("each task's own verifier")
-    }
-
-    fn actions(&self) -> ActionSet {
-        ActionSet::Full
-    }
-
-    fn limitation(&self, actions: ActionSet) -> Option<&'static str> {
+pub(super) const INFINITY: Benchmark = Benchmark {
+    name: "infinity",
+    title: "WebArena-Infinity",
+    claims: |task| task.eval.eval_types.contains(&EvalKind::Infinity),
+    catalogue: Some(&Infinity),
+    sites: SiteSource::Hosted(&Infinity),
+    actions: ActionSet::Full,
+    limitation: |actions| {
         (actions == ActionSet::Webarena).then_some(
             "some WebArena-Infinity tasks need a switch with no text, a right click or a drag, which WebArena's \
              actions lack; they count as the agent's failures, so consider --actions full",
         )
-    }
+    },
+    conduct: &Infinity,
+    scorer: Scorer::Own(&Infinity),
+    ..OWN
+};
 
-    async fn prepare(&self, tasks: &mut [&mut Task], _: u64, notice: Notice<'_>) -> Result<()> {
-        let python = Python::find().await?;
-        let root = checkout::find(tasks.iter().find_map(|task| task.benchmark_folder.as_deref()), notice).await?;
-        let mut applications = BTreeMap::new();
-        for path in checkout::applications(&root) {
-            applications.insert(site_name(&path), (folder::hash(served(&path).chain([path.join("server.py")]))?, path));
-        }
-        let mut verifiers = Vec::new();
-        for task in tasks {
-            let (hash, application) = applications.get(task.category()).ok_or_else(|| {
-                let cause = format!("{} has no application {}", root.display(), task.category());
-                Error::new(cause, format!("name the checkout of task {} in {}", task.task_id, checkout::VARIABLE))
-            })?;
-            let verifier = application.join(verifier_of(task));
-            task.eval.files_sha256 = Some(sha256(folder::hash([verifier.clone()])? + hash));
-            task.benchmark_folder = Some(root.clone());
-            verifiers.push(verifier);
-        }
-        check_imports(python, &verifiers, &root).await
-    }
+struct Infinity;
 
+#[async_trait]
+impl Conduct for Infinity {
     fn adjust(&self, task: &Task, setting: &mut Setting) {
         setting.reach.keep_to_html_pages();
         setting.page_script = Some(format!("({})('{}T10:00:00Z')", include_str!("page.js"), today(task.category())));
@@ -112,12 +77,19 @@ impl Benchmark for Infinity {
         }
         Ok(Flow::GoesOn)
     }
+}
 
-    async fn rule(&self, context: &Context<'_>) -> Result<Option<Ruling>, Fault> {
+#[async_trait]
+impl Verifier for Infinity {
+    fn title(&self) -> &'static str {
+        "each task's own verifier"
+    }
+
+    async fn rule(&self, context: &Context<'_>) -> Result<Ruling, Fault> {
         await_pushes(context).await?;
         let (verifier, folder) = (verifier_of(context.task), application_of(context.task)?);
         let program = Python::find().await?.script(VERIFY, &["run", verifier, address(context)], &folder);
-        Ruling::of(&format!("the verifier {verifier}"), &program, "", context.check_timeout).await.map(Some)
+        Ruling::of(&format!("the verifier {verifier}"), &program, "", context.check_timeout).await
     }
 }
 
@@ -157,6 +129,27 @@ impl Catalogue for Infinity {
             }
         }
         Ok(tasks)
+    }
+
+    async fn prepare(&self, tasks: &mut [&mut Task], _: u64, notice: Notice<'_>) -> Result<()> {
+        let python = Python::find().await?;
+        let root = checkout::find(tasks.iter().find_map(|task| task.benchmark_folder.as_deref()), notice).await?;
+        let mut applications = BTreeMap::new();
+        for path in checkout::applications(&root) {
+            applications.insert(site_name(&path), (folder::hash(served(&path).chain([path.join("server.py")]))?, path));
+        }
+        let mut verifiers = Vec::new();
+        for task in tasks {
+            let (hash, application) = applications.get(task.category()).ok_or_else(|| {
+                let cause = format!("{} has no application {}", root.display(), task.category());
+                Error::new(cause, format!("name the checkout of task {} in {}", task.task_id, checkout::VARIABLE))
+            })?;
+            let verifier = application.join(verifier_of(task));
+            task.eval.files_sha256 = Some(sha256(folder::hash([verifier.clone()])? + hash));
+            task.benchmark_folder = Some(root.clone());
+            verifiers.push(verifier);
+        }
+        check_imports(python, &verifiers, &root).await
     }
 }
 

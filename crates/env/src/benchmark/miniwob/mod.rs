@@ -17,8 +17,11 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tower_http::services::ServeDir;
 
+use super::folder;
+use super::parts::{
+    Benchmark, Catalogue, Conduct, Context, Flow, Notice, OWN, Scorer, SiteSource, Verifier, task_from,
+};
 use super::python::Python;
-use super::{Benchmark, Catalogue, Context, Flow, Notice, folder, task_from};
 use crate::score::Ruling;
 use crate::site::{Host, OwnSite};
 
@@ -30,43 +33,14 @@ const ROOTS: [&str; 4] = [".", "html", "miniwob/html", ".."];
 /// What `start.js` leaves in the page. Any other page, or the same one loaded again, has nothing there.
 const STATE: &str = "window[Symbol.for('coact.miniwob')]?.()";
 
-pub(super) struct MiniWob;
-
-#[async_trait]
-impl Benchmark for MiniWob {
-    fn name(&self) -> &'static str {
-        SITE
-    }
-
-    fn title(&self) -> &'static str {
-        "MiniWoB++"
-    }
-
-    fn claims(&self, task: &Task) -> bool {
-        task.eval.eval_types.contains(&EvalKind::Miniwob)
-    }
-
-    fn catalogue(&self) -> Option<&dyn Catalogue> {
-        Some(self)
-    }
-
-    fn host(&self) -> Option<&dyn Host> {
-        Some(self)
-    }
-
-    fn scorer(&self) -> Option<&'static str> {
-        Some("a raw reward above 0 from the page")
-    }
-
-    fn keeps_no_state(&self) -> bool {
-        true
-    }
-
-    fn actions(&self) -> ActionSet {
-        ActionSet::Full
-    }
-
-    fn limitation(&self, actions: ActionSet) -> Option<&'static str> {
+pub(super) const MINIWOB: Benchmark = Benchmark {
+    name: SITE,
+    title: "MiniWoB++",
+    claims: |task| task.eval.eval_types.contains(&EvalKind::Miniwob),
+    catalogue: Some(&MiniWob),
+    sites: SiteSource::Hosted(&MiniWob),
+    actions: ActionSet::Full,
+    limitation: |actions| {
         Some(match actions {
             ActionSet::Full => {
                 "the MiniWoB++ tasks hover-shape and search-engine cannot be passed by their rule, and five run on \
@@ -78,20 +52,16 @@ impl Benchmark for MiniWob {
                  lack; they count as the agent's failures, so consider --actions full"
             }
         })
-    }
+    },
+    conduct: &MiniWob,
+    scorer: Scorer::Own(&MiniWob),
+    ..OWN
+};
 
-    async fn prepare(&self, tasks: &mut [&mut Task], seed: u64, _: Notice<'_>) -> Result<()> {
-        let root = root(tasks.iter().find_map(|task| task.benchmark_folder.as_deref())).await?;
-        let shared = folder::hash(["core", "common"].map(|name| root.join(name)).into_iter().filter(|p| p.is_dir()))?;
-        for task in tasks {
-            let page = root.join(task.start_url.trim_start_matches(&placeholder(SITE)).trim_start_matches('/'));
-            task.eval.files_sha256 = Some(sha256(folder::hash([page])? + &shared));
-            task.eval.instance_seed = Some(seed);
-            task.benchmark_folder = Some(root.clone());
-        }
-        Ok(())
-    }
+struct MiniWob;
 
+#[async_trait]
+impl Conduct for MiniWob {
     async fn begin(&self, context: &Context<'_>) -> Result<String, Fault> {
         let seed = page_seed(context.task.eval.instance_seed.unwrap_or_default(), context.trial);
         let started = context.session.evaluate(&format!("({})({seed})", include_str!("start.js"))).await?;
@@ -111,8 +81,15 @@ impl Benchmark for MiniWob {
             Flow::Ended
         })
     }
+}
 
-    async fn rule(&self, context: &Context<'_>) -> Result<Option<Ruling>, Fault> {
+#[async_trait]
+impl Verifier for MiniWob {
+    fn title(&self) -> &'static str {
+        "a raw reward above 0 from the page"
+    }
+
+    async fn rule(&self, context: &Context<'_>) -> Result<Ruling, Fault> {
         let state = context.session.evaluate(STATE).await?;
         let state = state.map_err(|cause| Fault::browser(format!("the page's reward could not be read: {cause}")))?;
         let reward = state["reward"].as_f64().unwrap_or_default();
@@ -125,7 +102,7 @@ impl Benchmark for MiniWob {
             Some(false) => (false, "the page gave no reward before the episode ended".to_owned()),
             Some(true) => (reward > 0.0, format!("the page gave a raw reward of {reward}")),
         };
-        Ok(Some(Ruling { passed, reason }))
+        Ok(Ruling { passed, reason })
     }
 }
 
@@ -153,10 +130,26 @@ impl Catalogue for MiniWob {
         };
         pages(&root).map(task).collect()
     }
+
+    async fn prepare(&self, tasks: &mut [&mut Task], seed: u64, _: Notice<'_>) -> Result<()> {
+        let root = root(tasks.iter().find_map(|task| task.benchmark_folder.as_deref())).await?;
+        let shared = folder::hash(["core", "common"].map(|name| root.join(name)).into_iter().filter(|p| p.is_dir()))?;
+        for task in tasks {
+            let page = root.join(task.start_url.trim_start_matches(&placeholder(SITE)).trim_start_matches('/'));
+            task.eval.files_sha256 = Some(sha256(folder::hash([page])? + &shared));
+            task.eval.instance_seed = Some(seed);
+            task.benchmark_folder = Some(root.clone());
+        }
+        Ok(())
+    }
 }
 
 #[async_trait]
 impl Host for MiniWob {
+    fn keeps_no_state(&self) -> bool {
+        true
+    }
+
     async fn site(&self, task: &Task, name: &str) -> Result<OwnSite> {
         let files = ServeDir::new(root(task.benchmark_folder.as_deref()).await?);
         let routes = Router::new().fallback_service(files).layer(map_response(declare_utf8));

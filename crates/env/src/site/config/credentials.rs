@@ -8,12 +8,11 @@ use reqwest::header::{HeaderName, HeaderValue};
 
 use super::SiteConfig;
 use crate::site::login::{Form, Login, Method, Proof};
-use crate::site::webarena;
 
 impl SiteConfig {
-    /// The configured login, completed by WebArena's where the site is one of its own and has the usual form.
+    /// The configured login, completed by its profile's where it has the usual form.
     pub(crate) fn login(&self, site: &str) -> Result<Option<Login>> {
-        let usual = webarena::login(site);
+        let usual = self.known.and_then(|profile| profile.login.clone());
         let Some(own) = self.login.clone().or(usual.clone()) else { return Ok(None) };
         if let Some(file) = &own.storage_state {
             let proof = own.check_page.map(|page| Proof { page, text: own.check_text.unwrap_or_default() });
@@ -68,8 +67,10 @@ impl SiteConfig {
 
     /// What must not be written, each after a label of its own. A header counts if it is taken for a key.
     pub(crate) fn secrets(&self, site: &str) -> Vec<(String, String)> {
-        let of_login =
-            self.login(site).ok().flatten().and_then(|login| Some((site.to_owned(), login.credentials()?.1)));
+        let logins = self.login.iter().chain(self.known.and_then(|profile| profile.login.as_ref()));
+        let mut passwords =
+            logins.filter_map(|login| login.password_env.as_deref().and_then(variable).or(login.password.clone()));
+        let of_login = passwords.next().map(|password| (site.to_owned(), password));
         let basic = self.basic_password(site).ok().flatten().map(|password| (format!("{site}.basic_auth"), password));
         let is_key = |(name, value): &(String, String)| {
             let is_named_so = ["auth", "key", "token", "secret"].iter().any(|word| name.to_lowercase().contains(word));

@@ -11,23 +11,22 @@ use reqwest::StatusCode;
 
 use super::Replica;
 use crate::site::access::{comes_back, origin_of, outlasting_an_outage};
-use crate::site::{on_site, redirect_target, webarena};
+use crate::site::{certificate, on_site, redirect_target};
 
 impl Replica {
     /// Checks that the site answers under its configured address, and its API where checks read that.
     pub async fn probe(&self, allowed: &[String]) -> Result<()> {
         let Self { site, url, .. } = self;
-        let down = |cause: String| {
-            let hint = match cause.contains("certificate") {
-                true => format!(
-                    "set `ca_file` under [sites.{site}] to its certificate or its authority's, or `accept_any_certificate = true`"
-                ),
-                false => "start it, or correct its address".to_owned(),
-            };
-            Error::new(format!("the site {site} does not answer at {url}: {cause}"), hint)
-        };
-        let response =
-            outlasting_an_outage(|| self.http.get(url)).await.map_err(|e| down(with_causes(&e.without_url())))?;
+        let down =
+            |cause: String, hint: &str| Error::new(format!("the site {site} does not answer at {url}: {cause}"), hint);
+        let usual_hint = "start it, or correct its address";
+        let response = outlasting_an_outage(|| self.http.get(url)).await.map_err(|e| {
+            let trust = format!(
+                "set `ca_file` under [sites.{site}] to its certificate or its authority's, or `accept_any_certificate = true`"
+            );
+            let hint = if certificate::was_refused(&e) { &trust } else { usual_hint };
+            down(with_causes(&e.without_url()), hint)
+        })?;
         match redirect_target(&response).filter(|target| !self.setting(allowed).reach.allows(target.as_str())) {
             Some(target) => Err(Error::new(
                 format!(
@@ -36,13 +35,18 @@ impl Replica {
                 ),
                 "configure the address that the site calls its own, or change the site's base URL",
             )),
-            None if response.status().is_server_error() => Err(down(format!("status {}", response.status()))),
-            // Most of WebArena's tasks start on this page.
-            None if response.status() == StatusCode::NOT_FOUND && self.needs.is_official => Err(Error::new(
-                format!("the site {site} has no page at {url}"),
-                format!("correct its address, which is usually {}", webarena::usual_address(site).unwrap_or_default()),
-            )),
-            None => self.needs.check_api(url, &self.http).await,
+            None if response.status().is_server_error() => {
+                Err(down(format!("status {}", response.status()), usual_hint))
+            }
+            None => match (self.profile, &self.need) {
+                // Most of a benchmark's tasks start on this page.
+                (Some(profile), _) if response.status() == StatusCode::NOT_FOUND => Err(Error::new(
+                    format!("the site {site} has no page at {url}"),
+                    format!("correct its address, which is usually {}", profile.address),
+                )),
+                (_, Some(need)) => need.check_site(url, &self.http).await,
+                _ => Ok(()),
+            },
         }
     }
 
@@ -62,9 +66,8 @@ impl Replica {
         }
         let addresses = Addresses::from([(self.site.clone(), self.url.clone())]);
         let mut pages: Vec<String> = task.start_urls().map(|url| expand(url, &addresses)).collect();
-        if self.needs.is_official {
-            pages.extend(webarena::pages_with_other_hosts(&self.site).iter().map(|page| on_site(&self.url, page)));
-        }
+        let further = self.profile.iter().flat_map(|profile| &profile.pages_with_other_hosts);
+        pages.extend(further.map(|page| on_site(&self.url, page)));
         let session = Session::open(Arc::clone(browser), setting, &pages).await?;
         let refusal = pages.iter().zip(session.statuses()).find_map(|(page, status)| self.refusal(page, status));
         refusal.map_or(Ok(session.blocked()), |cause| Err(Fault::Site(cause)))

@@ -6,15 +6,17 @@ mod session;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use coact_base::error::Result;
+use async_trait::async_trait;
+use coact_base::error::{Fault, Result};
 use coact_base::sync::locked;
 use serde::{Deserialize, Serialize};
 use tokio::sync::RwLock;
 
 use super::access::Access;
+use super::config::{Location, SiteConfig};
 use super::listing::ListedSite;
-use super::login::Login;
-use super::needs::Needs;
+use super::login::{Login, SignedIn};
+use super::profile::Profile;
 use super::reset::Reset;
 
 /// When a site that tasks change is put back.
@@ -35,16 +37,32 @@ pub struct Replica {
     pub read_only: bool,
     login: Option<Login>,
     reset: Option<Reset>,
-    needs: Needs,
+    profile: Option<&'static Profile>,
+    /// A task that only reads may still leave something there for the next.
+    pub(crate) remembers_readers: bool,
+    need: Option<Box<dyn Need>>,
     pub(crate) http: Access,
     /// Readers hold it shared; a writer or a reset holds it alone.
     gate: Arc<RwLock<()>>,
     changes: Mutex<Changes>,
     held: tokio::sync::Mutex<session::Held>,
     /// Those of 401, 403 and 404 with which its start pages rightly answer.
-    pub(super) start_statuses: Vec<u64>,
+    start_statuses: Vec<u64>,
     /// It outlasted the last wait for it, so nobody waits again until it answers.
     is_down: AtomicBool,
+}
+
+/// What tasks need of a site besides a login. Its lack would otherwise show only after a paid episode.
+#[async_trait]
+pub(crate) trait Need: Send + Sync {
+    async fn check_site(&self, _url: &str, _http: &Access) -> Result<()> {
+        Ok(())
+    }
+
+    /// After each new login.
+    async fn check_account(&self, _url: &str, _username: &str, _: &SignedIn, _http: &Access) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 /// A hold on a replica, which ends when it is dropped.
@@ -85,42 +103,40 @@ impl Changes {
 }
 
 impl Replica {
-    pub(crate) fn new(
-        site: &str,
-        url: String,
-        login: Option<Login>,
-        reset: Option<Reset>,
-        read_only: bool,
-        http: Access,
-    ) -> Self {
-        let changes = Mutex::new(Changes { unknown: reset.is_some() && !read_only, ..Changes::default() });
-        Self {
+    /// Those at the addresses in the site's table.
+    pub(crate) fn all_of(site: &str, config: &SiteConfig) -> Result<Vec<Self>> {
+        config.copies(site)?.into_iter().map(|location| Self::new(site, config, location)).collect()
+    }
+
+    pub(super) fn new(site: &str, config: &SiteConfig, Location { url, reset, http }: Location) -> Result<Self> {
+        let profile = config.known;
+        let is_usually_read_only = profile.is_some_and(|profile| profile.read_only);
+        let read_only = config.read_only.unwrap_or(is_usually_read_only && reset.is_none() && config.login.is_none());
+        let readers_share = config.readers_share.unwrap_or(profile.is_none_or(|profile| !profile.remembers_readers));
+        Ok(Self {
             site: site.to_owned(),
             url,
             read_only,
-            login,
+            login: config.login(site)?,
+            changes: Mutex::new(Changes { unknown: reset.is_some() && !read_only, ..Changes::default() }),
             reset,
-            needs: Needs::default(),
+            profile,
+            remembers_readers: !readers_share && !read_only,
+            need: None,
             http,
             gate: Arc::default(),
-            changes,
             held: Default::default(),
-            start_statuses: Vec::new(),
+            start_statuses: config.start_statuses.clone(),
             is_down: AtomicBool::new(false),
-        }
+        })
     }
 
-    pub(crate) fn with_needs(self, needs: Needs) -> Self {
-        Self { needs, ..self }
+    pub(crate) fn needing(self, need: Option<Box<dyn Need>>) -> Self {
+        Self { need, ..self }
     }
 
     pub fn can_reset(&self) -> bool {
         self.reset.is_some() && !self.read_only
-    }
-
-    /// Whether a task that only reads may still leave something there for the next.
-    pub(crate) fn remembers_readers(&self) -> bool {
-        self.needs.remembers_readers && !self.read_only
     }
 
     pub(crate) fn has_login(&self) -> bool {
@@ -132,7 +148,11 @@ impl Replica {
     }
 
     pub(crate) fn listed_as(&self, alias: String, logs_in: bool) -> ListedSite {
-        ListedSite::shared(&self.site, alias, self.login.as_ref(), logs_in)
+        ListedSite::shared(
+            ListedSite::own(&self.site, alias, logs_in && self.has_login()),
+            self.profile,
+            self.login.as_ref(),
+        )
     }
 
     /// Runs the reset, if there is one.
@@ -187,7 +207,8 @@ mod tests {
     use super::*;
 
     fn replica(read_only: bool) -> Replica {
-        Replica::new("app", "http://app.test".to_owned(), None, None, read_only, Access::plain().unwrap())
+        let config = serde_json::json!({ "url": "http://app.test", "read_only": read_only });
+        Replica::all_of("app", &serde_json::from_value(config).unwrap()).unwrap().remove(0)
     }
 
     fn by(lane: usize, task: usize, writes: bool) -> SiteUse {

@@ -7,7 +7,6 @@ use coact_browser::{Browser, Setting};
 
 use super::Replica;
 use crate::site::login::{LoggedOut, Login, Method, SignedIn};
-use crate::site::webarena;
 
 #[derive(Default)]
 pub(super) struct Held {
@@ -31,8 +30,8 @@ impl Replica {
             let Some((proof, logged_out)) = login.proof.as_ref().zip(logged_out.as_ref()) else { return Ok(Ok(())) };
             if logged_out.server_tells {
                 let answer = proof.ask_server(&self.url, session, &self.http).await?;
-                // A browser takes many times as long. WebArena's sites store only caches.
-                if answer.is_err() || (!is_first && (!session.has_storage() || self.needs.is_official)) {
+                // A browser takes many times as long. A benchmark's sites store only caches.
+                if answer.is_err() || (!is_first && (!session.has_storage() || self.profile.is_some())) {
                     return Ok(answer);
                 }
             }
@@ -49,7 +48,9 @@ impl Replica {
                 };
                 let fresh = fresh.map_err(|cause| self.failed(login, &cause))?;
                 check(&fresh).await?.map_err(|cause| self.failed(login, &cause))?;
-                self.needs.check_account(&self.url, login, &fresh, &self.http).await?;
+                if let Some((need, (username, _))) = self.need.as_ref().zip(login.credentials()) {
+                    need.check_account(&self.url, &username, &fresh, &self.http).await?;
+                }
                 fresh
             }
         };
@@ -60,7 +61,7 @@ impl Replica {
     /// Has the next episode log in afresh, as in WebArena's own harness, where the session would bring it an earlier
     /// one's views. Only for an episode that has the site alone: a new login ends Magento's other admin sessions.
     pub(crate) async fn leave_views_behind(&self) {
-        if self.needs.is_official && !self.read_only && webarena::keeps_views_in_session(&self.site) {
+        if !self.read_only && self.profile.is_some_and(|profile| profile.keeps_views_in_session) {
             self.held.lock().await.session = None;
         }
     }
@@ -74,7 +75,8 @@ impl Replica {
             ),
             Method::Saved(file) => (format!("with {}", file.display()), "log in and save that file again".to_owned()),
         };
-        let hint = webarena::login_hint(cause).unwrap_or(&usual);
+        let mut known = self.profile.iter().flat_map(|profile| &profile.login_hints);
+        let hint = known.find(|(address, _)| cause.contains(*address)).map_or(&usual, |(_, hint)| hint);
         Error::new(format!("the login to {site} at {url} {who} failed: {cause}"), hint).into()
     }
 }

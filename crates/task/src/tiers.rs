@@ -1,54 +1,12 @@
-//! What WebArena's file leaves out: each task's tier, and whether it changes a site.
+//! A table of difficulty tiers, by task or by template.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::LazyLock;
 
 use coact_base::error::{Error, Result};
 use coact_base::files;
-use serde::Deserialize;
 
-use super::{Id, Table, Task, Tier, every_login};
-
-/// They need the admin site, but the official file gives them no login.
-const MISSING_LOGIN: [Id; 2] = [Id::Number(759), Id::Number(760)];
-
-#[derive(Deserialize)]
-struct Official {
-    task_id: Id,
-    sites: String,
-    intent_template_id: Id,
-    writes: bool,
-}
-
-static OFFICIAL: LazyLock<HashMap<Id, Official>> = LazyLock::new(|| {
-    let rows = csv::Reader::from_reader(&include_bytes!("../webarena/tasks.csv")[..]).into_deserialize();
-    rows.map(|row| row.expect("the bundled table is valid")).map(|row: Official| (row.task_id.clone(), row)).collect()
-});
-
-static OFFICIAL_TIERS: LazyLock<TierTable> =
-    LazyLock::new(|| TierTable::parse(include_str!("../webarena/tiers.csv")).expect("the bundled table is valid"));
-
-/// An id alone would take a user's task 7 for WebArena's.
-fn official_row(task: &Task) -> Option<&'static Official> {
-    OFFICIAL.get(&task.task_id).filter(|row| {
-        let same_sites = row.sites.split('+').all(|site| task.sites.iter().any(|own| own == site));
-        same_sites && task.intent_template_id.as_ref() == Some(&row.intent_template_id) && !task.practice
-    })
-}
-
-pub fn is_official(task: &Task) -> bool {
-    official_row(task).is_some()
-}
-
-pub(super) fn label_if_official(task: &mut Task) {
-    let Some(row) = official_row(task) else { return };
-    task.writes = task.writes.or(Some(row.writes));
-    task.tier = task.tier.or(OFFICIAL_TIERS.tier_of(task));
-    if MISSING_LOGIN.contains(&task.task_id) {
-        task.storage_state = task.storage_state.take().or_else(every_login);
-    }
-}
+use super::{Id, Table, Task, Tier};
 
 /// Gives the tasks that a user's CSV file lists the tiers that it says.
 pub fn apply_tier_table(path: &Path, tasks: &mut [Task], notice: impl Fn(String)) -> Result<()> {
@@ -68,14 +26,14 @@ pub fn apply_tier_table(path: &Path, tasks: &mut [Task], notice: impl Fn(String)
     Ok(())
 }
 
-struct TierTable {
+pub struct TierTable {
     by_template: bool,
     /// Each with its line.
     tiers: HashMap<Id, (Tier, usize)>,
 }
 
 impl TierTable {
-    fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let columns = |table: &Table| table.column(&["task_id", "intent_template_id"]).zip(table.column(&["tier"]));
         let table = Table::find(text, |table| columns(table).is_some())?;
         let found = table.and_then(|table| Some((columns(&table)?, table)));
@@ -96,7 +54,7 @@ impl TierTable {
         if self.by_template { task.intent_template_id.as_ref() } else { Some(&task.task_id) }
     }
 
-    fn tier_of(&self, task: &Task) -> Option<Tier> {
+    pub fn tier_of(&self, task: &Task) -> Option<Tier> {
         self.tiers.get(self.id_of(task)?).map(|(tier, _)| *tier)
     }
 }

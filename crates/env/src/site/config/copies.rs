@@ -8,34 +8,36 @@ use url::Url;
 
 use super::{ReplicaConfig, SiteConfig};
 use crate::site::access::Access;
-use crate::site::replica::Replica;
+use crate::site::on_site;
 use crate::site::reset::{Readiness, Reset, Trigger};
-use crate::site::{on_site, webarena};
 
 const DEFAULT_RESET_SECONDS: u32 = 1800;
 
+/// Where one copy of a site is.
+pub(in crate::site) struct Location {
+    pub(in crate::site) url: String,
+    pub(in crate::site) reset: Option<Reset>,
+    pub(in crate::site) http: Access,
+}
+
 impl SiteConfig {
-    pub(crate) fn into_replicas(self, site: &str, http: &Access) -> Result<Vec<Replica>> {
-        let first = self.url.as_deref().map(|url| self.first_at(url));
-        let mut replicas: Vec<Replica> = Vec::new();
+    pub(in crate::site) fn copies(&self, site: &str) -> Result<Vec<Location>> {
+        let (first, http) = (self.url.as_deref().map(|url| self.first_at(url)), Access::plain()?);
+        let mut copies: Vec<Location> = Vec::new();
         for config in first.iter().chain(&self.replicas) {
             let url = address(site, &config.url)?;
-            if replicas.iter().any(|replica| replica.url == url) {
-                return Err(Error::new(
-                    format!("the site {site} lists {url} twice"),
-                    "give each replica its own address",
-                ));
+            if copies.iter().any(|copy| copy.url == url) {
+                let cause = format!("the site {site} lists {url} twice");
+                return Err(Error::new(cause, "give each replica its own address"));
             }
-            replicas.push(self.replica(site, config, url, http)?);
+            copies.push(self.copy(site, config, url, &http)?);
         }
-        Ok(replicas)
+        Ok(copies)
     }
 
     /// The copy that `start` serves at this address.
-    pub(crate) fn started_at(&self, site: &str, url: &str, http: &Access) -> Result<Replica> {
-        // A name such as `map` says nothing about a site that the user starts.
-        let config = Self { read_only: self.read_only.or(Some(false)), ..self.clone() };
-        config.replica(site, &self.first_at(url), url.to_owned(), http)
+    pub(in crate::site) fn started_at(&self, site: &str, url: &str, http: &Access) -> Result<Location> {
+        self.copy(site, &self.first_at(url), url.to_owned(), http)
     }
 
     /// Those that are valid.
@@ -56,19 +58,15 @@ impl SiteConfig {
         ReplicaConfig { url: url.to_owned(), reset: None, reset_url, ready_url }
     }
 
-    fn replica(&self, site: &str, config: &ReplicaConfig, url: String, http: &Access) -> Result<Replica> {
+    fn copy(&self, site: &str, config: &ReplicaConfig, url: String, http: &Access) -> Result<Location> {
         let ready = self.readiness_at(&url, config.ready_url.as_deref());
         let timeout = Duration::from_secs(self.reset_timeout_seconds.unwrap_or(DEFAULT_RESET_SECONDS).into());
         let reset = self.trigger(config, &url).map(|trigger| Reset { trigger, ready, timeout });
-        let read_only =
-            self.read_only.unwrap_or(webarena::is_read_only(site) && reset.is_none() && self.login.is_none());
         let mut access = http.with_headers(&url, self.all_headers(site)?);
         if self.ca_file.is_some() || self.accept_any_certificate {
             access = access.trusting(self.ca_file.as_ref().map(|file| self.folder.join(file)).as_deref())?;
         }
-        let mut replica = Replica::new(site, url, self.login(site)?, reset, read_only, access);
-        replica.start_statuses.clone_from(&self.start_statuses);
-        Ok(replica)
+        Ok(Location { url, reset, http: access })
     }
 
     fn trigger(&self, replica: &ReplicaConfig, url: &str) -> Option<Trigger> {

@@ -1,0 +1,35 @@
+//! What a benchmark knows of a site that the user runs. The site's table in the config overrides it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::login::LoginConfig;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Profile {
+    /// Where its official container listens.
+    pub(crate) address: String,
+    /// For agents: one line with no full stop.
+    pub(super) description: String,
+    /// It has no account through which an agent could change it.
+    #[serde(default)]
+    pub(super) read_only: bool,
+    /// It keeps views for the account, some on a GET, such as a grid's filters or a list's order.
+    #[serde(default)]
+    pub(super) remembers_readers: bool,
+    #[serde(default)]
+    pub(super) keeps_views_in_session: bool,
+    /// Every episode of the benchmark may visit it, and none needs it.
+    #[serde(default)]
+    pub(super) is_homepage: bool,
+    /// They are opened before a run, to find the hosts that must be allowed.
+    #[serde(default)]
+    pub(super) pages_with_other_hosts: Vec<String>,
+    /// Its account is public, so agents may be told of it.
+    pub(super) login: Option<LoginConfig>,
+    /// The next step after a login has failed, by the address that it led to.
+    #[serde(default)]
+    pub(super) login_hints: BTreeMap<String, String>,
+}
