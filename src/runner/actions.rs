@@ -18,9 +18,7 @@ pub(super) fn recorded(manifest: &Manifest) -> ActionSet {
 
 /// A resume or a replay goes on as its run began, unless the user says otherwise.
 pub(super) fn follow(config: &mut Config, manifest: &Manifest) {
-    let browser = &manifest.config["browser"];
     config.browser.actions.get_or_insert(recorded(manifest));
-    config.browser.first_release = browser["actions"].is_null() || browser["first_release"] == true;
 }
 
 pub(crate) fn keep_on_resume(config: &mut Config, out: &Path) {

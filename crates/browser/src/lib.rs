@@ -67,9 +67,6 @@ pub struct BrowserConfig {
     /// What agents can do: `webarena` or `full`. By default `full` for MiniWoB++ and WebArena-Infinity.
     #[serde(deserialize_with = "coact_base::words::any_case")]
     pub actions: Option<ActionSet>,
-    /// Pages are told and acted on by the rules of the first release, for a run that it recorded.
-    #[serde(skip_deserializing, skip_serializing_if = "std::ops::Not::not")]
-    pub first_release: bool,
     /// A longer observation is cut, and says so.
     pub max_observation_tokens: usize,
     /// Fetch the whole accessibility tree: the same observation, more slowly.
@@ -88,7 +85,6 @@ impl Default for BrowserConfig {
             settle_seconds: 5,
             observation: View::default(),
             actions: None,
-            first_release: false,
             max_observation_tokens: 8000,
             full_tree: false,
         }

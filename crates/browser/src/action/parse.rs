@@ -35,13 +35,11 @@ pub fn without_thinking(reply: &str) -> &str {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Notation {
     pub set: ActionSet,
-    /// As the first release did.
-    pub(crate) ignores_surplus: bool,
 }
 
 impl From<ActionSet> for Notation {
     fn from(set: ActionSet) -> Self {
-        Self { set, ignores_surplus: false }
+        Self { set }
     }
 }
 
@@ -83,7 +81,7 @@ impl Notation {
         let (arguments, rest) = readings
             .find_map(|(at, _)| self.arguments(definition, &text[at + verb.len()..]))
             .ok_or_else(|| advice.clone())?;
-        if !self.ignores_surplus && pattern!(r"^[ \t]*\[[^\]]").is_match(rest) {
+        if pattern!(r"^[ \t]*\[[^\]]").is_match(rest) {
             return Err(format!("It has an argument too many, or one that does not fit. {advice}"));
         }
         self.set.call(verb, &arguments.into()).map_err(|_| advice)
@@ -115,8 +113,7 @@ impl Notation {
             Kind::Text => Some((bracketed_lines(opened(rest)?).rsplit_once(']')?.0.into(), "")),
             Kind::Keys | Kind::Address => {
                 let line = opened(rest)?.lines().next()?;
-                let end =
-                    line.find("] [").filter(|_| !self.ignores_surplus).or(line.rfind(']')).filter(|at| *at > 0)?;
+                let end = line.find("] [").or(line.rfind(']')).filter(|at| *at > 0)?;
                 let text = if parameter.kind == Kind::Keys { &keys::normalise(&line[..end]) } else { &line[..end] };
                 Some((text.into(), &line[end + 1..]))
             }

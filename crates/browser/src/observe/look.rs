@@ -10,9 +10,9 @@ use super::layout::Snapshot;
 use super::state::MAX_ELEMENTS;
 use super::view::Style;
 use super::{Element, Handle, Observation, Quoted, View, compact, print, prune};
+use crate::ActionSet;
 use crate::activity::Dialog;
 use crate::session::{Session, Setback};
-use crate::{ActionSet, Notation};
 
 /// A page that keeps navigating can be gone between two of the commands that read it.
 const ATTEMPTS: usize = 4;
@@ -67,12 +67,11 @@ impl Session {
             }
         };
         let text = print::text(&aliases.hide(&header), &mut elements, lines, config.max_observation_tokens);
-        let notation = Notation { set: config.action_set(), ignores_surplus: config.first_release };
         Ok(Observation {
             url: aliases.hide(&url),
             text,
             elements,
-            notation,
+            notation: config.action_set().into(),
             state: glance.state.unwrap_or_default(),
             view: config.observation,
             picture: None,
@@ -82,15 +81,15 @@ impl Session {
     /// The lines of the page, and its title.
     async fn read_tree(&self, backdrop: Option<i64>) -> Result<(Vec<Element>, String), Setback> {
         let config = &self.browser.config;
-        // WebArena's own observation with its own actions stays what published results had.
+        // WebArena's own observation with its own actions must match the reference harness's.
         let finds_controls = config.observation != View::default() || config.action_set() == ActionSet::Full;
         let styles = Vec::from_iter(finds_controls.then_some("cursor"));
         let wanted = json!({ "computedStyles": styles, "includePaintOrder": backdrop.is_some() });
         let snapshot: Snapshot = self.page("DOMSnapshot.captureSnapshot", wanted).await?;
         let frames = snapshot.frames(backdrop, config.observation.style() == Style::Page);
         let trees = try_join_all(frames.iter().map(|frame| self.fetch_tree(frame))).await?;
-        let mut elements = print::elements(&frames, &trees, config.first_release);
-        if finds_controls && !config.first_release {
+        let mut elements = print::elements(&frames, &trees);
+        if finds_controls {
             self.add_nameless(&mut elements, &frames).await?;
         }
         Ok((elements, snapshot.title()))
@@ -100,7 +99,7 @@ impl Session {
     fn file_lines(&self) -> String {
         let names = Vec::from_iter(self.setting.files.keys().map(|name| Quoted(name).to_string()));
         let provided = (!names.is_empty()).then(|| format!("\nFiles to upload: {}", names.join(", ")));
-        let saved = self.activity.borrow().downloads.in_words(0).filter(|_| !self.browser.config.first_release);
+        let saved = self.activity.borrow().downloads.in_words(0);
         provided.into_iter().chain(saved.map(|list| format!("\nDownloads: {list}"))).collect()
     }
 

@@ -6,11 +6,11 @@ use std::fmt::{self, Write};
 use serde_json::Value;
 
 use super::layout::Frame;
-use super::repeats::{repeats_a_label, repeats_any_line};
+use super::repeats::repeats_a_label;
 use super::tree::{AxNode, AxValue, Tree};
 use super::{Element, Handle};
 
-/// WebArena's list, and `url`, which Chromium added later and which would double the text.
+/// WebArena's list, and `url`, which would double the text.
 const UNPRINTED: [&str; 8] = ["focusable", "editable", "readonly", "level", "settable", "multiline", "invalid", "url"];
 /// Roles that say nothing without a name or a property.
 const WRAPPERS: [&str; 12] = [
@@ -48,7 +48,7 @@ const CUT: &str = "\n(The rest is cut for length.)";
 const MAX_NAME_CHARS: usize = 4000;
 
 /// The lines of the tree, in document order and not yet numbered.
-pub(super) fn elements(frames: &[Frame], trees: &[Tree], first_release: bool) -> Vec<Element> {
+pub(super) fn elements(frames: &[Frame], trees: &[Tree]) -> Vec<Element> {
     let root = |frame: usize| {
         let document = frames.get(frame)?.nodes.first()?.id;
         trees.get(frame)?.values().find(|node| node.dom_id == Some(document))
@@ -69,14 +69,10 @@ pub(super) fn elements(frames: &[Frame], trees: &[Tree], first_release: bool) ->
         let place = node.dom_id.and_then(|id| frames[frame].place_of(id));
         let dom_node = place.and_then(|place| frames[frame].nodes.get(place));
         let line = element(node, depth, looks_clickable, bounds).filter(|_| in_view || is_listed).map(|line| Element {
-            reacts: !first_release && dom_node.and_then(|it| it.owner).is_some_and(|owner| owner > outer_place),
-            is_widget: line.is_widget || (!first_release && FIELDS.contains(&&*role)),
+            reacts: dom_node.and_then(|it| it.owner).is_some_and(|owner| owner > outer_place),
             ..line
         });
-        let line = line.filter(|line| match first_release {
-            true => !repeats_any_line(line, &elements),
-            false => !repeats_a_label(line, &elements, dom_node.is_some_and(|it| it.is_in_label)),
-        });
+        let line = line.filter(|line| !repeats_a_label(line, &elements, dom_node.is_some_and(|it| it.is_in_label)));
         let outer_place = place.filter(|_| line.is_some()).unwrap_or(outer_place);
         let depth = depth + usize::from(line.is_some());
         elements.extend(line);
@@ -119,7 +115,7 @@ fn element(node: &AxNode, depth: usize, looks_clickable: bool, bounds: Option<[f
     }
     let has = |wanted: &str| node.properties.iter().any(|property| property.name == wanted);
     let editable = has("settable") || (has("editable") && has("focusable")) || role == "combobox";
-    let is_widget = editable || has("focusable") || WIDGETS.contains(&&*role);
+    let is_widget = editable || has("focusable") || WIDGETS.contains(&&*role) || FIELDS.contains(&&*role);
     Some(Element {
         id: 0,
         role,

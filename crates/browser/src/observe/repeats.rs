@@ -19,11 +19,6 @@ pub(super) fn repeats_a_label(line: &Element, before: &[Element], is_in_label: b
     })
 }
 
-/// The first release's rule.
-pub(super) fn repeats_any_line(line: &Element, before: &[Element]) -> bool {
-    showing(line, before).any(|(_, shows)| shows)
-}
-
 /// The last lines, each with whether it shows this text. Only whole words count: "5" is not in "$15.00".
 fn showing<'a>(line: &'a Element, before: &'a [Element]) -> impl Iterator<Item = (&'a Element, bool)> {
     let joins = |c: char| c.is_alphanumeric();

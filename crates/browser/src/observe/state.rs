@@ -32,12 +32,10 @@ pub(super) struct Glance {
 
 impl Session {
     pub(super) async fn glance(&self) -> Result<Glance, Setback> {
-        let config = &self.browser.config;
-        let state = if config.first_release { "null" } else { "window[Symbol.for('coact.changes')]?.()" };
-        let backdrop = if config.action_set() == ActionSet::Full { BACKDROP } else { "() => null" };
+        let backdrop = if self.browser.config.action_set() == ActionSet::Full { BACKDROP } else { "() => null" };
         let expression = format!(
             "document.getElementsByTagName('*').length > {MAX_ELEMENTS} ? {{ isTooLarge: true }} \
-             : {{ state: {state}, hasBackdrop: Boolean(({backdrop})()) }}"
+             : {{ state: window[Symbol.for('coact.changes')]?.(), hasBackdrop: Boolean(({backdrop})()) }}"
         );
         let answer: Value =
             self.page("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true })).await?;

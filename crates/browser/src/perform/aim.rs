@@ -46,7 +46,6 @@ impl Session {
     pub(super) async fn aim_at(&self, node: &Node, purpose: Purpose) -> Result<Aim, Setback> {
         let (id, aim) = (node.id, self.find_point(node, purpose).await?);
         match &aim.cover {
-            _ if self.browser.config.first_release => return Ok(Aim { point: aim.point, ..Aim::default() }),
             Some(cover) if aim.is_covered_by_control && purpose == Purpose::Click => {
                 return refuse(format!("The element [{id}] is covered by {cover}, so it was not clicked."));
             }

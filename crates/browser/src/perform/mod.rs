@@ -59,7 +59,7 @@ impl Session {
         let hidden = |text: String| self.aliases().hide(&text);
         Ok(Performed {
             problem: complaint.or(activity.refused.as_deref().map(out_of_reach)).map(hidden),
-            remark: remark.filter(|_| !self.browser.config.first_release).map(hidden),
+            remark: remark.map(hidden),
             point: hands.landed.take().map(|point| point.map(|pixels| pixels.round() as i32)),
             started_work: activity.starts != starts,
         })

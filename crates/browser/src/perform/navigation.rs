@@ -49,7 +49,7 @@ impl Session {
             let has_no_page = activity.refused.is_some() || activity.downloads.count() > activity.earlier_downloads;
             (has_no_page, activity.focused >= tabs && activity.tab().is_some_and(|tab| tab.is_blank))
         };
-        if !has_no_page || self.browser.config.first_release {
+        if !has_no_page {
             return Ok(());
         }
         // The full browser closes it by itself, and may be first.

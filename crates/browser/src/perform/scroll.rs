@@ -20,9 +20,6 @@ impl Session {
         let order = json!({ "by": by, "point": self.hands.get().pointer });
         let outcome = match node {
             Some(node) => self.run_on(&node, SCROLL, order).await?,
-            None if self.browser.config.first_release && by[0] == 0 => {
-                self.call_on_document(include_str!("../scripts/scroll_first_release.js"), json!(by[1])).await?
-            }
             None => self.call_on_document(SCROLL, order).await?,
         };
         self.remark_on_scroll(&outcome);
