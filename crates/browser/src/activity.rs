@@ -1,20 +1,23 @@
 //! What an episode's tabs are doing, kept current from DevTools events.
 
+pub(super) mod downloads;
 mod pending;
 mod requests;
 mod tabs;
+mod watch;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use coact_base::error::Fault;
+use downloads::Downloads;
 pub(super) use pending::Pending;
 use serde_json::json;
 use tokio::time::Instant;
+pub use watch::Deed;
+use watch::Watch;
 
 use super::devtools::{DISCONNECTED, DevTools, Event, REFUSED, text};
-use super::downloads::{self, Downloads};
-use super::handover::Watch;
 use super::{Browser, BrowserConfig, Setting};
 
 /// The wait for something that may never come: an announced navigation or tab, or a known long poll.

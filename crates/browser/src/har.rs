@@ -72,7 +72,7 @@ impl Recorder {
         json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } })
     }
 
-    /// Makes a new tab's bodies outlive their page. An older Chromium refuses that, which does no harm.
+    /// Makes a new tab's bodies outlive their page. A Chromium that lacks the command refuses it, which does no harm.
     pub(super) fn prepare(devtools: &DevTools, session: &str) {
         let sizes = json!({ "maxTotalBufferSize": MAX_BUFFERED_BYTES, "maxResourceBufferSize": MAX_BODY_BYTES });
         devtools.tell(session, "Network.configureDurableMessages", sizes);

@@ -7,37 +7,34 @@ mod action;
 mod activity;
 mod aliases;
 mod devtools;
-mod downloads;
 mod driver;
-mod handover;
 mod hands;
 mod har;
 mod keys;
 mod launch;
 mod observe;
 mod perform;
+mod quoted;
 mod reach;
 mod redact;
-mod reuse;
-mod script;
 mod session;
 mod setting;
-mod settle;
-mod storage;
+mod view;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use action::{Action, ActionSet, Button, Direction, Notation, Place, Point, Tool, without_thinking};
+pub use activity::Deed;
 pub use aliases::Aliases;
-pub use handover::Deed;
 pub use launch::Browser;
-pub use observe::{Element, Observation, View, fingerprint};
+pub use observe::{Element, Observation, fingerprint};
 pub use perform::Performed;
 pub use reach::{Reach, describe_blocked};
 use serde::{Deserialize, Serialize};
 pub use session::Session;
 pub use setting::{Cookie, Setting, Storage};
+pub use view::View;
 
 /// In CSS pixels.
 pub const VIEWPORT_WIDTH: f64 = 1280.0;

@@ -1,6 +1,12 @@
 //! An episode's own browser context: its tabs, cookies and event stream.
 
 mod commands;
+mod downloads;
+mod handover;
+mod reuse;
+mod script;
+mod settle;
+mod storage;
 mod tabs;
 
 use std::collections::BTreeMap;
@@ -13,12 +19,13 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::activity::Activity;
+use super::activity::downloads::folder;
 use super::devtools::{Connection, DevTools};
 use super::hands::Hands;
 use super::har::Recorder;
 use super::reach::NOWHERE;
 use super::redact::Redactor;
-use super::{Aliases, Browser, Setting, downloads};
+use super::{Aliases, Browser, Setting};
 
 /// A context with no cookies or storage but those of its [`Setting`]. The browser discards it with the socket.
 pub struct Session {
@@ -81,9 +88,7 @@ impl Session {
         self.activity.send_modify(|activity| activity.has_pdf_viewer = !is_shell);
         let context = created["browserContextId"].as_str().unwrap_or_default();
         self.activity.send_modify(|activity| context.clone_into(&mut activity.context));
-        let folder = downloads::folder(context);
-        let saving =
-            json!({ "behavior": "allowAndName", "downloadPath": folder.to_string_lossy(), "eventsEnabled": true });
+        let saving = json!({ "behavior": "allowAndName", "downloadPath": folder(context).to_string_lossy(), "eventsEnabled": true });
         self.in_context("Browser.setDownloadBehavior", saving).await?;
         if !self.setting.cookies.is_empty() {
             self.in_context("Storage.setCookies", json!({ "cookies": self.setting.cookies })).await?;
@@ -97,7 +102,7 @@ impl Session {
         Ok(())
     }
 
-    pub(super) async fn load_start_page(&self, url: &str) -> Result<(), Fault> {
+    async fn load_start_page(&self, url: &str) -> Result<(), Fault> {
         self.load(url).await?;
         self.check_start_page(url)?;
         // Going back from it would lead to whatever the tab showed before.

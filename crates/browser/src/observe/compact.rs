@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Element;
+use crate::quoted::Quoted;
 
 /// Properties that a name, a value or a role has already told.
 const UNPRINTED: [&str; 8] =
@@ -82,7 +83,7 @@ fn words(element: &Element) -> String {
     let mut text =
         [&id, role, &element.name].map(str::split_whitespace).into_iter().flatten().collect::<Vec<_>>().join(" ");
     if !element.value.is_empty() {
-        _ = write!(text, " = {}", super::print::Quoted(&element.value));
+        _ = write!(text, " = {}", Quoted(&element.value));
     }
     for (name, value) in element.properties.iter().filter(|(name, _)| !UNPRINTED.contains(&name.as_str())) {
         _ = match value.as_str() {

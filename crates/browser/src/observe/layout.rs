@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
+use super::node::{Node, total_subtrees};
 use super::reacting::{self, Signs};
 use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
-/// Fetching this many unseen nodes costs less than another call.
-const CHEAP_NODES: usize = 60;
 /// No page is laid out beyond this many pixels.
 const FARTHEST: f64 = 1e8;
 
@@ -82,19 +81,6 @@ pub(super) struct Frame {
     pub(super) inner: HashMap<i64, usize>,
 }
 
-pub(super) struct Node {
-    pub(super) id: i64,
-    pub(super) parent: Option<usize>,
-    pub(super) children: Vec<usize>,
-    /// Itself or its nearest ancestor that reacts to the pointer.
-    pub(super) owner: Option<usize>,
-    pub(super) is_in_label: bool,
-    is_select: bool,
-    /// Counts for its subtree.
-    pub(super) size: usize,
-    pub(super) in_view: usize,
-}
-
 impl Frame {
     pub(super) fn place_of(&self, id: i64) -> Option<usize> {
         self.places.get(&id).copied()
@@ -108,13 +94,6 @@ impl Document {
         let is_backdrop = |(index, _): &(&usize, &i64)| self.nodes.backend_node_id.get(**index).copied() == backdrop;
         let limit = node_index.iter().zip(paint_orders).find(is_backdrop).map(|(_, order)| order);
         paint_orders.iter().map(move |order| Some(order) < limit).chain(std::iter::repeat(false))
-    }
-}
-
-impl Node {
-    /// Whether to fetch its whole subtree in one call. The options of a closed list have no boxes, yet are shown.
-    pub(super) fn is_mostly_in_view(&self) -> bool {
-        self.is_select || self.size <= 2 * self.in_view + CHEAP_NODES
     }
 }
 
@@ -206,31 +185,13 @@ impl Snapshot {
             let parent = usize::try_from(*parent).ok().filter(|parent| *parent < index);
             parent.into_iter().for_each(|parent| nodes[parent].children.push(index));
             let is_select = self.string(*name).eq_ignore_ascii_case("select");
-            nodes.push(Node {
-                id: *id,
-                parent,
-                children: Vec::new(),
-                owner: None,
-                is_in_label: false,
-                is_select,
-                size: 1,
-                in_view: 0,
-            });
+            nodes.push(Node { id: *id, parent, is_select, size: 1, ..Node::default() });
         }
         nodes
     }
 
     fn string(&self, index: i64) -> &str {
         usize::try_from(index).ok().and_then(|index| self.strings.get(index)).map_or("", String::as_str)
-    }
-}
-
-fn total_subtrees(nodes: &mut [Node]) {
-    for index in (0..nodes.len()).rev() {
-        let below = nodes[index].children.iter().map(|child| &nodes[*child]);
-        let (size, in_view) = below.fold((0, 0), |(size, in_view), child| (size + child.size, in_view + child.in_view));
-        nodes[index].size += size;
-        nodes[index].in_view += in_view;
     }
 }
 

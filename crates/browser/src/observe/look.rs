@@ -6,13 +6,14 @@ use coact_base::error::Fault;
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
+use super::glance::MAX_ELEMENTS;
 use super::layout::Snapshot;
-use super::state::MAX_ELEMENTS;
-use super::view::Style;
-use super::{Element, Handle, Observation, Quoted, View, compact, print, prune};
-use crate::ActionSet;
+use super::{Element, Handle, Observation, compact, print, prune};
 use crate::activity::Dialog;
+use crate::quoted::Quoted;
 use crate::session::{Session, Setback};
+use crate::view::Style;
+use crate::{ActionSet, View};
 
 /// A page that keeps navigating can be gone between two of the commands that read it.
 const ATTEMPTS: usize = 4;

@@ -1,10 +1,12 @@
 //! What an agent sees: the accessibility tree of the viewport, as WebArena prints it.
 
 mod compact;
+mod glance;
 mod layout;
 mod look;
 mod marks;
 mod nameless;
+mod node;
 mod picture;
 mod print;
 mod prune;
@@ -12,15 +14,15 @@ mod reacting;
 mod repeats;
 mod state;
 mod tree;
-mod view;
 
 use std::sync::Arc;
 
-pub(crate) use print::Quoted;
 use state::State;
-pub use view::View;
 
-use super::{Action, Notation};
+use super::{Action, Notation, View};
+
+/// The property that says what a control with no name looks like.
+const HINT: &str = "hint";
 
 #[derive(Debug, Clone, Default)]
 pub struct Observation {
@@ -94,7 +96,7 @@ impl Element {
 
     /// Its name or, for a control that has none, what it looks like.
     pub fn name_or_hint(&self) -> &str {
-        let hint = self.properties.iter().find(|(name, _)| name == nameless::HINT);
+        let hint = self.properties.iter().find(|(name, _)| name == HINT);
         hint.map_or(&self.name, |(_, words)| words)
     }
 

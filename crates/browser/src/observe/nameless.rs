@@ -7,12 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::layout::Frame;
-use super::{Element, Handle};
+use super::{Element, HINT, Handle};
 use crate::session::{Session, Setback};
 
 /// The role of one that the accessibility tree leaves out.
 const CLICKABLE: &str = "clickable";
-pub(super) const HINT: &str = "hint";
 /// Each costs a call. More would not fit in an observation.
 const MAX_HINTS: usize = 400;
 

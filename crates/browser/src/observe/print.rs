@@ -9,6 +9,7 @@ use super::layout::Frame;
 use super::repeats::repeats_a_label;
 use super::tree::{AxNode, AxValue, Tree};
 use super::{Element, Handle};
+use crate::quoted::Quoted;
 
 /// WebArena's list, and `url`, which would double the text.
 const UNPRINTED: [&str; 8] = ["focusable", "editable", "readonly", "level", "settable", "multiline", "invalid", "url"];
@@ -176,27 +177,5 @@ pub(super) fn tokens(text: &str) -> usize {
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.role, Quoted(&self.name))
-    }
-}
-
-/// Text as Python's `repr` shows it.
-pub(crate) struct Quoted<'a>(pub(crate) &'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quote = if self.0.contains('\'') && !self.0.contains('"') { '"' } else { '\'' };
-        f.write_char(quote)?;
-        for c in self.0.chars() {
-            match c {
-                '\n' | '\r' | '\t' | '\\' => write!(f, "{}", c.escape_default()),
-                _ if c == quote => write!(f, "\\{c}"),
-                '\0'..='\x1f' | '\x7f'..='\u{a0}' | '\u{ad}' => write!(f, "\\x{:02x}", u32::from(c)),
-                '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{e000}'..='\u{f8ff}' | '\u{feff}' => {
-                    write!(f, "\\u{:04x}", u32::from(c))
-                }
-                _ => f.write_char(c),
-            }?;
-        }
-        f.write_char(quote)
     }
 }

@@ -1,6 +1,6 @@
 //! Which DOM nodes react to the pointer, whatever the accessibility tree makes of them.
 
-use super::layout::Node;
+use super::node::Node;
 
 /// A handler on more nodes than this serves its descendants, and says nothing of any one of them.
 const MAX_SIZE: usize = 40;

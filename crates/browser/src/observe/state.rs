@@ -1,15 +1,9 @@
 //! What a page is like beyond its text, by which progress is told from a loop, and an action from one with no effect.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::Observation;
-use crate::session::{Session, Setback};
-use crate::{Action, ActionSet};
-
-/// A larger page would outlast the timeout, and the agent could never leave it.
-pub(super) const MAX_ELEMENTS: u64 = 200_000;
-const BACKDROP: &str = include_str!("../scripts/backdrop.js");
+use crate::Action;
 
 /// As `watch_changes.js` gives it. Each text is equal for equal states.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -19,39 +13,6 @@ pub(super) struct State {
     selection: String,
     focus: String,
     reactions: u64,
-}
-
-/// What is asked of a page before its snapshot.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub(super) struct Glance {
-    pub(super) is_too_large: bool,
-    has_backdrop: bool,
-    pub(super) state: Option<State>,
-}
-
-impl Session {
-    pub(super) async fn glance(&self) -> Result<Glance, Setback> {
-        let backdrop = if self.browser.config.action_set() == ActionSet::Full { BACKDROP } else { "() => null" };
-        let expression = format!(
-            "document.getElementsByTagName('*').length > {MAX_ELEMENTS} ? {{ isTooLarge: true }} \
-             : {{ state: window[Symbol.for('coact.changes')]?.(), hasBackdrop: Boolean(({backdrop})()) }}"
-        );
-        let answer: Value =
-            self.page("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true })).await?;
-        Ok(Glance::deserialize(&answer["result"]["value"]).unwrap_or_default())
-    }
-
-    /// The DevTools id of the layer behind a dialog, if there is one.
-    pub(super) async fn backdrop(&self, glance: &Glance) -> Result<Option<i64>, Setback> {
-        if !glance.has_backdrop {
-            return Ok(None);
-        }
-        let found: Value = self.page("Runtime.evaluate", json!({ "expression": format!("({BACKDROP})()") })).await?;
-        let Some(object) = found["result"]["objectId"].as_str() else { return Ok(None) };
-        let described: Value = self.page("DOM.describeNode", json!({ "objectId": object })).await?;
-        Ok(described["node"]["backendNodeId"].as_i64())
-    }
 }
 
 impl Observation {

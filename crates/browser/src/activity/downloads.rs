@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use coact_base::error::Fault;
 use serde_json::{Value, json};
 
-use super::devtools::{DevTools, Event};
-use super::observe::Quoted;
-use super::session::Session;
+use crate::devtools::{DevTools, Event};
+use crate::quoted::Quoted;
 
 /// A page can start any number, of any size.
 const MAX_FILES: usize = 50;
@@ -15,7 +13,7 @@ const MAX_MIB: u64 = 32;
 const MAX_NAME_BYTES: usize = 200;
 
 #[derive(Default)]
-pub(super) struct Downloads(Vec<Download>);
+pub(crate) struct Downloads(Vec<Download>);
 
 struct Download {
     /// Also the name of its file.
@@ -34,7 +32,7 @@ enum State {
 }
 
 /// Where the browser saves a context's files. It makes the folder when it needs it.
-pub(super) fn folder(context: &str) -> PathBuf {
+pub(crate) fn folder(context: &str) -> PathBuf {
     std::env::temp_dir().join(format!("coact-downloads-{}", context.replace(|c: char| !c.is_alphanumeric(), "")))
 }
 
@@ -102,12 +100,12 @@ impl Downloads {
         names.find(|name| self.0.iter().all(|other| !other.name.eq_ignore_ascii_case(name))).unwrap_or_default()
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
     /// Those after the first `skipped`, for the agent.
-    pub(super) fn in_words(&self, skipped: usize) -> Option<String> {
+    pub(crate) fn in_words(&self, skipped: usize) -> Option<String> {
         let told = self.0.iter().skip(skipped).map(|Download { name, bytes, state, .. }| match state {
             State::Running => format!("{} (not finished)", Quoted(name)),
             State::Saved => format!("{} ({bytes} bytes)", Quoted(name)),
@@ -117,49 +115,18 @@ impl Downloads {
         Some(Vec::from_iter(told).join(", ")).filter(|list| !list.is_empty())
     }
 
-    fn saved(&self, folder: &Path) -> Vec<(String, PathBuf)> {
+    pub(crate) fn have_ended(&self) -> bool {
+        self.0.iter().all(|download| download.state != State::Running)
+    }
+
+    /// What a check is told if one was stopped for its size.
+    pub(crate) fn too_large(&self) -> Option<String> {
+        let Download { name, .. } = self.0.iter().find(|download| download.state == State::TooLarge)?;
+        Some(format!("the download {name} is over {MAX_MIB} MiB, and was not kept"))
+    }
+
+    pub(crate) fn saved(&self, folder: &Path) -> Vec<(String, PathBuf)> {
         let saved = self.0.iter().filter(|download| download.state == State::Saved);
         saved.map(|download| (download.name.clone(), folder.join(&download.guid))).collect()
-    }
-}
-
-impl Session {
-    /// The names and paths of the files saved so far, oldest first. They go with the session.
-    pub fn downloads(&self) -> Vec<(String, PathBuf)> {
-        let activity = self.activity.borrow();
-        activity.downloads.saved(&folder(&activity.context))
-    }
-
-    /// The same for a check, which must not take a file that is slow, or on a Grid's machine, for one never asked for.
-    pub async fn finished_downloads(&self) -> Result<Vec<(String, PathBuf)>, Fault> {
-        let mut changes = self.activity.subscribe();
-        let ended = changes.wait_for(|activity| activity.downloads.0.iter().all(|it| it.state != State::Running));
-        if tokio::time::timeout(self.browser.config.timeout(), ended).await.is_err() {
-            return Err(Fault::site(format!(
-                "a download did not end within {} s",
-                self.browser.config.timeout_seconds
-            )));
-        }
-        let too_large =
-            self.activity.borrow().downloads.0.iter().find(|it| it.state == State::TooLarge).map(|it| it.name.clone());
-        let saved = self.downloads();
-        match (too_large, saved.iter().find(|(_, path)| !path.is_file())) {
-            (Some(name), _) => {
-                Err(Fault::Check(format!("the download {name} is over {MAX_MIB} MiB, and was not kept")))
-            }
-            (_, Some((name, _))) => {
-                Err(Fault::Check(format!("the download {name} is on the browser's machine, not on this one")))
-            }
-            _ => Ok(saved),
-        }
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        let activity = self.activity.borrow();
-        if activity.downloads.count() > 0 {
-            _ = std::fs::remove_dir_all(folder(&activity.context));
-        }
     }
 }

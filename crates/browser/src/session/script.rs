@@ -4,7 +4,7 @@ use coact_base::error::Fault;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::session::{Session, Setback};
+use super::{Session, Setback};
 
 impl Session {
     /// The value of a JavaScript expression in the focused tab, or what it threw.
@@ -43,13 +43,13 @@ impl Session {
     }
 
     /// The id of the page's own object for a node.
-    pub(super) async fn resolve(&self, dom_id: i64) -> Result<Value, Setback> {
+    pub(crate) async fn resolve(&self, dom_id: i64) -> Result<Value, Setback> {
         let mut resolved = self.page::<Value>("DOM.resolveNode", json!({ "backendNodeId": dom_id })).await?;
         Ok(resolved["object"]["objectId"].take())
     }
 
     /// With the object as `this`, in its own frame. What throws gives null.
-    pub(super) async fn call_on(
+    pub(crate) async fn call_on(
         &self,
         object: &Value,
         script: &str,
@@ -67,7 +67,7 @@ impl Session {
     }
 
     /// With objects of one frame as its arguments.
-    pub(super) async fn call_with(&self, objects: &[Value], script: &str) -> Result<Value, Setback> {
+    pub(crate) async fn call_with(&self, objects: &[Value], script: &str) -> Result<Value, Setback> {
         let call = json!({
             "objectId": objects.first(),
             "functionDeclaration": in_scope(script),
@@ -78,14 +78,14 @@ impl Session {
     }
 
     /// With the tab's document as `this`.
-    pub(super) async fn call_on_document(&self, script: &str, argument: Value) -> Result<Value, Setback> {
+    pub(crate) async fn call_on_document(&self, script: &str, argument: Value) -> Result<Value, Setback> {
         let expression = format!("({}).call(document, {argument})", in_scope(script));
         Ok(value_of(self.page("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true })).await?))
     }
 }
 
 fn in_scope(script: &str) -> String {
-    format!("function () {{ {}\nreturn ({script}).apply(this, arguments); }}", include_str!("scripts/shared.js"))
+    format!("function () {{ {}\nreturn ({script}).apply(this, arguments); }}", include_str!("../scripts/shared.js"))
 }
 
 fn value_of(mut outcome: Value) -> Value {

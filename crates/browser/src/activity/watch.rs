@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use coact_base::error::Fault;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::devtools::{DevTools, Event};
-use super::session::Session;
-use super::{Aliases, Point, Setting, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use crate::devtools::{DevTools, Event};
+use crate::{Aliases, Point, Setting, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
 /// Through which `watch_inputs.js` reports.
 const BINDING: &str = "coactInput";
@@ -32,16 +30,16 @@ pub struct Deed {
     pub point: Option<Point>,
 }
 
-pub(super) struct Watch {
+pub(crate) struct Watch {
     setting: Setting,
     /// Those that the program has opened.
     contexts: HashSet<String>,
     /// The browser's own, which was logged in before the start page.
     own_context: Option<String>,
-    deeds: Vec<Deed>,
+    pub(crate) deeds: Vec<Deed>,
     count: usize,
     /// The DevTools session and the address of the tab that was used last.
-    last_used: Option<(String, String)>,
+    pub(crate) last_used: Option<(String, String)>,
 }
 
 impl Deed {
@@ -75,7 +73,7 @@ impl Watch {
         devtools.require(session, "Runtime.addBinding", json!({ "name": BINDING }));
         script(format!(
             "({})({BINDING}, [{VIEWPORT_WIDTH}, {VIEWPORT_HEIGHT}])",
-            include_str!("scripts/watch_inputs.js")
+            include_str!("../scripts/watch_inputs.js")
         ));
         if self.own_context.get_or_insert_with(|| context.to_owned()) == context {
             return;
@@ -118,48 +116,5 @@ impl Watch {
             self.deeds.push(Deed { url, element, text, ..deed });
         }
         true
-    }
-}
-
-impl Session {
-    /// The address of the browser's DevTools socket.
-    pub fn devtools_url(&self) -> &str {
-        &self.browser.devtools_url
-    }
-
-    /// What the program has done since the last time.
-    pub fn take_deeds(&self) -> Vec<Deed> {
-        let mut deeds = Vec::new();
-        self.activity.send_if_modified(|activity| {
-            deeds.extend(activity.watch.iter_mut().flat_map(|watch| watch.deeds.drain(..)));
-            false
-        });
-        deeds
-    }
-
-    /// Returns when there are deeds to take.
-    pub async fn await_deeds(&self) -> Result<(), Fault> {
-        let mut changes = self.activity.subscribe();
-        _ = changes.wait_for(|now| now.fault.is_some() || now.watch.iter().any(|watch| !watch.deeds.is_empty())).await;
-        self.activity.borrow().fault.clone().map_or(Ok(()), Err)
-    }
-
-    /// Focuses the tab that was used last, for scoring. If the program has closed it, its address is opened again.
-    pub async fn take_back(&self) -> Result<(), Fault> {
-        self.check_health().await.map_err(|fault| match fault {
-            Fault::Browser(cause) => Fault::Browser(format!("{cause}; an agent must leave it open, to be scored")),
-            other => other,
-        })?;
-        let last_used = self.activity.borrow().watch.as_ref().and_then(|watch| watch.last_used.clone());
-        let (session, url) = last_used.unwrap_or_default();
-        let place = self.activity.borrow().tabs.iter().position(|tab| tab.session == session);
-        match place {
-            Some(place) => self.focus(place).await?,
-            None => {
-                self.open_tab().await?;
-                self.load_to_read(&url).await?;
-            }
-        }
-        self.settle().await
     }
 }

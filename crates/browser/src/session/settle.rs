@@ -4,7 +4,7 @@ use coact_base::error::Fault;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::session::{Session, Setback};
+use super::{Session, Setback};
 
 impl Session {
     pub async fn settle(&self) -> Result<(), Fault> {

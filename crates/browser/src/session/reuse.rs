@@ -3,8 +3,8 @@
 use coact_base::error::Fault;
 use serde_json::json;
 
-use super::Setting;
-use super::session::Session;
+use super::Session;
+use crate::Setting;
 
 const FORGET: &str =
     "localStorage.clear(); sessionStorage.clear(); window.name = ''; history.scrollRestoration = 'manual'";

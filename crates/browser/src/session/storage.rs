@@ -3,9 +3,9 @@
 use coact_base::error::Fault;
 use serde_json::json;
 
-use super::activity::EMPTY_PAGE;
-use super::session::Session;
-use super::{Cookie, Storage};
+use super::Session;
+use crate::activity::EMPTY_PAGE;
+use crate::{Cookie, Storage};
 
 impl Session {
     pub async fn cookies(&self) -> Result<Vec<Cookie>, Fault> {

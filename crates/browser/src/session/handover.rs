@@ -1,0 +1,49 @@
+//! Lends a session's browser to another program, and takes it back.
+
+use coact_base::error::Fault;
+
+use super::Session;
+use crate::activity::Deed;
+
+impl Session {
+    /// The address of the browser's DevTools socket.
+    pub fn devtools_url(&self) -> &str {
+        &self.browser.devtools_url
+    }
+
+    /// What the program has done since the last time.
+    pub fn take_deeds(&self) -> Vec<Deed> {
+        let mut deeds = Vec::new();
+        self.activity.send_if_modified(|activity| {
+            deeds.extend(activity.watch.iter_mut().flat_map(|watch| watch.deeds.drain(..)));
+            false
+        });
+        deeds
+    }
+
+    /// Returns when there are deeds to take.
+    pub async fn await_deeds(&self) -> Result<(), Fault> {
+        let mut changes = self.activity.subscribe();
+        _ = changes.wait_for(|now| now.fault.is_some() || now.watch.iter().any(|watch| !watch.deeds.is_empty())).await;
+        self.activity.borrow().fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// Focuses the tab that was used last, for scoring. If the program has closed it, its address is opened again.
+    pub async fn take_back(&self) -> Result<(), Fault> {
+        self.check_health().await.map_err(|fault| match fault {
+            Fault::Browser(cause) => Fault::Browser(format!("{cause}; an agent must leave it open, to be scored")),
+            other => other,
+        })?;
+        let last_used = self.activity.borrow().watch.as_ref().and_then(|watch| watch.last_used.clone());
+        let (session, url) = last_used.unwrap_or_default();
+        let place = self.activity.borrow().tabs.iter().position(|tab| tab.session == session);
+        match place {
+            Some(place) => self.focus(place).await?,
+            None => {
+                self.open_tab().await?;
+                self.load_to_read(&url).await?;
+            }
+        }
+        self.settle().await
+    }
+}
