@@ -12,12 +12,12 @@ use std::time::Duration;
 use coact_base::error::Fault;
 use downloads::Downloads;
 pub(super) use pending::Pending;
-use serde_json::json;
 use tokio::time::Instant;
 pub use watch::Deed;
 use watch::Watch;
 
-use super::devtools::{DISCONNECTED, DevTools, Event, REFUSED, text};
+use super::devtools::page::{DialogKind, HandleDialog};
+use super::devtools::{DevTools, Event};
 use super::{Browser, BrowserConfig, Setting};
 
 /// The wait for something that may never come: an announced navigation or tab, or a known long poll.
@@ -76,8 +76,7 @@ pub(super) struct Tab {
 #[derive(Clone)]
 pub(super) struct Dialog {
     pub(super) session: String,
-    /// `alert`, `confirm` or `prompt`.
-    pub(super) kind: String,
+    pub(super) kind: DialogKind,
     pub(super) message: String,
     pub(super) input: String,
 }
@@ -110,48 +109,40 @@ impl Activity {
         self.tabs.get(self.focused)
     }
 
-    pub(super) fn hear(&mut self, devtools: &DevTools, event: &Event<'_>) {
-        let params = &event.params;
+    pub(super) fn hear(&mut self, devtools: &DevTools, session: &str, event: &Event) {
         self.count_if_blocked(event);
-        if self.watch.as_mut().is_some_and(|watch| watch.hear(event)) {
-            self.focused = self.tabs.iter().position(|tab| tab.session == event.session).unwrap_or(self.focused);
+        if self.watch.as_mut().is_some_and(|watch| watch.hear(session, event)) {
+            self.focused = self.tabs.iter().position(|tab| tab.session == session).unwrap_or(self.focused);
         }
-        self.follow_sockets(event);
-        self.reopen_failed_alias(devtools, event);
-        match event.method {
-            DISCONNECTED => self.fault = Some(Fault::browser("it closed its DevTools socket, and has probably died")),
-            REFUSED if !has_gone(text(&params["reason"])) => {
-                let [method, reason] = ["method", "reason"].map(|key| text(&params[key]));
+        self.follow_sockets(session, event);
+        self.reopen_failed_alias(devtools, session, event);
+        match event {
+            Event::Disconnected => {
+                self.fault = Some(Fault::browser("it closed its DevTools socket, and has probably died"))
+            }
+            Event::Refused { method, reason } => {
                 self.fault = Some(Fault::Browser(format!("a new tab refused {method}: {reason}")));
             }
-            "Inspector.targetCrashed" => self.fault = Some(Fault::browser("a tab crashed")),
-            "Target.attachedToTarget" => self.adopt(devtools, params),
-            "Target.detachedFromTarget" => self.forget(text(&params["sessionId"])),
-            "Fetch.requestPaused" if downloads::is_answer(params) => {
-                let is_tabs = self.tabs.iter().any(|tab| params["frameId"] == tab.target.as_str());
-                downloads::save_if_pdf(devtools, event, is_tabs);
+            Event::Crashed {} => self.fault = Some(Fault::browser("a tab crashed")),
+            Event::Attached { session_id, target_info } => self.adopt(devtools, session_id, target_info),
+            Event::Detached { session_id } => self.forget(session_id),
+            Event::RequestPaused(paused) => self.screen(devtools, session, paused),
+            Event::DialogOpening { r#type: DialogKind::Beforeunload, .. } => {
+                devtools.tell(session, HandleDialog { accept: true, prompt_text: None });
             }
-            "Fetch.requestPaused" => self.screen(devtools, event),
-            "Page.javascriptDialogOpening" if params["type"] == "beforeunload" => {
-                devtools.tell(event.session, "Page.handleJavaScriptDialog", json!({ "accept": true }));
+            Event::DialogOpening { r#type, message, default_prompt } => {
+                let (message, input) = (message.clone(), default_prompt.clone());
+                self.dialog = Some(Dialog { session: session.to_owned(), kind: *r#type, message, input });
             }
-            "Page.javascriptDialogOpening" => {
-                self.dialog = Some(Dialog {
-                    session: event.session.to_owned(),
-                    kind: text(&params["type"]).to_owned(),
-                    message: text(&params["message"]).to_owned(),
-                    input: text(&params["defaultPrompt"]).to_owned(),
-                });
+            Event::DialogClosed {} => _ = self.dialog.take_if(|dialog| dialog.session == session),
+            Event::DownloadBegins { guid, suggested_filename } => {
+                self.begin_download(devtools, guid, suggested_filename)
             }
-            "Browser.downloadWillBegin" | "Browser.downloadProgress" => self.follow_download(devtools, params),
-            "Page.fileChooserOpened" => self.file_field = params["backendNodeId"].as_i64(),
-            "Page.javascriptDialogClosed" => _ = self.dialog.take_if(|dialog| dialog.session == event.session),
-            _ => self.follow(event),
+            Event::DownloadProgress { guid, received_bytes, state } => {
+                self.follow_download(devtools, guid, *received_bytes as u64, *state);
+            }
+            Event::FileChooserOpened { backend_node_id } => self.file_field = *backend_node_id,
+            _ => self.follow(session, event),
         }
     }
-}
-
-/// A pop-up may close before it is set up.
-fn has_gone(reason: &str) -> bool {
-    ["closed", "Session with given id not found"].iter().any(|sign| reason.contains(sign))
 }

@@ -1,15 +1,29 @@
 //! A connection to the browser's DevTools socket.
 
+#[macro_use]
+mod declare;
+pub(super) mod browser;
+mod event;
+pub(super) mod input;
+pub(super) mod network;
+pub(super) mod page;
+pub(super) mod runtime;
+pub(super) mod tree;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use coact_base::error::Fault;
 use coact_base::sync::locked;
+pub(super) use declare::Command;
+pub(super) use event::Event;
 use futures_util::{SinkExt, StreamExt};
 use regex::{Captures, Regex};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -19,29 +33,40 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
-/// A command's result, or the browser's reason for refusing it.
-pub(super) type Answer = Result<Box<RawValue>, String>;
+/// The session of the browser itself, as against a tab's.
+pub(super) const BROWSER: &str = "";
+
+/// Why a command gave no reply.
+pub(super) enum Failure {
+    /// Its tab has closed.
+    Gone(String),
+    Refused(String),
+    Unreadable(serde_json::Error),
+}
+
+impl Failure {
+    fn of(reason: String) -> Self {
+        let is_gone = ["closed", "Session with given id not found"].iter().any(|sign| reason.contains(sign));
+        if is_gone { Self::Gone(reason) } else { Self::Refused(reason) }
+    }
+}
+
+type RawAnswer = Result<Box<RawValue>, Failure>;
+
+/// Its receiver reads it, so that a large one does not hold up the socket.
+pub(super) struct Answer<T>(RawAnswer, PhantomData<fn() -> T>);
+
+impl<T: DeserializeOwned> Answer<T> {
+    pub(super) fn read(self) -> Result<T, Failure> {
+        serde_json::from_str(self.0?.get()).map_err(Failure::Unreadable)
+    }
+}
 
 enum Receiver {
-    Caller(Box<dyn FnOnce(Answer) + Send>),
-    /// The listener hears of it if it is refused.
-    Required {
-        session: String,
-        method: String,
-    },
+    Caller(Box<dyn FnOnce(RawAnswer) + Send>),
+    /// The listener hears of it if this method is refused.
+    Required(&'static str),
 }
-
-pub(super) struct Event<'a> {
-    pub(super) method: &'a str,
-    /// Empty for an event of the browser itself.
-    pub(super) session: &'a str,
-    pub(super) params: Value,
-}
-
-/// Sent to the listener when the socket closes.
-pub(super) const DISCONNECTED: &str = "disconnected";
-/// Sent to the listener, with a `method` and a `reason`, when a required command is refused.
-pub(super) const REFUSED: &str = "refused";
 
 #[derive(Clone)]
 pub(super) struct DevTools {
@@ -64,17 +89,20 @@ impl Drop for Connection {
 struct Incoming<'a> {
     id: Option<u64>,
     result: Option<Box<RawValue>>,
-    error: Option<Value>,
+    error: Option<Refusal>,
     method: Option<&'a str>,
     session_id: Option<&'a str>,
-    params: Option<Value>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
 }
 
+received! { Refusal { message: String } }
+
 impl DevTools {
-    /// `listen` hears events in order, each before any answer that follows it on the socket.
+    /// `listen` hears events in order, with their sessions, each before any answer that follows it on the socket.
     pub(super) async fn connect(
         url: &str,
-        mut listen: impl FnMut(&DevTools, Event<'_>) + Send + 'static,
+        mut listen: impl FnMut(&DevTools, &str, &Event) + Send + 'static,
     ) -> Result<(Self, Connection), Fault> {
         let limits = WebSocketConfig::default()
             .max_message_size(Some(MAX_MESSAGE_BYTES))
@@ -100,72 +128,59 @@ impl DevTools {
                 }
             };
             tokio::select! { () = write => {}, () = read => {} }
-            listen(&own, Event { method: DISCONNECTED, session: "", params: Value::Null });
+            listen(&own, BROWSER, &Event::Disconnected);
         });
         Ok((devtools, Connection(task.abort_handle())))
     }
 
     /// Sends a command whose answer does not matter.
-    pub(super) fn tell(&self, session: &str, method: &str, params: Value) {
-        self.ask(session, method, params, |_| {});
+    pub(super) fn tell(&self, session: &str, command: impl Command) {
+        self.ask(session, command, |_| {});
     }
 
     /// Sends a command that must succeed, without waiting for it.
-    pub(super) fn require(&self, session: &str, method: &str, params: Value) {
-        self.send(
-            session,
-            method,
-            params,
-            Receiver::Required { session: session.to_owned(), method: method.to_owned() },
-        );
+    pub(super) fn require<C: Command>(&self, session: &str, command: C) {
+        self.send(session, C::METHOD, json!(command), Receiver::Required(C::METHOD));
     }
 
     /// Sends a command at once. If the socket closes first, `receive` is never called.
-    pub(super) fn ask(
+    pub(super) fn ask<C: Command>(
         &self,
         session: &str,
-        method: &str,
-        params: Value,
-        receive: impl FnOnce(Answer) + Send + 'static,
+        command: C,
+        receive: impl FnOnce(Answer<C::Reply>) + Send + 'static,
     ) {
-        self.send(session, method, params, Receiver::Caller(Box::new(receive)));
+        let receiver = Receiver::Caller(Box::new(|answer| receive(Answer(answer, PhantomData))));
+        self.send(session, C::METHOD, json!(command), receiver);
     }
 
     fn send(&self, session: &str, method: &str, params: Value, receiver: Receiver) {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         let mut command = json!({ "id": id, "method": method, "params": params });
-        if !session.is_empty() {
+        if session != BROWSER {
             command["sessionId"] = json!(session);
         }
         locked(&self.waiting).insert(id, receiver);
         _ = self.outgoing.send(command.to_string());
     }
 
-    fn receive(&self, text: &str, listen: &mut impl FnMut(&DevTools, Event<'_>)) {
+    fn receive(&self, text: &str, listen: &mut impl FnMut(&DevTools, &str, &Event)) {
         let text = without_lone_surrogates(text);
         let Ok(incoming) = serde_json::from_str::<Incoming<'_>>(&text) else { return };
-        if let Some(method) = incoming.method {
-            let session = incoming.session_id.unwrap_or_default();
-            return listen(self, Event { method, session, params: incoming.params.unwrap_or_default() });
+        let session = incoming.session_id.unwrap_or(BROWSER);
+        if let Some(event) = incoming.method.and_then(|method| Event::read(method, incoming.params)) {
+            return listen(self, session, &event);
         }
         let receiver = incoming.id.and_then(|id| locked(&self.waiting).remove(&id));
-        let reason = || incoming.error.unwrap_or_default()["message"].as_str().unwrap_or_default().to_owned();
-        match (receiver, incoming.result.ok_or_else(reason)) {
+        match (receiver, incoming.result.ok_or_else(|| Failure::of(incoming.error.unwrap_or_default().message))) {
             (Some(Receiver::Caller(receive)), answer) => receive(answer),
-            (Some(Receiver::Required { session, method }), Err(reason)) => {
-                listen(
-                    self,
-                    Event { method: REFUSED, session: &session, params: json!({ "method": method, "reason": reason }) },
-                );
+            // A pop-up may close before it is set up, which is no refusal.
+            (Some(Receiver::Required(method)), Err(Failure::Refused(reason))) => {
+                listen(self, session, &Event::Refused { method: method.to_owned(), reason });
             }
             _ => {}
         }
     }
-}
-
-/// Empty for a field that is missing or no text.
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 /// A page that cuts an emoji in half gives JSON that no Rust string can hold.

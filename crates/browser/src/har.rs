@@ -10,7 +10,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::devtools::{DevTools, Event, text};
+use super::devtools::network::{Body, GetPostData, GetResponseBody, Headers, KeepBodies, Response, Sending};
+use super::devtools::{Command, DevTools, Event};
 use super::redact::Redactor;
 
 const MAX_BODY_BYTES: usize = 16 << 20;
@@ -32,11 +33,12 @@ struct Log {
 #[derive(Default)]
 struct Chain {
     hops: Vec<usize>,
-    /// The events with what was really sent and received. They come in order, but before or after their hops.
-    sent: Vec<Value>,
-    received: Vec<Value>,
+    /// The headers that were really sent. They come in order, but before or after their hops.
+    sent: Vec<Headers>,
+    /// The same for those received, each with its status.
+    received: Vec<(Headers, i64)>,
     /// The only source of `Accept` for a page that comes from the cache.
-    paused_headers: Value,
+    paused_headers: Headers,
 }
 
 #[derive(Default)]
@@ -47,8 +49,10 @@ struct Hop {
     wall_time: f64,
     /// On the browser's own clock, in seconds.
     span: (f64, f64),
-    request: Value,
-    response: Value,
+    method: String,
+    url: String,
+    headers: Headers,
+    response: Option<Response>,
     /// It did not touch the network, so it has no share in [`Chain::sent`] and [`Chain::received`].
     is_local: bool,
     posted: Option<String>,
@@ -74,80 +78,82 @@ impl Recorder {
 
     /// Makes a new tab's bodies outlive their page. A Chromium that lacks the command refuses it, which does no harm.
     pub(super) fn prepare(devtools: &DevTools, session: &str) {
-        let sizes = json!({ "maxTotalBufferSize": MAX_BUFFERED_BYTES, "maxResourceBufferSize": MAX_BODY_BYTES });
-        devtools.tell(session, "Network.configureDurableMessages", sizes);
+        let sizes = KeepBodies { max_total_buffer_size: MAX_BUFFERED_BYTES, max_resource_buffer_size: MAX_BODY_BYTES };
+        devtools.tell(session, sizes);
     }
 
-    pub(super) fn hear(&self, devtools: &DevTools, event: &Event<'_>) {
-        let params = &event.params;
-        let id = text(&params[if event.method == "Fetch.requestPaused" { "networkId" } else { "requestId" }]);
-        if id.is_empty() {
-            return;
-        }
-        self.0.send_modify(|log| {
-            let chain = log.chains.entry(id.to_owned()).or_default();
-            let last = chain.hops.last().copied();
-            match event.method {
-                "Fetch.requestPaused" => chain.paused_headers = params["request"]["headers"].clone(),
-                "Network.requestWillBeSentExtraInfo" => chain.sent.push(params.clone()),
-                "Network.responseReceivedExtraInfo" => chain.received.push(params.clone()),
-                "Network.requestWillBeSent" => {
-                    if let Some(index) = last.filter(|_| params["redirectResponse"].is_object()) {
-                        log.hops[index].answer(params, "redirectResponse", "redirectHasExtraInfo");
-                        log.hops[index].body = Some(String::new());
-                    }
-                    self.start(log, devtools, event);
+    pub(super) fn hear(&self, devtools: &DevTools, session: &str, event: &Event) {
+        self.0.send_modify(|log| match event {
+            Event::RequestPaused(paused) => {
+                log.chain(&paused.network_id).paused_headers = paused.request.headers.clone()
+            }
+            Event::RequestOnWire { request_id, headers } => log.chain(request_id).sent.push(headers.clone()),
+            Event::ResponseOnWire { request_id, headers, status_code } => {
+                log.chain(request_id).received.push((headers.clone(), *status_code));
+            }
+            Event::Request(sending) => {
+                if let Some(redirect) = &sending.redirect_response
+                    && let Some(index) = log.go_on(&sending.request_id, sending.timestamp)
+                {
+                    log.hops[index].answer(redirect, sending.redirect_has_extra_info);
+                    log.hops[index].body = Some(String::new());
                 }
-                method => {
-                    let Some(index) = last else { return };
-                    let hop = &mut log.hops[index];
-                    hop.span.1 = params["timestamp"].as_f64().unwrap_or(hop.span.1);
-                    match method {
-                        "Network.responseReceived" => hop.answer(params, "response", "hasExtraInfo"),
-                        "Network.loadingFailed" => hop.failure = Some(text(&params["errorText"]).to_owned()),
-                        "Network.loadingFinished" => self.fetch_body(log, devtools, index),
-                        _ => {}
+                self.start(log, devtools, session, sending);
+            }
+            Event::Response { request_id, timestamp, .. }
+            | Event::Loading { request_id, timestamp }
+            | Event::Loaded { request_id, timestamp }
+            | Event::LoadingFailed { request_id, timestamp, .. } => {
+                let Some(index) = log.go_on(request_id, *timestamp) else { return };
+                match event {
+                    Event::Response { response, has_extra_info, .. } => {
+                        log.hops[index].answer(response, *has_extra_info)
                     }
+                    Event::LoadingFailed { error_text, .. } => log.hops[index].failure = Some(error_text.text.clone()),
+                    Event::Loaded { .. } => self.fetch_body(log, devtools, index),
+                    _ => {}
                 }
             }
+            _ => {}
         });
     }
 
-    fn start(&self, log: &mut Log, devtools: &DevTools, event: &Event<'_>) {
-        let (params, request) = (&event.params, &event.params["request"]);
-        if !text(&request["url"]).starts_with("http") {
+    fn start(&self, log: &mut Log, devtools: &DevTools, session: &str, sending: &Sending) {
+        let Sending { request_id: id, request, .. } = sending;
+        if !request.url.starts_with("http") {
             return;
         }
-        let (id, index) = (text(&params["requestId"]), log.hops.len());
-        let started = params["timestamp"].as_f64().unwrap_or_default();
-        let parts = request["postDataEntries"].as_array().map_or(&[][..], Vec::as_slice);
-        let bytes = parts.iter().filter_map(|part| BASE64_STANDARD.decode(text(&part["bytes"])).ok());
+        let (index, started, parts) =
+            (log.hops.len(), sending.timestamp.unwrap_or_default(), &request.post_data_entries[..]);
+        let bytes = parts.iter().filter_map(|part| BASE64_STANDARD.decode(part.bytes.as_ref()?).ok());
         let posted = match parts {
-            [] => request["postData"].as_str().map(str::to_owned),
+            [] => request.post_data.clone(),
             _ => Some(String::from_utf8_lossy(&bytes.collect::<Vec<_>>().concat()).into_owned()),
         };
         // The event leaves out long bodies and blobs.
-        let is_partial = posted.is_none() || parts.iter().any(|part| part["bytes"].is_null());
-        log.chains.entry(id.to_owned()).or_default().hops.push(index);
+        let is_partial = posted.is_none() || parts.iter().any(|part| part.bytes.is_none());
+        log.chain(id).hops.push(index);
         log.hops.push(Hop {
-            id: id.to_owned(),
-            session: event.session.to_owned(),
-            kind: text(&params["type"]).to_owned(),
-            wall_time: params["wallTime"].as_f64().unwrap_or_default(),
+            id: id.clone(),
+            session: session.to_owned(),
+            kind: sending.r#type.clone(),
+            wall_time: sending.wall_time.unwrap_or_default(),
             span: (started, started),
-            request: json!({ "method": request["method"], "url": request["url"], "headers": request["headers"] }),
+            method: request.method.clone(),
+            url: request.url.clone(),
+            headers: request.headers.clone(),
             posted,
             ..Hop::default()
         });
-        if request["hasPostData"] == true && is_partial {
-            self.fetch(log, devtools, index, ("Network.getRequestPostData", "postData"), |hop| &mut hop.posted);
+        if request.has_post_data && is_partial {
+            self.fetch(log, devtools, index, GetPostData { request_id: id.clone() }, |hop| &mut hop.posted);
         }
     }
 
     fn fetch_body(&self, log: &mut Log, devtools: &DevTools, index: usize) {
         let hop = &log.hops[index];
-        if hop.body.is_none() && hop.response.is_object() && ["Document", "XHR", "Fetch"].contains(&hop.kind.as_str()) {
-            self.fetch(log, devtools, index, ("Network.getResponseBody", "body"), |hop| &mut hop.body);
+        if hop.body.is_none() && hop.response.is_some() && ["Document", "XHR", "Fetch"].contains(&hop.kind.as_str()) {
+            self.fetch(log, devtools, index, GetResponseBody { request_id: hop.id.clone() }, |hop| &mut hop.body);
         }
     }
 
@@ -157,16 +163,15 @@ impl Recorder {
         log: &mut Log,
         devtools: &DevTools,
         index: usize,
-        (method, field): (&str, &'static str),
+        command: impl Command<Reply = Body>,
         place: fn(&mut Hop) -> &mut Option<String>,
     ) {
         log.awaited += 1;
-        let (recorder, hop) = (self.clone(), &log.hops[index]);
-        devtools.ask(&hop.session, method, json!({ "requestId": hop.id }), move |answer| {
-            let answer = answer.ok().and_then(|raw| serde_json::from_str::<Value>(raw.get()).ok());
-            let body = answer.and_then(|answer| match text(&answer[field]) {
-                body if answer["base64Encoded"] != true => Some(body.to_owned()),
-                body => Some(String::from_utf8_lossy(&BASE64_STANDARD.decode(body).ok()?).into_owned()),
+        let recorder = self.clone();
+        devtools.ask(&log.hops[index].session, command, move |answer| {
+            let body = answer.read().ok().and_then(|Body { body, base64_encoded }| match base64_encoded {
+                false => Some(body),
+                true => Some(String::from_utf8_lossy(&BASE64_STANDARD.decode(body).ok()?).into_owned()),
             });
             recorder.0.send_modify(|log| {
                 log.awaited -= 1;
@@ -178,10 +183,21 @@ impl Recorder {
     }
 }
 
+impl Log {
+    fn chain(&mut self, id: &str) -> &mut Chain {
+        self.chains.entry(id.to_owned()).or_default()
+    }
+
+    /// Notes that a request's last hop lasts until this time, and gives its place.
+    fn go_on(&mut self, id: &str, until: Option<f64>) -> Option<usize> {
+        let index = *self.chains.get(id)?.hops.last()?;
+        self.hops[index].span.1 = until.unwrap_or(self.hops[index].span.1);
+        Some(index)
+    }
+}
+
 impl Hop {
-    fn answer(&mut self, params: &Value, response: &str, has_extra_info: &str) {
-        self.response = params[response].clone();
-        self.is_local = params[has_extra_info] == false;
-        self.span.1 = params["timestamp"].as_f64().unwrap_or(self.span.1);
+    fn answer(&mut self, response: &Response, has_extra_info: Option<bool>) {
+        (self.response, self.is_local) = (Some(response.clone()), has_extra_info == Some(false));
     }
 }

@@ -1,6 +1,6 @@
 //! Key combinations, as agents write them and as DevTools wants them.
 
-use serde_json::{Value, json};
+use crate::devtools::input::{KeyChange, KeyEvent};
 
 const ALT: u8 = 1;
 const CONTROL: u8 = 2;
@@ -98,7 +98,7 @@ fn split(combination: &str) -> (&str, &str) {
 }
 
 /// The events that press and release a combination while the modifiers `held` are down.
-pub(crate) fn stroke(combination: &str, held: u8) -> Result<[Value; 2], String> {
+pub(crate) fn stroke(combination: &str, held: u8) -> Result<[KeyEvent; 2], String> {
     let (before, last) = split(combination);
     let modifiers = modifiers(before)? | held;
     Ok(Key::named(last)?.stroke(modifiers))
@@ -111,7 +111,7 @@ pub(crate) fn each(combination: &str) -> Result<Vec<Key>, String> {
 }
 
 /// The events that type a character.
-pub(crate) fn typing(letter: char, held: u8) -> [Value; 2] {
+pub(crate) fn typing(letter: char, held: u8) -> [KeyEvent; 2] {
     let key = Key::of(letter);
     key.stroke(if key.needs_shift { held | SHIFT } else { held })
 }
@@ -168,28 +168,22 @@ impl Key {
         }
     }
 
-    fn stroke(&self, modifiers: u8) -> [Value; 2] {
+    fn stroke(&self, modifiers: u8) -> [KeyEvent; 2] {
         [self.down(modifiers), self.up(modifiers)]
     }
 
-    pub(crate) fn up(&self, modifiers: u8) -> Value {
-        let (key, code) = (self.under(modifiers, &self.key), &self.code);
-        json!({ "type": "keyUp", "key": key, "code": code, "windowsVirtualKeyCode": self.key_code, "modifiers": modifiers })
+    pub(crate) fn up(&self, modifiers: u8) -> KeyEvent {
+        let (key, code) = (self.under(modifiers, &self.key), self.code.clone());
+        KeyEvent { key, code, windows_virtual_key_code: self.key_code, modifiers, ..KeyEvent::default() }
     }
 
-    pub(crate) fn down(&self, modifiers: u8) -> Value {
-        let mut down = self.up(modifiers);
-        down["type"] = json!("keyDown");
-        if modifiers & (ALT | CONTROL) == 0 {
-            down["text"] = json!(self.under(modifiers, &self.text));
-        }
+    pub(crate) fn down(&self, modifiers: u8) -> KeyEvent {
+        let text = (modifiers & (ALT | CONTROL) == 0).then(|| self.under(modifiers, &self.text));
         // On macOS the browser leaves editing shortcuts to the system, which never sees these events.
         let editing = [("KeyA", "selectAll"), ("KeyC", "copy"), ("KeyX", "cut"), ("KeyV", "paste"), ("KeyZ", "undo")];
-        if let Some((_, command)) = editing.iter().find(|(shortcut, _)| modifiers == CONTROL && *shortcut == self.code)
-        {
-            down["commands"] = json!([command]);
-        }
-        down
+        let shortcut = editing.iter().find(|(code, _)| modifiers == CONTROL && *code == self.code);
+        let commands = shortcut.map(|(_, command)| [*command]);
+        KeyEvent { r#type: KeyChange::KeyDown, text, commands, ..self.up(modifiers) }
     }
 
     fn under(&self, modifiers: u8, text: &str) -> String {

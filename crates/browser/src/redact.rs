@@ -7,7 +7,6 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::Cookie;
-use super::devtools::text;
 
 const REDACTED: &str = "REDACTED";
 /// The end of a password field's name and what leads to its value, in a form, in JSON or in a multipart body.
@@ -80,6 +79,10 @@ impl<'a> Redactor<'a> {
             *text = field.replace_all(text, format!("${{1}}{REDACTED}")).into_owned();
         }
     }
+}
+
+fn text(field: &Value) -> &str {
+    field.as_str().unwrap_or_default()
 }
 
 #[cfg(test)]

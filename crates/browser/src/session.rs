@@ -15,12 +15,13 @@ use std::sync::Arc;
 use coact_base::error::Fault;
 use coact_base::secrets::is_token;
 pub(super) use commands::Setback;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::watch;
 
 use super::activity::Activity;
 use super::activity::downloads::folder;
-use super::devtools::{Connection, DevTools};
+use super::devtools::browser::{self, Permission, SaveDownloads, SetAutoAttach, SetPermission, TargetFilter};
+use super::devtools::{Connection, DevTools, page};
 use super::hands::Hands;
 use super::har::Recorder;
 use super::reach::NOWHERE;
@@ -44,9 +45,9 @@ impl Session {
         let activity = Arc::new(watch::Sender::new(Activity::new(&browser, &setting)));
         let recorder = setting.is_recorded.then(Recorder::default);
         let (heard, recording) = (Arc::clone(&activity), recorder.clone());
-        let connecting = DevTools::connect(&browser.devtools_url, move |devtools, event| {
-            recording.iter().for_each(|recorder| recorder.hear(devtools, &event));
-            heard.send_modify(|activity| activity.hear(devtools, &event));
+        let connecting = DevTools::connect(&browser.devtools_url, move |devtools, session, event| {
+            recording.iter().for_each(|recorder| recorder.hear(devtools, session, event));
+            heard.send_modify(|activity| activity.hear(devtools, session, event));
         });
         let connected = tokio::time::timeout(browser.config.timeout(), connecting).await;
         let (devtools, _connection) = connected.map_err(|_| Fault::browser("its DevTools socket did not answer"))??;
@@ -71,34 +72,31 @@ impl Session {
     }
 
     async fn create_context(&self) -> Result<(), Setback> {
-        let containment = json!({
-            "disposeOnDetach": true,
-            "proxyServer": format!("http://{NOWHERE}"),
-            "proxyBypassList": self.setting.reach.proxy_bypass(),
-        });
+        let (proxy_server, proxy_bypass_list) = (format!("http://{NOWHERE}"), self.setting.reach.proxy_bypass());
+        let contained = browser::CreateContext { dispose_on_detach: true, proxy_server, proxy_bypass_list };
         // Programs open their tabs in the browser's own context. It takes no id, so this one only names a folder.
         let creating = async {
             match self.browser.is_handed_over {
-                true => Ok(json!({ "browserContextId": self.browser.devtools_url.rsplit('/').next() })),
-                false => self.command("Target.createBrowserContext", containment).await,
+                true => Ok(self.browser.devtools_url.rsplit('/').next().unwrap_or_default().to_owned()),
+                false => self.command(contained).await.map(|created| created.browser_context_id),
             }
         };
-        let (created, version) = tokio::try_join!(creating, self.command("Browser.getVersion", json!({})))?;
-        let is_shell = version["product"].as_str().is_some_and(|product| product.starts_with("Headless"));
-        self.activity.send_modify(|activity| activity.has_pdf_viewer = !is_shell);
-        let context = created["browserContextId"].as_str().unwrap_or_default();
-        self.activity.send_modify(|activity| context.clone_into(&mut activity.context));
-        let saving = json!({ "behavior": "allowAndName", "downloadPath": folder(context).to_string_lossy(), "eventsEnabled": true });
-        self.in_context("Browser.setDownloadBehavior", saving).await?;
+        let (context, version) = tokio::try_join!(creating, self.command(browser::GetVersion {}))?;
+        let download_path = folder(&context).to_string_lossy().into_owned();
+        self.activity.send_modify(|activity| {
+            (activity.context, activity.has_pdf_viewer) = (context, !version.product.starts_with("Headless"));
+        });
+        self.in_context(SaveDownloads { behavior: "allowAndName", download_path, events_enabled: true }).await?;
         if !self.setting.cookies.is_empty() {
-            self.in_context("Storage.setCookies", json!({ "cookies": self.setting.cookies })).await?;
+            self.in_context(browser::SetCookies { cookies: &self.setting.cookies }).await?;
         }
         if self.setting.position.is_some() {
-            let granted = json!({ "permission": { "name": "geolocation" }, "setting": "granted" });
-            self.in_context("Browser.setPermission", granted).await?;
+            let permission = Permission { name: "geolocation" };
+            self.in_context(SetPermission { permission, setting: "granted" }).await?;
         }
-        let pages = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "page" }] });
-        self.command("Target.setAutoAttach", pages).await?;
+        let filter = [TargetFilter { r#type: "page" }];
+        let attaching = SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter };
+        self.command(attaching).await?;
         Ok(())
     }
 
@@ -106,7 +104,7 @@ impl Session {
         self.load(url).await?;
         self.check_start_page(url)?;
         // Going back from it would lead to whatever the tab showed before.
-        _ = self.page::<Value>("Page.resetNavigationHistory", json!({})).await;
+        _ = self.page(page::ResetHistory {}).await;
         Ok(())
     }
 

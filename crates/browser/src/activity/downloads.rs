@@ -1,16 +1,19 @@
 //! The files that an episode's pages have had the browser save.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use serde_json::{Value, json};
-
-use crate::devtools::{DevTools, Event};
+use super::{Activity, Pending};
+use crate::devtools::browser::{CancelDownload, DownloadState};
+use crate::devtools::{BROWSER, DevTools};
 use crate::quoted::Quoted;
 
 /// A page can start any number, of any size.
 const MAX_FILES: usize = 50;
 const MAX_MIB: u64 = 32;
 const MAX_NAME_BYTES: usize = 200;
+/// A key in a tab's pending work.
+const DOWNLOAD: &str = "download";
 
 #[derive(Default)]
 pub(crate) struct Downloads(Vec<Download>);
@@ -36,59 +39,51 @@ pub(crate) fn folder(context: &str) -> PathBuf {
     std::env::temp_dir().join(format!("coact-downloads-{}", context.replace(|c: char| !c.is_alphanumeric(), "")))
 }
 
-/// Whether a paused request has been to its server.
-pub(super) fn is_answer(paused: &Value) -> bool {
-    paused.get("responseStatusCode").or(paused.get("responseErrorReason")).is_some()
-}
+impl Activity {
+    /// The browser tells of a download some time after the page has asked for it.
+    pub(crate) fn expect_download(&mut self, patience: Duration) {
+        let has_begun = self.downloads.count() > self.earlier_downloads;
+        if let Some(tab) = self.tabs.get_mut(self.focused).filter(|_| !has_begun) {
+            tab.pending.insert(DOWNLOAD.to_owned(), Pending::for_up_to(patience));
+            self.starts += 1;
+        }
+    }
 
-/// Lets a paused answer through, as an attachment if it is a PDF for a tab itself.
-pub(super) fn save_if_pdf(devtools: &DevTools, event: &Event<'_>, is_tabs: bool) {
-    let (id, status) = (&event.params["requestId"], &event.params["responseStatusCode"]);
-    let mut headers = event.params["responseHeaders"].as_array().cloned().unwrap_or_default();
-    let mut take = |name: &str| {
-        let at = headers.iter().position(|it| it["name"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(name)))?;
-        headers.remove(at)["value"].as_str().map(str::to_owned)
-    };
-    let Some(kind) = take("content-type").filter(|kind| is_tabs && kind.starts_with("application/pdf")) else {
-        return devtools.tell(event.session, "Fetch.continueRequest", json!({ "requestId": id }));
-    };
-    let disposition = take("content-disposition").unwrap_or_default();
-    let naming = disposition.find(';').map_or("", |at| &disposition[at..]);
-    let own = [("Content-Type", kind), ("Content-Disposition", format!("attachment{naming}"))];
-    headers.extend(own.map(|(name, value)| json!({ "name": name, "value": value })));
-    let answer = json!({ "requestId": id, "responseCode": status, "responseHeaders": headers });
-    devtools.tell(event.session, "Fetch.continueResponse", answer);
+    pub(super) fn begin_download(&mut self, devtools: &DevTools, guid: &str, suggested_name: &str) {
+        let has_room = self.downloads.count() < MAX_FILES;
+        if has_room {
+            let name = self.downloads.free_name(suggested_name);
+            self.downloads.0.push(Download { guid: guid.to_owned(), name, bytes: 0, state: State::Running });
+        } else {
+            devtools.tell(BROWSER, CancelDownload { guid, browser_context_id: &self.context });
+        }
+        // On every tab, as the one that was opened for it may close.
+        for tab in &mut self.tabs {
+            tab.pending.remove(DOWNLOAD);
+            tab.pending.extend(has_room.then(|| (guid.to_owned(), Pending::for_up_to(self.config.settle()))));
+        }
+        self.starts += 1;
+    }
+
+    pub(super) fn follow_download(&mut self, devtools: &DevTools, guid: &str, bytes: u64, state: DownloadState) {
+        self.starts += 1;
+        let is_this = |download: &&mut Download| download.guid == guid && download.state == State::Running;
+        let Some(download) = self.downloads.0.iter_mut().find(is_this) else { return };
+        download.bytes = bytes;
+        download.state = match state {
+            _ if bytes > MAX_MIB << 20 => {
+                devtools.tell(BROWSER, CancelDownload { guid, browser_context_id: &self.context });
+                State::TooLarge
+            }
+            DownloadState::Completed => State::Saved,
+            DownloadState::Canceled => State::Failed,
+            DownloadState::InProgress => return,
+        };
+        self.tabs.iter_mut().for_each(|tab| _ = tab.pending.remove(guid));
+    }
 }
 
 impl Downloads {
-    /// Hears a download begin or go on, and gives whether it is still running.
-    pub(super) fn hear(&mut self, devtools: &DevTools, context: &str, params: &Value) -> bool {
-        let guid = params["guid"].as_str().unwrap_or_default();
-        let cancel =
-            || devtools.tell("", "Browser.cancelDownload", json!({ "guid": guid, "browserContextId": context }));
-        match params["suggestedFilename"].as_str() {
-            Some(_) if self.0.len() >= MAX_FILES => cancel(),
-            Some(name) => {
-                let name = self.free_name(name);
-                self.0.push(Download { guid: guid.to_owned(), name, bytes: 0, state: State::Running });
-            }
-            None => {}
-        }
-        let is_this = |download: &&mut Download| download.guid == guid && download.state == State::Running;
-        let Some(download) = self.0.iter_mut().find(is_this) else { return false };
-        download.bytes = params["receivedBytes"].as_f64().unwrap_or_default() as u64;
-        download.state = match params["state"].as_str() {
-            _ if download.bytes > MAX_MIB << 20 => {
-                cancel();
-                State::TooLarge
-            }
-            Some("completed") => State::Saved,
-            Some("canceled") => State::Failed,
-            _ => State::Running,
-        };
-        download.state == State::Running
-    }
-
     /// A name of the site's choosing becomes a file's in the run folder.
     fn free_name(&self, suggested: &str) -> String {
         let plain = suggested.replace(|c: char| c.is_control() || matches!(c, '/' | '\\'), "_");

@@ -1,50 +1,53 @@
 //! Decides on the requests that a tab has paused, and counts those that are out of reach.
 
-use serde_json::{Value, json};
-
 use super::{Activity, EMPTY_PAGE};
-use crate::devtools::{DevTools, Event, text};
+use crate::devtools::network::{
+    ContinueRequest, ContinueResponse, FailRequest, FulfillRequest, Header, Paused, Request,
+};
+use crate::devtools::{DevTools, Event};
 
 const MAX_BLOCKED_HOSTS: usize = 100;
 
 impl Activity {
-    pub(super) fn count_if_blocked(&mut self, event: &Event<'_>) {
-        let url = match event.method {
-            "Network.requestWillBeSent" => &event.params["request"]["url"],
-            "Network.webSocketCreated" => &event.params["url"],
+    pub(super) fn count_if_blocked(&mut self, event: &Event) {
+        let url = match event {
+            Event::Request(sending) => &sending.request.url,
+            Event::SocketCreated { url, .. } => url,
             _ => return,
         };
-        let url = &self.watch.as_ref().map_or(url.clone(), |watch| watch.aliases().reveal(text(url)).into());
+        let url = self.watch.as_ref().map_or_else(|| url.clone(), |watch| watch.aliases().reveal(url));
         // A page can make up hosts without end.
         let has_room = |host: &String| self.blocked.len() < MAX_BLOCKED_HOSTS || self.blocked.contains_key(host);
-        if let Some(host) = self.setting.reach.blocked_host(text(url)).filter(has_room) {
+        if let Some(host) = self.setting.reach.blocked_host(&url).filter(has_room) {
             *self.blocked.entry(host).or_default() += 1;
         }
     }
 
     /// Cancels a navigation that is out of reach, which leaves the tab on its page.
-    pub(super) fn screen(&mut self, devtools: &DevTools, event: &Event<'_>) {
-        let (id, url) = (&event.params["requestId"], text(&event.params["request"]["url"]));
-        if url.ends_with(EMPTY_PAGE) {
-            let kind = json!({ "name": "Content-Type", "value": "text/html" });
-            let page = json!({ "requestId": id, "responseCode": 200, "responseHeaders": [kind], "body": "" });
-            return devtools.tell(event.session, "Fetch.fulfillRequest", page);
-        }
-        if let Some(real) = self.in_place_of_alias(url) {
-            let moved = json!({ "requestId": id, "responseCode": 307, "responseHeaders": [{ "name": "Location", "value": real }] });
-            return devtools.tell(event.session, "Fetch.fulfillRequest", moved);
-        }
-        if event.params["resourceType"] != "Document" || self.setting.reach.allows(url) {
-            let mut going_on = json!({ "requestId": id });
-            if let Some(headers) = self.with_added_headers(&event.params["request"]) {
-                going_on["headers"] = headers;
+    pub(super) fn screen(&mut self, devtools: &DevTools, session: &str, paused: &Paused) {
+        let (request_id, url) = (paused.request_id.as_str(), &paused.request.url);
+        let is_tabs = self.tabs.iter().any(|tab| tab.target == paused.frame_id);
+        let fulfil = |response_code, header: (&str, &str), body| {
+            let response_headers = [Header::new(header)];
+            devtools.tell(session, FulfillRequest { request_id, response_code, response_headers, body });
+        };
+        if paused.response_status_code.is_some() || paused.response_error_reason.is_some() {
+            match pdf_as_attachment(paused).filter(|_| is_tabs) {
+                Some(attachment) => devtools.tell(session, attachment),
+                None => devtools.tell(session, ContinueRequest { request_id, headers: None }),
             }
-            return devtools.tell(event.session, "Fetch.continueRequest", going_on);
+        } else if url.ends_with(EMPTY_PAGE) {
+            fulfil(200, ("Content-Type", "text/html"), Some(""));
+        } else if let Some(real) = self.in_place_of_alias(url) {
+            fulfil(307, ("Location", &real), None);
+        } else if paused.resource_type != "Document" || self.setting.reach.allows(url) {
+            devtools.tell(session, ContinueRequest { request_id, headers: self.with_added_headers(&paused.request) });
+        } else {
+            if is_tabs {
+                self.refused = Some(url.clone());
+            }
+            devtools.tell(session, FailRequest { request_id, error_reason: "Aborted" });
         }
-        if self.tabs.iter().any(|tab| event.params["frameId"] == tab.target.as_str()) {
-            self.refused = Some(url.to_owned());
-        }
-        devtools.tell(event.session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }));
     }
 
     /// Where a program means to go. Our own actions put the real address in place of an alias before they open it.
@@ -54,12 +57,24 @@ impl Activity {
     }
 
     /// A page's own header of the same name wins. A redirect is paused anew, so it takes none to another origin.
-    fn with_added_headers(&self, request: &Value) -> Option<Value> {
+    fn with_added_headers(&self, request: &Request) -> Option<Vec<Header>> {
+        let added = self.setting.headers.get(&url::Url::parse(&request.url).ok()?.origin().ascii_serialization())?;
         let added =
-            self.setting.headers.get(&url::Url::parse(text(&request["url"])).ok()?.origin().ascii_serialization())?;
-        let own = || request["headers"].as_object().into_iter().flatten().map(|(name, value)| (name, text(value)));
-        let added = added.iter().filter(|(name, _)| own().all(|(other, _)| !other.eq_ignore_ascii_case(name)));
-        let all = own().chain(added.map(|(name, value)| (name, value.as_str())));
-        Some(all.map(|(name, value)| json!({ "name": name, "value": value })).collect())
+            added.iter().filter(|(name, _)| !request.headers.has(name)).map(|(name, value)| (&**name, &**value));
+        Some(request.headers.iter().chain(added).map(Header::new).collect())
     }
+}
+
+/// Has the browser save an answer that is a PDF, and not show it.
+fn pdf_as_attachment(answer: &Paused) -> Option<ContinueResponse<'_>> {
+    let mut headers = answer.response_headers.clone();
+    let mut take = |name: &str| {
+        headers.iter().position(|header| header.name.eq_ignore_ascii_case(name)).map(|at| headers.remove(at).value)
+    };
+    let kind = take("content-type").filter(|kind| kind.starts_with("application/pdf"))?;
+    let disposition = take("content-disposition").unwrap_or_default();
+    let attachment = format!("attachment{}", disposition.find(';').map_or("", |at| &disposition[at..]));
+    headers.extend([("Content-Type", &*kind), ("Content-Disposition", &attachment)].map(Header::new));
+    let response_code = answer.response_status_code;
+    Some(ContinueResponse { request_id: &answer.request_id, response_code, response_headers: headers })
 }

@@ -2,44 +2,29 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
-
 use super::{Activity, NAVIGATION, POP_UP, Pending, Tab};
-use crate::devtools::{DevTools, Event, text};
+use crate::devtools::browser::{DetachFromTarget, TargetInfo};
+use crate::devtools::network::{self, Pattern};
+use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
 use crate::har::Recorder;
-use crate::{Setting, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+
+const WATCHERS: &str = concat!(include_str!("../scripts/watch_page.js"), include_str!("../scripts/watch_changes.js"));
 
 impl Activity {
     /// Prepares a new tab, which is paused until the last command, and gives it the focus.
-    pub(super) fn adopt(&mut self, devtools: &DevTools, params: &Value) {
-        let (session, info) = (text(&params["sessionId"]), &params["targetInfo"]);
-        if self.watch.is_none() && info["browserContextId"] != self.context.as_str() {
-            devtools.tell(session, "Runtime.runIfWaitingForDebugger", json!({}));
-            return devtools.tell("", "Target.detachFromTarget", json!({ "sessionId": session }));
+    pub(super) fn adopt(&mut self, devtools: &DevTools, session: &str, info: &TargetInfo) {
+        if self.watch.is_none() && info.browser_context_id != self.context {
+            devtools.tell(session, runtime::Resume {});
+            return devtools.tell(BROWSER, DetachFromTarget { session_id: session });
         }
-        let viewport = json!({ "width": VIEWPORT_WIDTH as u32, "height": VIEWPORT_HEIGHT as u32, "deviceScaleFactor": 1, "mobile": false });
-        let watcher = json!({ "source": concat!(include_str!("../scripts/watch_page.js"), include_str!("../scripts/watch_changes.js")), "runImmediately": true });
-        let with_headers = self.setting.headers.keys().map(|origin| json!({ "urlPattern": format!("{origin}/*") }));
-        let answers = self.has_pdf_viewer.then(|| json!({ "resourceType": "Document", "requestStage": "Response" }));
-        let paused: Value = with_headers.chain([json!({ "resourceType": "Document" })]).chain(answers).collect();
-        let setup = [
-            ("Page.enable", json!({})),
-            ("Network.enable", json!({ "maxPostDataSize": 1 << 20 })),
-            ("Fetch.enable", json!({ "patterns": paused })),
-            ("Emulation.setDeviceMetricsOverride", viewport),
-            ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
-            ("Page.addScriptToEvaluateOnNewDocument", watcher),
-            ("Page.setInterceptFileChooserDialog", json!({ "enabled": true })),
-        ];
-        for (method, params) in setup.into_iter().chain(own_setup(&self.setting)) {
-            devtools.require(session, method, params);
-        }
-        self.watch.iter_mut().for_each(|watch| watch.prepare(devtools, session, text(&info["browserContextId"])));
+        self.set_up(devtools, session);
+        self.watch.iter_mut().for_each(|watch| watch.prepare(devtools, session, &info.browser_context_id));
         if self.setting.is_recorded {
             Recorder::prepare(devtools, session);
         }
-        devtools.tell(session, "Runtime.runIfWaitingForDebugger", json!({}));
-        if let Some(real) = self.in_place_of_alias(text(&info["url"])) {
+        devtools.tell(session, runtime::Resume {});
+        if let Some(real) = self.in_place_of_alias(&info.url) {
             open_if_failed(devtools, session, real);
         }
 
@@ -50,7 +35,7 @@ impl Activity {
         }
         self.focused = self.tabs.len();
         self.tabs.push(Tab {
-            target: text(&info["targetId"]).to_owned(),
+            target: info.target_id.clone(),
             session: session.to_owned(),
             status: 0,
             is_blank: true,
@@ -60,15 +45,38 @@ impl Activity {
         self.starts += 1;
     }
 
+    fn set_up(&self, devtools: &DevTools, session: &str) {
+        let of_origin = |origin| Pattern { url_pattern: Some(format!("{origin}/*")), ..Pattern::default() };
+        let pages = |request_stage| Pattern { url_pattern: None, resource_type: Some("Document"), request_stage };
+        let answers = self.has_pdf_viewer.then(|| pages(Some("Response")));
+        let patterns = self.setting.headers.keys().map(of_origin).chain([pages(None)]).chain(answers).collect();
+        let [width, height] = [VIEWPORT_WIDTH as u32, VIEWPORT_HEIGHT as u32];
+        devtools.require(session, page::Enable {});
+        devtools.require(session, network::Enable { max_post_data_size: 1 << 20 });
+        devtools.require(session, network::PauseRequests { patterns });
+        devtools.require(session, page::SetMetrics { width, height, device_scale_factor: 1, mobile: false });
+        devtools.require(session, page::EmulateFocus { enabled: true });
+        devtools.require(session, page::AddScript { source: WATCHERS, run_immediately: true });
+        devtools.require(session, page::InterceptFileChooser { enabled: true });
+        if let Some(source) = &self.setting.page_script {
+            devtools.require(session, page::AddScript { source, run_immediately: false });
+        }
+        if let Some((latitude, longitude)) = self.setting.position {
+            devtools.require(session, page::SetGeolocation { latitude, longitude, accuracy: 1 });
+        }
+        if self.setting.accepts_any_certificate {
+            devtools.require(session, page::IgnoreCertificateErrors { ignore: true });
+        }
+    }
+
     /// The full browser does not pause the first page of a tab that a program opens, so an alias fails there.
     /// Navigating before it has failed would crash the tab.
-    pub(super) fn reopen_failed_alias(&self, devtools: &DevTools, event: &Event<'_>) {
-        let frame = &event.params["frame"];
-        if event.method == "Page.frameNavigated"
-            && frame["parentId"].is_null()
-            && let Some(real) = self.in_place_of_alias(text(&frame["unreachableUrl"]))
+    pub(super) fn reopen_failed_alias(&self, devtools: &DevTools, session: &str, event: &Event) {
+        if let Event::FrameNavigated { frame: page::Frame { parent_id: None, unreachable_url: Some(alias), .. } } =
+            event
+            && let Some(url) = self.in_place_of_alias(alias)
         {
-            devtools.tell(event.session, "Page.navigate", json!({ "url": real }));
+            devtools.tell(session, page::Navigate { url });
         }
     }
 
@@ -88,25 +96,9 @@ impl Activity {
 /// As [`Activity::reopen_failed_alias`], for a page that failed before the tab's events were on.
 fn open_if_failed(devtools: &DevTools, session: &str, url: String) {
     let (later, tab) = (devtools.clone(), session.to_owned());
-    devtools.ask(session, "Page.getFrameTree", json!({}), move |answer| {
-        let frames = answer.ok().and_then(|frames| serde_json::from_str::<Value>(frames.get()).ok());
-        if frames.is_some_and(|frames| frames["frameTree"]["frame"]["unreachableUrl"].is_string()) {
-            later.tell(&tab, "Page.navigate", json!({ "url": url }));
+    devtools.ask(session, page::GetFrameTree {}, move |answer| {
+        if answer.read().is_ok_and(|frames| frames.frame_tree.frame.unreachable_url.is_some()) {
+            later.tell(&tab, page::Navigate { url });
         }
     });
-}
-
-/// The commands that a setting adds to the usual ones.
-fn own_setup(setting: &Setting) -> impl Iterator<Item = (&'static str, Value)> {
-    let script = |source| ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }));
-    let position = |(latitude, longitude)| {
-        ("Emulation.setGeolocationOverride", json!({ "latitude": latitude, "longitude": longitude, "accuracy": 1 }))
-    };
-    let trust = || ("Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
-    let own = [
-        setting.page_script.as_ref().map(script),
-        setting.position.map(position),
-        setting.accepts_any_certificate.then(trust),
-    ];
-    own.into_iter().flatten()
 }

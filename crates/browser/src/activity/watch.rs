@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::devtools::{DevTools, Event};
+use crate::devtools::browser::{InContext, SetCookies};
+use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
 use crate::{Aliases, Point, Setting, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
 /// Through which `watch_inputs.js` reports.
@@ -66,11 +67,10 @@ impl Watch {
 
     /// For a new tab, while it is paused.
     pub(super) fn prepare(&mut self, devtools: &DevTools, session: &str, context: &str) {
-        let script = |source: String| {
-            devtools.require(session, "Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))
-        };
-        devtools.require(session, "Runtime.enable", json!({}));
-        devtools.require(session, "Runtime.addBinding", json!({ "name": BINDING }));
+        let script =
+            |source: String| devtools.require(session, page::AddScript { source: &source, run_immediately: false });
+        devtools.require(session, runtime::Enable {});
+        devtools.require(session, runtime::AddBinding { name: BINDING });
         script(format!(
             "({})({BINDING}, [{VIEWPORT_WIDTH}, {VIEWPORT_HEIGHT}])",
             include_str!("../scripts/watch_inputs.js")
@@ -79,11 +79,8 @@ impl Watch {
             return;
         }
         if self.contexts.insert(context.to_owned()) {
-            devtools.tell(
-                "",
-                "Storage.setCookies",
-                json!({ "cookies": self.setting.cookies, "browserContextId": context }),
-            );
+            let command = SetCookies { cookies: &self.setting.cookies };
+            devtools.tell(BROWSER, InContext { id: Some(context.to_owned()), command });
         }
         if !self.setting.storage.is_empty() {
             let stored = json!(self.setting.storage);
@@ -94,22 +91,18 @@ impl Watch {
     }
 
     /// Whether the event shows its tab to be in use.
-    pub(super) fn hear(&mut self, event: &Event<'_>) -> bool {
-        let params = &event.params;
-        let navigated = |url: &Value| {
-            let url = url.as_str().filter(|url| url.starts_with("http"))?.to_owned();
-            Some(Deed { event: "navigate".to_owned(), text: url.clone(), url, ..Deed::default() })
-        };
-        let deed = match event.method {
-            "Page.frameNavigated" if params["frame"]["parentId"].is_null() => navigated(&params["frame"]["url"]),
-            "Runtime.bindingCalled" if params["name"] == BINDING => {
-                let report = params["payload"].as_str().filter(|report| report.len() <= MAX_REPORT_BYTES);
-                report.and_then(|report| serde_json::from_str(report).ok())
+    pub(super) fn hear(&mut self, session: &str, event: &Event) -> bool {
+        let deed = match event {
+            Event::FrameNavigated { frame: page::Frame { parent_id: None, url, .. } } if url.starts_with("http") => {
+                Some(Deed { event: "navigate".to_owned(), text: url.clone(), url: url.clone(), ..Deed::default() })
+            }
+            Event::BindingCalled { name, payload } if name == BINDING && payload.len() <= MAX_REPORT_BYTES => {
+                serde_json::from_str(payload).ok()
             }
             _ => None,
         };
         let Some(deed) = deed else { return false };
-        self.last_used = Some((event.session.to_owned(), deed.url.clone()));
+        self.last_used = Some((session.to_owned(), deed.url.clone()));
         self.count += 1;
         if self.count <= MAX_DEEDS {
             let [url, element, text] = [&deed.url, &deed.element, &deed.text].map(|text| self.aliases().hide(text));

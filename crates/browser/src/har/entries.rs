@@ -1,10 +1,10 @@
 //! Writes the recorded requests as the entries of a HAR file.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use url::Url;
 
 use super::{Hop, Log};
-use crate::devtools::text;
+use crate::devtools::network::{Headers, Response};
 
 /// The status of a request that got no answer. Some of WebArena-Verified's checks expect this very number.
 const NO_RESPONSE: i64 = -1;
@@ -14,8 +14,8 @@ impl Log {
         let entry = |(index, hop): (usize, &Hop)| {
             let chain = self.chains.get(&hop.id)?;
             let earlier = chain.hops.iter().filter(|other| **other < index && !self.hops[**other].is_local).count();
-            let [sent, received] = [&chain.sent, &chain.received]
-                .map(|events| events.get(earlier).filter(|_| !hop.is_local).unwrap_or(&Value::Null));
+            let sent = chain.sent.get(earlier).filter(|_| !hop.is_local);
+            let received = chain.received.get(earlier).filter(|_| !hop.is_local);
             let next = chain.hops.iter().find(|other| **other > index).map(|next| &self.hops[*next]);
             Some(hop.entry(hop.request(sent, &chain.paused_headers), hop.response(received, next)))
         };
@@ -38,20 +38,17 @@ impl Hop {
         })
     }
 
-    fn request(&self, sent: &Value, paused_headers: &Value) -> Value {
-        let mut fields =
-            sent["headers"].as_object().or(self.request["headers"].as_object()).cloned().unwrap_or_default();
-        if self.is_local && !fields.keys().any(|name| name.eq_ignore_ascii_case("accept")) {
-            fields.extend(paused_headers.get("Accept").map(|accept| ("Accept".to_owned(), accept.clone())));
-        }
-        let headers = lines(&fields);
+    fn request(&self, sent: Option<&Headers>, paused_headers: &Headers) -> Value {
+        let own = sent.unwrap_or(&self.headers);
+        let accept = paused_headers.iter().find(|(name, _)| *name == "Accept" && self.is_local && !own.has(name));
+        let headers = lines(own.iter().chain(accept));
         let cookies = values(&headers, "cookie").flat_map(|line| line.split(';')).filter_map(cookie);
-        let url = Url::parse(text(&self.request["url"])).ok();
+        let url = Url::parse(&self.url).ok();
         let query = url.iter().flat_map(Url::query_pairs).map(|(name, value)| pair((&name, &value)));
         let mut request = json!({
-            "method": self.request["method"],
-            "url": self.request["url"],
-            "httpVersion": text(&self.response["protocol"]).to_uppercase(),
+            "method": self.method,
+            "url": self.url,
+            "httpVersion": self.response.as_ref().map(|seen| seen.protocol.to_uppercase()).unwrap_or_default(),
             "cookies": cookies.collect::<Vec<_>>(),
             "headers": headers.iter().copied().map(pair).collect::<Vec<_>>(),
             "queryString": query.collect::<Vec<_>>(),
@@ -65,23 +62,23 @@ impl Hop {
         request
     }
 
-    fn response(&self, received: &Value, next: Option<&Hop>) -> Value {
-        let none = Map::new();
-        let [seen, real] = [&self.response, received].map(|source| source["headers"].as_object());
-        let headers = lines(real.or(seen).unwrap_or(&none));
+    fn response(&self, received: Option<&(Headers, i64)>, next: Option<&Hop>) -> Value {
+        let none = Response::default();
+        let seen = self.response.as_ref().unwrap_or(&none);
+        let headers = lines(received.map_or(&seen.headers, |(real, _)| real).iter());
         let cookies = values(&headers, "set-cookie").filter_map(|line| cookie(line.split(';').next()?));
-        let kind = values(&headers, "content-type").next().unwrap_or(text(&self.response["mimeType"]));
+        let kind = values(&headers, "content-type").next().unwrap_or(&seen.mime_type);
         let mut content = json!({ "size": self.body.as_ref().map_or(0, String::len), "mimeType": kind });
         if let Some(body) = &self.body {
             content["text"] = json!(body);
         }
         // The page's view comes first: to the page, a 304 is the 200 that it confirms.
-        let status = self.response["status"].as_i64().or(received["statusCode"].as_i64());
-        let target = next.map(|next| text(&next.request["url"])).or(values(&headers, "location").next());
+        let status = seen.status.or(received.map(|(_, status)| *status));
+        let target = next.map(|next| next.url.as_str()).or(values(&headers, "location").next());
         let mut response = json!({
             "status": status.unwrap_or(NO_RESPONSE),
-            "statusText": text(&self.response["statusText"]),
-            "httpVersion": text(&self.response["protocol"]).to_uppercase(),
+            "statusText": seen.status_text,
+            "httpVersion": seen.protocol.to_uppercase(),
             "cookies": cookies.collect::<Vec<_>>(),
             "headers": headers.iter().copied().map(pair).collect::<Vec<_>>(),
             "content": content,
@@ -97,8 +94,8 @@ impl Hop {
 }
 
 /// DevTools joins the values of a repeated header with line breaks.
-fn lines(headers: &Map<String, Value>) -> Vec<(&str, &str)> {
-    headers.iter().flat_map(|(name, value)| text(value).split('\n').map(move |line| (name.as_str(), line))).collect()
+fn lines<'a>(headers: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<(&'a str, &'a str)> {
+    headers.flat_map(|(name, value)| value.split('\n').map(move |line| (name, line))).collect()
 }
 
 fn values<'a>(headers: &'a [(&str, &str)], name: &'a str) -> impl Iterator<Item = &'a str> {

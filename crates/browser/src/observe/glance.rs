@@ -1,10 +1,10 @@
 //! What is asked of a page before its snapshot.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::state::State;
 use crate::ActionSet;
+use crate::devtools::runtime::{DescribeNode, Evaluate};
 use crate::session::{Session, Setback};
 
 /// A larger page would outlast the timeout, and the agent could never leave it.
@@ -26,9 +26,7 @@ impl Session {
             "document.getElementsByTagName('*').length > {MAX_ELEMENTS} ? {{ isTooLarge: true }} \
              : {{ state: window[Symbol.for('coact.changes')]?.(), hasBackdrop: Boolean(({backdrop})()) }}"
         );
-        let answer: Value =
-            self.page("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true })).await?;
-        Ok(Glance::deserialize(&answer["result"]["value"]).unwrap_or_default())
+        Ok(Glance::deserialize(self.compute(&expression).await?.result.value).unwrap_or_default())
     }
 
     /// The DevTools id of the layer behind a dialog, if there is one.
@@ -36,9 +34,11 @@ impl Session {
         if !glance.has_backdrop {
             return Ok(None);
         }
-        let found: Value = self.page("Runtime.evaluate", json!({ "expression": format!("({BACKDROP})()") })).await?;
-        let Some(object) = found["result"]["objectId"].as_str() else { return Ok(None) };
-        let described: Value = self.page("DOM.describeNode", json!({ "objectId": object })).await?;
-        Ok(described["node"]["backendNodeId"].as_i64())
+        let expression = &format!("({BACKDROP})()");
+        let found = self.page(Evaluate { expression, return_by_value: false, await_promise: false }).await?.result;
+        if found.object_id.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.page(DescribeNode { object_id: &found.object_id }).await?.node.backend_node_id)
     }
 }

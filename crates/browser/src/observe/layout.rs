@@ -2,67 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Deserialize;
-
 use super::node::{Node, total_subtrees};
 use super::reacting::{self, Signs};
+use crate::devtools::tree::{Document, Layout, Nodes, Snapshot};
 use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
 /// No page is laid out beyond this many pixels.
 const FARTHEST: f64 = 1e8;
-
-/// The parts of `DOMSnapshot.captureSnapshot` that we use. Texts are indexes into `strings`.
-#[derive(Deserialize)]
-pub(super) struct Snapshot {
-    documents: Vec<Document>,
-    strings: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Document {
-    title: i64,
-    frame_id: i64,
-    nodes: Nodes,
-    layout: Layout,
-    #[serde(default)]
-    scroll_offset_x: f64,
-    #[serde(default)]
-    scroll_offset_y: f64,
-}
-
-/// One entry a node in each list, parents before their children.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Nodes {
-    parent_index: Vec<i64>,
-    node_name: Vec<i64>,
-    backend_node_id: Vec<i64>,
-    /// Names and values in turn.
-    attributes: Vec<Vec<i64>>,
-    content_document_index: Sparse,
-    is_clickable: Sparse,
-}
-
-#[derive(Deserialize)]
-struct Sparse {
-    index: Vec<usize>,
-    #[serde(default)]
-    value: Vec<usize>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Layout {
-    node_index: Vec<usize>,
-    /// Left, top, width and height, in the document's coordinates.
-    bounds: Vec<[f64; 4]>,
-    /// The cursor, if it was asked for.
-    styles: Vec<Vec<i64>>,
-    /// If they were asked for.
-    #[serde(default)]
-    paint_orders: Vec<i64>,
-}
 
 /// A document that is at least partly in view.
 pub(super) struct Frame {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use coact_base::error::Fault;
 use futures_util::future::try_join_all;
-use serde_json::{Value, json};
 
 use super::glance::MAX_ELEMENTS;
-use super::layout::Snapshot;
 use super::{Element, Handle, Observation, compact, print, prune};
 use crate::activity::Dialog;
+use crate::devtools::browser::GetTargets;
+use crate::devtools::page::DialogKind;
+use crate::devtools::tree::CaptureSnapshot;
 use crate::quoted::Quoted;
 use crate::session::{Session, Setback};
 use crate::view::Style;
@@ -84,9 +85,8 @@ impl Session {
         let config = &self.browser.config;
         // WebArena's own observation with its own actions must match the reference harness's.
         let finds_controls = config.observation != View::default() || config.action_set() == ActionSet::Full;
-        let styles = Vec::from_iter(finds_controls.then_some("cursor"));
-        let wanted = json!({ "computedStyles": styles, "includePaintOrder": backdrop.is_some() });
-        let snapshot: Snapshot = self.page("DOMSnapshot.captureSnapshot", wanted).await?;
+        let computed_styles = Vec::from_iter(finds_controls.then_some("cursor"));
+        let snapshot = self.page(CaptureSnapshot { computed_styles, include_paint_order: backdrop.is_some() }).await?;
         let frames = snapshot.frames(backdrop, config.observation.style() == Style::Page);
         let trees = try_join_all(frames.iter().map(|frame| self.fetch_tree(frame))).await?;
         let mut elements = print::elements(&frames, &trees);
@@ -106,13 +106,12 @@ impl Session {
 
     /// The header line, and the focused tab's address. The browser hears of a new title late, so the page's own wins.
     async fn tab_list(&self, page_title: Option<String>) -> Result<(String, String), Setback> {
-        let known = self.command("Target.getTargets", json!({})).await?;
+        let known = self.command(GetTargets {}).await?.target_infos;
         let activity = self.activity.borrow();
         let (mut labels, mut focused_url) = (Vec::new(), String::new());
         for (index, tab) in activity.tabs.iter().enumerate() {
-            let infos = known["targetInfos"].as_array().into_iter().flatten();
-            let info = infos.into_iter().find(|info| info["targetId"] == tab.target.as_str()).unwrap_or(&Value::Null);
-            let [url, title] = ["url", "title"].map(|key| info[key].as_str().unwrap_or_default());
+            let info = known.iter().find(|info| info.target_id == tab.target);
+            let (url, title) = info.map_or(("", ""), |info| (&info.url, &info.title));
             // A page with no title goes by its address, real port and all.
             let host = url.split('/').nth(2).unwrap_or(url);
             let title = html_escape::decode_html_entities(if title.starts_with(host) { "" } else { title });
@@ -131,7 +130,7 @@ impl Session {
 fn dialog_elements(dialog: Dialog) -> Vec<Element> {
     let element = Element::of_our_own;
     let mut elements = vec![element(0, "dialog", &dialog.message, Handle::Notice)];
-    if dialog.kind == "prompt" {
+    if dialog.kind == DialogKind::Prompt {
         elements.push(Element {
             value: dialog.input,
             editable: true,
@@ -139,7 +138,7 @@ fn dialog_elements(dialog: Dialog) -> Vec<Element> {
         });
     }
     elements.push(element(1, "button", "OK", Handle::DialogButton { accept: true }));
-    if dialog.kind != "alert" {
+    if dialog.kind != DialogKind::Alert {
         elements.push(element(1, "button", "Cancel", Handle::DialogButton { accept: false }));
     }
     elements

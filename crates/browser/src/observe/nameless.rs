@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use futures_util::future::join_all;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::layout::Frame;
 use super::{Element, HINT, Handle};
@@ -59,10 +58,7 @@ impl Session {
                 objects.push(object?);
             }
         }
-        let hints = match objects.is_empty() {
-            true => Value::Null,
-            false => self.call_with(&objects, include_str!("../scripts/hints.js")).await?,
-        };
+        let hints = self.call_with(&objects, include_str!("../scripts/hints.js")).await?;
         let hints = Vec::<Option<Hint>>::deserialize(hints).unwrap_or_default();
         Ok(found.into_iter().zip(hints).filter_map(|(id, hint)| Some((id, hint?))).collect())
     }

@@ -2,18 +2,17 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::Fault;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Element, Observation, marks};
+use crate::devtools::page::CaptureScreenshot;
 use crate::session::{Session, Setback};
 
 impl Session {
     /// The viewport as a PNG file, unless a dialog has stopped the page.
     pub async fn screenshot(&self) -> Result<Option<Vec<u8>>, Fault> {
-        match self.page::<Value>("Page.captureScreenshot", json!({ "optimizeForSpeed": true })).await {
-            Ok(shot) => {
-                BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default()).map(Some).map_err(Fault::browser)
-            }
+        match self.page(CaptureScreenshot { optimize_for_speed: true }).await {
+            Ok(shot) => BASE64_STANDARD.decode(shot.data).map(Some).map_err(Fault::browser),
             Err(Setback::Fault(fault)) => Err(fault),
             Err(_) => Ok(None),
         }

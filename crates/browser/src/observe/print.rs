@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::layout::Frame;
 use super::repeats::repeats_a_label;
-use super::tree::{AxNode, AxValue, Tree};
+use super::tree::Tree;
 use super::{Element, Handle};
+use crate::devtools::tree::{AxNode, AxValue};
 use crate::quoted::Quoted;
 
 /// WebArena's list, and `url`, which would double the text.

@@ -6,68 +6,27 @@
 use std::collections::{HashMap, HashSet};
 
 use futures_util::future::try_join_all;
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::layout::Frame;
+use super::node::Node;
+use crate::devtools::Command;
+use crate::devtools::tree::{AxNode, AxNodes, Disable, Enable, GetAncestors, GetFullTree, GetNode, GetSubtree};
 use crate::session::{Session, Setback};
 
 /// Nodes by their id.
 pub(super) type Tree = HashMap<String, AxNode>;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct AxNode {
-    node_id: String,
-    pub(super) ignored: bool,
-    pub(super) role: Option<AxValue>,
-    pub(super) name: Option<AxValue>,
-    pub(super) value: Option<AxValue>,
-    #[serde(default)]
-    pub(super) properties: Vec<AxProperty>,
-    pub(super) parent_id: Option<String>,
-    #[serde(default)]
-    pub(super) child_ids: Vec<String>,
-    #[serde(rename = "backendDOMNodeId")]
-    pub(super) dom_id: Option<i64>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct AxValue {
-    #[serde(default)]
-    pub(super) value: Value,
-}
-
-#[derive(Deserialize)]
-pub(super) struct AxProperty {
-    pub(super) name: String,
-    pub(super) value: AxValue,
-}
-
-#[derive(Deserialize)]
-struct AxNodes {
-    nodes: Vec<AxNode>,
-}
-
 impl Session {
     pub(super) async fn fetch_tree(&self, frame: &Frame) -> Result<Tree, Setback> {
         let mut tree = Tree::new();
         if self.browser.config.full_tree || frame.nodes.first().is_none_or(|root| root.is_mostly_in_view()) {
-            add(&mut tree, self.page("Accessibility.getFullAXTree", json!({ "frameId": frame.id })).await?);
+            add(&mut tree, self.page(GetFullTree { frame_id: &frame.id }).await?);
             return Ok(tree);
         }
         let mut roots = vec![0];
         while !roots.is_empty() {
             let wanted = cover(frame, roots);
-            let calls = wanted.iter().map(|index| match &frame.nodes[*index] {
-                node if node.is_mostly_in_view() => {
-                    self.about("Accessibility.queryAXTree", json!({ "backendNodeId": node.id }))
-                }
-                node => self.about(
-                    "Accessibility.getPartialAXTree",
-                    json!({ "backendNodeId": node.id, "fetchRelatives": false }),
-                ),
-            });
+            let calls = wanted.iter().map(|index| self.fetch_part(&frame.nodes[*index]));
             roots = Vec::new();
             for (index, found) in wanted.iter().zip(try_join_all(calls).await?) {
                 // A wrapper that the tree leaves out answers with nothing, though its children may be there.
@@ -82,6 +41,13 @@ impl Session {
         Ok(tree)
     }
 
+    async fn fetch_part(&self, node: &Node) -> Result<AxNodes, Setback> {
+        match node.is_mostly_in_view() {
+            true => self.about(GetSubtree { backend_node_id: node.id }).await,
+            false => self.about(GetNode { backend_node_id: node.id, fetch_relatives: false }).await,
+        }
+    }
+
     /// The tree has parents that the DOM has not: slots inside built-in elements, and `aria-owns`.
     async fn add_missing_ancestors(&self, tree: &mut Tree) -> Result<(), Setback> {
         let mut missing = HashSet::new();
@@ -93,17 +59,16 @@ impl Session {
         if orphans.is_empty() {
             return Ok(());
         }
-        self.page::<Value>("Accessibility.enable", json!({})).await?;
-        let calls =
-            orphans.iter().map(|id| self.about("Accessibility.getAXNodeAndAncestors", json!({ "backendNodeId": id })));
+        self.page(Enable {}).await?;
+        let calls = orphans.iter().map(|id| self.about(GetAncestors { backend_node_id: *id }));
         try_join_all(calls).await?.into_iter().for_each(|found| add(tree, found));
-        self.page::<Value>("Accessibility.disable", json!({})).await.map(drop)
+        self.page(Disable {}).await.map(drop)
     }
 
     /// A node that the page has removed since the snapshot is simply not there.
-    async fn about(&self, method: &str, node: Value) -> Result<AxNodes, Setback> {
-        match self.page(method, node).await {
-            Err(Setback::Refused(_)) => Ok(AxNodes { nodes: Vec::new() }),
+    async fn about(&self, question: impl Command<Reply = AxNodes>) -> Result<AxNodes, Setback> {
+        match self.page(question).await {
+            Err(Setback::Refused(_)) => Ok(AxNodes::default()),
             other => other,
         }
     }

@@ -1,9 +1,10 @@
 //! Finds the point in the window for a place.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::node::{Node, refuse};
+use crate::devtools::runtime::GetContentQuads;
 use crate::session::{Session, Setback};
 use crate::{Observation, Place, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
@@ -78,8 +79,7 @@ impl Session {
     }
 
     async fn point_in_box(&self, node: &Node, share: [f64; 2]) -> Result<[f64; 2], Setback> {
-        let boxes = self.page::<Value>("DOM.getContentQuads", json!({ "objectId": node.object })).await;
-        let quads = Vec::<[f64; 8]>::deserialize(&boxes.map_err(|e| node.explain(e))?["quads"]).unwrap_or_default();
+        let quads = self.page(GetContentQuads { object_id: &node.object }).await.map_err(|e| node.explain(e))?.quads;
         Ok([0, 1].map(|axis| {
             let corners = || quads.iter().flatten().skip(axis).step_by(2).copied();
             let (low, high) = (corners().fold(f64::INFINITY, f64::min), corners().fold(f64::NEG_INFINITY, f64::max));

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use serde_json::{Value, json};
 
+use crate::devtools::input::{InsertText, KeyEvent};
 use crate::keys;
 use crate::session::{Session, Setback};
 
@@ -47,7 +47,7 @@ impl Session {
         for piece in pieces {
             match piece {
                 Piece::Keys(text) => self.send_keys(text.chars().flat_map(|c| keys::typing(c, held)).collect()).await?,
-                Piece::Pasted(text) => drop(self.page::<Value>("Input.insertText", json!({ "text": text })).await?),
+                Piece::Pasted(text) => drop(self.page(InsertText { text }).await?),
             }
         }
         Ok(())
@@ -83,13 +83,11 @@ impl Session {
         let holding = async {
             let began = tokio::time::Instant::now();
             self.set_keys(combination, true).await?;
-            let [mut repeat, _] = keys::stroke(combination, self.modifiers_with(None)?).unwrap_or_default();
             let moments = std::iter::successors(Some(REPEATS_AFTER), |at| Some(*at + REPEATS_EVERY));
-            if let Some(event) = repeat.as_object_mut() {
-                event.insert("autoRepeat".to_owned(), json!(true));
+            if let Ok([down, _]) = keys::stroke(combination, self.modifiers_with(None)?) {
                 for moment in moments.take_while(|moment| *moment < time) {
                     tokio::time::sleep_until(began + moment).await;
-                    self.send_keys(vec![repeat.clone()]).await?;
+                    self.page(KeyEvent { auto_repeat: true, ..down.clone() }).await?;
                 }
             }
             tokio::time::sleep_until(began + time).await;
@@ -99,9 +97,9 @@ impl Session {
         held.and(self.set_keys(combination, false).await)
     }
 
-    async fn send_keys(&self, events: Vec<Value>) -> Result<(), Setback> {
+    async fn send_keys(&self, events: Vec<KeyEvent>) -> Result<(), Setback> {
         for batch in events.chunks(EVENTS_AT_ONCE) {
-            try_join_all(batch.iter().map(|event| self.page::<Value>("Input.dispatchKeyEvent", event.clone()))).await?;
+            try_join_all(batch.iter().map(|event| self.page(event.clone()))).await?;
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Addresses, history and tabs.
 
 use coact_base::error::Fault;
-use serde_json::{Value, json};
 use url::Url;
 
 use super::node::refuse;
+use crate::devtools::browser::CloseTarget;
+use crate::devtools::page::GetHistory;
 use crate::launch::Navigation;
 use crate::session::{Session, Setback};
 
@@ -23,9 +24,8 @@ impl Session {
     }
 
     pub(super) async fn step_through_history(&self, offset: i64, navigation: Navigation<'_>) -> Result<(), Setback> {
-        let history = self.page::<Value>("Page.getNavigationHistory", json!({})).await?;
-        let wanted = usize::try_from(history["currentIndex"].as_i64().unwrap_or_default() + offset).ok();
-        match wanted.and_then(|index| history["entries"].get(index)) {
+        let history = self.page(GetHistory {}).await?;
+        match usize::try_from(history.current_index + offset).ok().and_then(|index| history.entries.get(index)) {
             Some(_) => Ok(self.navigate(navigation).await?),
             None => refuse("This tab's history has no page in that direction."),
         }
@@ -36,7 +36,7 @@ impl Session {
         if self.activity.borrow().tabs.len() == 1 {
             self.open_tab().await?;
         }
-        self.command("Target.closeTarget", json!({ "targetId": target })).await?;
+        self.command(CloseTarget { target_id: &target }).await?;
         self.until(|activity| activity.tabs.iter().all(|tab| tab.target != target)).await?;
         let last = self.activity.borrow().focused;
         Ok(self.focus(last).await?)

@@ -11,7 +11,7 @@ pub(super) struct Node {
     /// As the agent knows it.
     pub(super) id: u32,
     pub(super) role: String,
-    pub(super) object: Value,
+    pub(super) object: String,
 }
 
 pub(super) fn refuse<T>(reason: impl Into<String>) -> Result<T, Setback> {
@@ -35,7 +35,7 @@ impl Session {
         let Handle::Node(dom_id) = element.handle else {
             return refuse(format!("The element [{id}] is not on the page."));
         };
-        let node = Node { id, role: element.role.clone(), object: Value::Null };
+        let node = Node { id, role: element.role.clone(), object: String::new() };
         Ok(Node { object: self.resolve(dom_id).await.map_err(|e| node.explain(e))?, ..node })
     }
 

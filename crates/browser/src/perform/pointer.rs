@@ -1,20 +1,20 @@
 //! Clicks, moves and drags, as real mouse events.
 
 use futures_util::future::try_join_all;
-use serde_json::{Value, json};
 
 use super::aim::{Aim, Purpose};
 use super::node::{Node, refuse};
+use crate::devtools::input::MouseButton::{self, Left, Middle, Right};
+use crate::devtools::input::MouseChange::{MouseMoved, MousePressed, MouseReleased};
+use crate::devtools::input::MouseEvent;
 use crate::session::{Session, Setback};
 use crate::{Button, Observation, Place, keys};
 
-const MOVED: &str = "mouseMoved";
-const PRESSED: &str = "mousePressed";
-const RELEASED: &str = "mouseReleased";
 /// A page follows a drag by its moves, and may need several to see that one has begun. Each takes a frame.
 const MOVES_IN_A_DRAG: usize = 8;
-/// With their bits, as DevTools has them.
-const BUTTONS: [(Button, u8); 3] = [(Button::Left, 1), (Button::Right, 2), (Button::Middle, 4)];
+/// With their names and bits, as DevTools has them.
+const BUTTONS: [(Button, MouseButton, u8); 3] =
+    [(Button::Left, Left, 1), (Button::Right, Right, 2), (Button::Middle, Middle, 4)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Clicks<'a> {
@@ -132,25 +132,23 @@ impl Session {
         Ok(keys::modifiers(named.unwrap_or_default()).map_err(Setback::Refused)? | self.hands.get().modifiers)
     }
 
-    fn move_event(&self, point: [f64; 2], modifiers: u8) -> Value {
+    fn move_event(&self, [x, y]: [f64; 2], modifiers: u8) -> MouseEvent {
         let mut hands = self.hands.get();
-        (hands.pointer, hands.landed) = (Some(point), Some(point));
-        let held = BUTTONS.iter().find(|(_, bit)| hands.buttons & bit != 0);
-        let button = held.map_or(json!("none"), |(button, _)| json!(button));
-        json!({ "type": MOVED, "x": point[0], "y": point[1], "button": button, "buttons": hands.buttons, "modifiers": modifiers })
+        (hands.pointer, hands.landed) = (Some([x, y]), Some([x, y]));
+        let (_, button, _) = BUTTONS.into_iter().find(|(.., bit)| hands.buttons & bit != 0).unwrap_or_default();
+        MouseEvent { r#type: MouseMoved, x, y, button, buttons: hands.buttons, modifiers, ..Default::default() }
     }
 
-    fn button_event(&self, button: Button, is_down: bool, count: u8, modifiers: u8) -> Value {
+    fn button_event(&self, button: Button, is_down: bool, click_count: u8, modifiers: u8) -> MouseEvent {
         let mut hands = self.hands.get();
-        let bit = BUTTONS.iter().find(|(known, _)| *known == button).map_or(0, |(_, bit)| *bit);
+        let (_, button, bit) = BUTTONS.into_iter().find(|(known, ..)| *known == button).unwrap_or_default();
         hands.buttons = if is_down { hands.buttons | bit } else { hands.buttons & !bit };
         hands.landed = hands.pointer;
-        let ([x, y], kind) = (hands.pointer.unwrap_or_default(), if is_down { PRESSED } else { RELEASED });
-        json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": hands.buttons, "clickCount": count, "modifiers": modifiers })
+        let ([x, y], r#type) = (hands.pointer.unwrap_or_default(), if is_down { MousePressed } else { MouseReleased });
+        MouseEvent { r#type, x, y, button, buttons: hands.buttons, click_count, modifiers, ..Default::default() }
     }
 
-    async fn send_mouse(&self, events: impl IntoIterator<Item = Value>) -> Result<(), Setback> {
-        let sent = events.into_iter().map(|event| self.page::<Value>("Input.dispatchMouseEvent", event));
-        try_join_all(sent).await.map(drop)
+    async fn send_mouse(&self, events: impl IntoIterator<Item = MouseEvent>) -> Result<(), Setback> {
+        try_join_all(events.into_iter().map(|event| self.page(event))).await.map(drop)
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::node::Node;
+use crate::devtools::input::{MouseChange, MouseEvent};
 use crate::session::{Session, Setback};
 use crate::{Direction, Observation, Place, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
@@ -41,8 +42,8 @@ impl Session {
         let order = json!({ "by": by, "inPixels": true, "point": [x, y], "modifiers": modifiers });
         let outcome = self.call_on_document(SCROLL, order).await?;
         if outcome == "foreign" {
-            let wheel = json!({ "type": "mouseWheel", "x": x, "y": y, "deltaX": by[0], "deltaY": by[1], "modifiers": modifiers });
-            self.page::<Value>("Input.dispatchMouseEvent", wheel).await?;
+            let ([delta_x, delta_y], r#type) = (by.map(Some), MouseChange::MouseWheel);
+            self.page(MouseEvent { r#type, x, y, delta_x, delta_y, modifiers, ..MouseEvent::default() }).await?;
         }
         self.remark_on_scroll(&outcome);
         Ok(())

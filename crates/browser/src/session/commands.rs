@@ -1,12 +1,12 @@
 //! Sends a session's DevTools commands, and gives up on those that can get no answer.
 
 use coact_base::error::Fault;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::Session;
 use crate::activity::Activity;
+use crate::devtools::browser::{GetVersion, InContext};
+use crate::devtools::{BROWSER, Command, Failure};
 
 /// Why a command gave no result.
 pub(crate) enum Setback {
@@ -35,48 +35,45 @@ impl From<Setback> for Fault {
 
 impl Session {
     /// A command to the browser itself.
-    pub(crate) async fn command(&self, method: &str, params: Value) -> Result<Value, Setback> {
-        self.call("", method, params).await
+    pub(crate) async fn command<C: Command>(&self, command: C) -> Result<C::Reply, Setback> {
+        self.call(BROWSER, command).await
     }
 
-    pub(crate) async fn in_context(&self, method: &str, mut params: Value) -> Result<Value, Setback> {
-        if !self.browser.is_handed_over {
-            params["browserContextId"] = json!(self.activity.borrow().context);
-        }
-        self.command(method, params).await
+    pub(super) async fn in_context<C: Command>(&self, command: C) -> Result<C::Reply, Setback> {
+        let id = (!self.browser.is_handed_over).then(|| self.activity.borrow().context.clone());
+        self.command(InContext { id, command }).await
     }
 
     /// A command to the focused tab.
-    pub(crate) async fn page<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, Setback> {
-        self.call(&self.focused_tab()?.1, method, params).await
+    pub(crate) async fn page<C: Command>(&self, command: C) -> Result<C::Reply, Setback> {
+        self.call(&self.focused_tab()?.1, command).await
     }
 
-    pub(super) async fn call<T: DeserializeOwned>(
-        &self,
-        session: &str,
-        method: &str,
-        params: Value,
-    ) -> Result<T, Setback> {
+    pub(super) async fn call<C: Command>(&self, session: &str, command: C) -> Result<C::Reply, Setback> {
         let (sender, answer) = oneshot::channel();
-        self.devtools.ask(session, method, params, move |answer| _ = sender.send(answer));
-        let mut changes = self.activity.subscribe();
-        let is_blocked = |activity: &Activity| {
-            !session.is_empty() && (activity.dialog.is_some() || activity.tabs.iter().all(|tab| tab.session != session))
-        };
-        let hopeless =
-            async { drop(changes.wait_for(|activity| activity.fault.is_some() || is_blocked(activity)).await) };
+        self.devtools.ask(session, command, move |answer| _ = sender.send(answer));
         tokio::select! {
             biased;
-            Ok(answer) = answer => {
-                let result = answer.map_err(Setback::Refused)?;
-                serde_json::from_str(result.get()).map_err(|e| Fault::browser(format!("its answer to {method}: {e}")).into())
-            }
-            () = hopeless => Err(self.activity.borrow().fault.clone().map_or(Setback::Interrupted, Setback::Fault)),
-            () = tokio::time::sleep(self.browser.config.timeout()) => {
-                let seconds = self.browser.config.timeout_seconds;
-                Err(Fault::browser(format!("no answer to {method} in {seconds} s; a script on the page may never end")).into())
-            }
+            Ok(answer) = answer => answer.read().map_err(|failure| match failure {
+                Failure::Gone(reason) | Failure::Refused(reason) => Setback::Refused(reason),
+                Failure::Unreadable(e) => Fault::browser(format!("its answer to {}: {e}", C::METHOD)).into(),
+            }),
+            setback = self.give_up(session, C::METHOD) => Err(setback),
         }
+    }
+
+    /// Returns once no answer is to be hoped for.
+    async fn give_up(&self, session: &str, method: &str) -> Setback {
+        let mut changes = self.activity.subscribe();
+        let is_blocked = |activity: &Activity| {
+            session != BROWSER && (activity.dialog.is_some() || activity.tabs.iter().all(|tab| tab.session != session))
+        };
+        let hopeless = changes.wait_for(|activity| activity.fault.is_some() || is_blocked(activity));
+        if tokio::time::timeout(self.browser.config.timeout(), hopeless).await.is_ok() {
+            return self.activity.borrow().fault.clone().map_or(Setback::Interrupted, Setback::Fault);
+        }
+        let seconds = self.browser.config.timeout_seconds;
+        Fault::browser(format!("no answer to {method} in {seconds} s; a script on the page may never end")).into()
     }
 
     pub(crate) async fn until(&self, condition: impl Fn(&Activity) -> bool) -> Result<(), Fault> {
@@ -92,7 +89,7 @@ impl Session {
 
     /// A browser that dies refuses commands before it says why, and a refusal could pass for the agent's failure.
     pub async fn check_health(&self) -> Result<(), Fault> {
-        self.command("Browser.getVersion", json!({})).await?;
+        self.command(GetVersion {}).await?;
         self.activity.borrow().fault.clone().filter(|fault| matches!(fault, Fault::Browser(_))).map_or(Ok(()), Err)
     }
 }

@@ -1,10 +1,11 @@
 //! Lets one tab serve episode after episode. That saves starting a renderer, and is only for pages that keep no state.
 
 use coact_base::error::Fault;
-use serde_json::json;
 
 use super::Session;
 use crate::Setting;
+use crate::devtools::browser::ClearCookies;
+use crate::devtools::input::MouseEvent;
 
 const FORGET: &str =
     "localStorage.clear(); sessionStorage.clear(); window.name = ''; history.scrollRestoration = 'manual'";
@@ -23,11 +24,10 @@ impl Session {
     /// As [`Self::open`] does with one address.
     pub async fn begin_again(&self, url: &str) -> Result<(), Fault> {
         if std::mem::take(&mut *self.hands.get()).pointer.is_some() {
-            let away = json!({ "type": "mouseMoved", "x": -1, "y": -1 });
-            self.page::<serde_json::Value>("Input.dispatchMouseEvent", away).await?;
+            self.page(MouseEvent { x: -1.0, y: -1.0, ..MouseEvent::default() }).await?;
         }
         self.evaluate(FORGET).await?.map_err(Fault::browser)?;
-        self.in_context("Storage.clearCookies", json!({})).await?;
+        self.in_context(ClearCookies {}).await?;
         self.activity.send_modify(|activity| {
             activity.refused = None;
             activity.blocked.clear();

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Session, Setback};
+use crate::devtools::runtime::{Argument, CallFunctionOn, Evaluate, Outcome, ResolveNode};
 
 impl Session {
     /// The value of a JavaScript expression in the focused tab, or what it threw.
@@ -34,60 +35,48 @@ impl Session {
     }
 
     async fn run_script(&self, expression: &str) -> Result<Result<Value, String>, Setback> {
-        let params = json!({ "expression": expression, "returnByValue": true, "awaitPromise": true });
-        let mut outcome = self.page::<Value>("Runtime.evaluate", params).await?;
-        Ok(match outcome.get("exceptionDetails") {
-            Some(thrown) => Err(thrown["exception"]["description"].as_str().unwrap_or("an exception").to_owned()),
-            None => Ok(outcome["result"]["value"].take()),
-        })
+        Ok(self.page(Evaluate { expression, return_by_value: true, await_promise: true }).await?.value())
+    }
+
+    /// An expression that gives no promise.
+    pub(crate) async fn compute(&self, expression: &str) -> Result<Outcome, Setback> {
+        self.page(Evaluate { expression, return_by_value: true, await_promise: false }).await
     }
 
     /// The id of the page's own object for a node.
-    pub(crate) async fn resolve(&self, dom_id: i64) -> Result<Value, Setback> {
-        let mut resolved = self.page::<Value>("DOM.resolveNode", json!({ "backendNodeId": dom_id })).await?;
-        Ok(resolved["object"]["objectId"].take())
+    pub(crate) async fn resolve(&self, dom_id: i64) -> Result<String, Setback> {
+        Ok(self.page(ResolveNode { backend_node_id: dom_id }).await?.object.object_id)
     }
 
     /// With the object as `this`, in its own frame. What throws gives null.
-    pub(crate) async fn call_on(
-        &self,
-        object: &Value,
-        script: &str,
-        argument: impl Serialize,
-    ) -> Result<Value, Setback> {
-        let call = json!({
-            "objectId": object,
-            "functionDeclaration": in_scope(script),
-            "arguments": [{ "value": argument }],
-            "returnByValue": true,
-            "awaitPromise": true,
-            "userGesture": true,
-        });
-        Ok(value_of(self.page("Runtime.callFunctionOn", call).await?))
+    pub(crate) async fn call_on(&self, object: &str, script: &str, argument: impl Serialize) -> Result<Value, Setback> {
+        let call = function_call(object, script, vec![Argument::Value(json!(argument))]);
+        Ok(self
+            .page(CallFunctionOn { await_promise: true, user_gesture: true, ..call })
+            .await?
+            .value()
+            .unwrap_or_default())
     }
 
-    /// With objects of one frame as its arguments.
-    pub(crate) async fn call_with(&self, objects: &[Value], script: &str) -> Result<Value, Setback> {
-        let call = json!({
-            "objectId": objects.first(),
-            "functionDeclaration": in_scope(script),
-            "arguments": objects.iter().map(|object| json!({ "objectId": object })).collect::<Value>(),
-            "returnByValue": true,
-        });
-        Ok(value_of(self.page("Runtime.callFunctionOn", call).await?))
+    /// With objects of one frame as its arguments. With none, it is not called.
+    pub(crate) async fn call_with(&self, objects: &[String], script: &str) -> Result<Value, Setback> {
+        let Some(first) = objects.first() else { return Ok(Value::Null) };
+        let arguments = objects.iter().map(|object| Argument::ObjectId(object)).collect();
+        Ok(self.page(function_call(first, script, arguments)).await?.value().unwrap_or_default())
     }
 
     /// With the tab's document as `this`.
     pub(crate) async fn call_on_document(&self, script: &str, argument: Value) -> Result<Value, Setback> {
         let expression = format!("({}).call(document, {argument})", in_scope(script));
-        Ok(value_of(self.page("Runtime.evaluate", json!({ "expression": expression, "returnByValue": true })).await?))
+        Ok(self.compute(&expression).await?.value().unwrap_or_default())
     }
+}
+
+fn function_call<'a>(object_id: &'a str, script: &str, arguments: Vec<Argument<'a>>) -> CallFunctionOn<'a> {
+    let function_declaration = in_scope(script);
+    CallFunctionOn { object_id, function_declaration, arguments, return_by_value: true, ..Default::default() }
 }
 
 fn in_scope(script: &str) -> String {
     format!("function () {{ {}\nreturn ({script}).apply(this, arguments); }}", include_str!("../scripts/shared.js"))
-}
-
-fn value_of(mut outcome: Value) -> Value {
-    if outcome.get("exceptionDetails").is_some() { Value::Null } else { outcome["result"]["value"].take() }
 }

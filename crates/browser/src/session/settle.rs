@@ -1,10 +1,10 @@
 //! Waits until a page has finished reacting: no navigation, request or short timer is left.
 
 use coact_base::error::Fault;
-use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{Session, Setback};
+use crate::devtools::runtime::Evaluate;
 
 impl Session {
     pub async fn settle(&self) -> Result<(), Fault> {
@@ -49,9 +49,9 @@ impl Session {
         let patience =
             deadline.saturating_duration_since(Instant::now()).min(config.settle()).min(config.timeout() / 2);
         let expression = format!("window[Symbol.for('coact.watcher')]?.idle({})", patience.as_millis());
-        match self.page::<Value>("Runtime.evaluate", json!({ "expression": expression, "awaitPromise": true })).await {
+        match self.page(Evaluate { expression: &expression, return_by_value: false, await_promise: true }).await {
             Ok(answer) => {
-                if answer["result"]["value"] == "download" {
+                if answer.result.value == "download" {
                     self.activity.send_modify(|activity| activity.expect_download(config.settle()));
                 }
                 Ok(true)

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::Session;
 use crate::activity::EMPTY_PAGE;
+use crate::devtools::browser::GetCookies;
 use crate::{Cookie, Storage};
 
 impl Session {
     pub async fn cookies(&self) -> Result<Vec<Cookie>, Fault> {
-        let mut jar = self.in_context("Storage.getCookies", json!({})).await?;
-        serde_json::from_value(jar["cookies"].take()).map_err(Fault::browser)
+        Ok(self.in_context(GetCookies {}).await?.cookies)
     }
 
     /// The origin of the focused tab, and what it has stored.

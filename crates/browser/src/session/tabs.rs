@@ -1,10 +1,10 @@
 //! Opens, focuses and navigates a session's tabs, and answers their dialogs.
 
 use coact_base::error::Fault;
-use serde_json::{Value, json};
 
 use super::{Session, Setback};
 use crate::activity::{NAVIGATION, Pending};
+use crate::devtools::{browser, page};
 use crate::launch::Navigation;
 
 impl Session {
@@ -31,8 +31,7 @@ impl Session {
     /// The focused tab's real address.
     pub async fn url(&self) -> Result<String, Fault> {
         let (target, _) = self.focused_tab()?;
-        let info = self.command("Target.getTargetInfo", json!({ "targetId": target })).await?;
-        Ok(info["targetInfo"]["url"].as_str().unwrap_or_default().to_owned())
+        Ok(self.command(browser::GetTargetInfo { target_id: &target }).await?.target_info.url)
     }
 
     pub(crate) async fn navigate(&self, navigation: Navigation<'_>) -> Result<(), Fault> {
@@ -48,14 +47,14 @@ impl Session {
 
     /// Opens a blank tab, which takes the focus.
     pub(crate) async fn open_tab(&self) -> Result<(), Fault> {
-        let created = self.in_context("Target.createTarget", json!({ "url": "about:blank" })).await?;
-        self.until(|activity| activity.tabs.iter().any(|tab| created["targetId"] == tab.target.as_str())).await
+        let created = self.in_context(browser::CreateTarget { url: "about:blank" }).await?;
+        self.until(|activity| activity.tabs.iter().any(|tab| tab.target == created.target_id)).await
     }
 
     pub(crate) async fn focus(&self, index: usize) -> Result<(), Fault> {
         self.activity.send_modify(|activity| activity.focused = index);
         let (target, _) = self.focused_tab()?;
-        self.command("Target.activateTarget", json!({ "targetId": target })).await?;
+        self.command(browser::ActivateTarget { target_id: &target }).await?;
         Ok(())
     }
 
@@ -70,8 +69,7 @@ impl Session {
         let mut open = None;
         self.activity.send_modify(|activity| open = activity.dialog.take());
         let Some(dialog) = open else { return Ok(()) };
-        let answer = json!({ "accept": accept, "promptText": dialog.input });
-        self.call::<Value>(&dialog.session, "Page.handleJavaScriptDialog", answer).await.map(drop)
+        self.call(&dialog.session, page::HandleDialog { accept, prompt_text: Some(dialog.input) }).await.map(drop)
     }
 
     pub(crate) async fn dismiss_dialogs(&self) -> Result<(), Fault> {

@@ -1,0 +1,32 @@
+//! The domains `Page`, `Emulation` and `Security`: what a tab shows, and how it is set up.
+
+use serde::de::IgnoredAny;
+
+commands! {
+    "Page.enable" Enable {}
+    "Page.navigate" Navigate { url: String }
+    "Page.getFrameTree" GetFrameTree {} -> Frames
+    "Page.getNavigationHistory" GetHistory {} -> History
+    "Page.resetNavigationHistory" ResetHistory {}
+    "Page.addScriptToEvaluateOnNewDocument" AddScript<'a> { source: &'a str, run_immediately: bool }
+    "Page.setInterceptFileChooserDialog" InterceptFileChooser { enabled: bool }
+    "Page.handleJavaScriptDialog" HandleDialog { accept: bool } optional { prompt_text: String }
+    "Page.captureScreenshot" CaptureScreenshot { optimize_for_speed: bool } -> Screenshot
+    "Emulation.setDeviceMetricsOverride" SetMetrics { width: u32, height: u32, device_scale_factor: u8, mobile: bool }
+    "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool }
+    "Emulation.setGeolocationOverride" SetGeolocation { latitude: f64, longitude: f64, accuracy: u8 }
+    "Security.setIgnoreCertificateErrors" IgnoreCertificateErrors { ignore: bool }
+}
+
+received! {
+    Frames { frame_tree: FrameTree }
+    FrameTree { frame: Frame }
+    Frame { id: String, parent_id: Option<String>, loader_id: String, url: String, unreachable_url: Option<String> }
+    History { current_index: i64, entries: Vec<IgnoredAny> }
+    Screenshot { data: String }
+}
+
+words! {
+    DialogKind { Alert, Prompt, Beforeunload; Confirm }
+    Disposition { CurrentTab, NewTab, NewWindow; Download }
+}
