@@ -18,11 +18,22 @@ pub(super) struct Driver {
     _group: Group,
 }
 
+struct Failure {
+    cause: String,
+    is_port_clash: bool,
+}
+
+impl<T: ToString> From<T> for Failure {
+    fn from(cause: T) -> Self {
+        Self { cause: cause.to_string(), is_port_clash: false }
+    }
+}
+
 impl Driver {
     pub(super) async fn start(program: &Path, timeout: Duration) -> Result<Self> {
         let at_once = ConstantBuilder::new().with_delay(Duration::ZERO).with_max_times(RESTARTS);
-        let started = (|| Self::start_once(program, timeout)).retry(at_once).when(|cause| cause.contains(PORT_CLASH));
-        started.await.map_err(|cause| {
+        let started = (|| Self::start_once(program, timeout)).retry(at_once).when(|failure| failure.is_port_clash);
+        started.await.map_err(|Failure { cause, .. }| {
             Error::new(
                 format!("cannot start the driver {}: {cause}", program.display()),
                 "check that it runs with --version, or set CHROMEDRIVER to another",
@@ -30,8 +41,8 @@ impl Driver {
         })
     }
 
-    async fn start_once(program: &Path, timeout: Duration) -> Result<Self, String> {
-        let group = Group::start().map_err(|e| e.to_string())?;
+    async fn start_once(program: &Path, timeout: Duration) -> Result<Self, Failure> {
+        let group = Group::start()?;
         let mut driver = group
             .command(program)
             .arg("--port=0")
@@ -41,8 +52,7 @@ impl Driver {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
-            .spawn()
-            .map_err(|e| e.to_string())?;
+            .spawn()?;
         let mut lines = BufReader::new(driver.stdout.take().ok_or("it has no output")?).lines();
         let announced = async {
             let mut cause = "it ended without a word".to_owned();
@@ -53,7 +63,7 @@ impl Driver {
                     None => cause = format!("it ended with `{line}`"),
                 }
             }
-            Err(cause)
+            Err(Failure { is_port_clash: cause.contains(PORT_CLASH), cause })
         };
         let port = tokio::time::timeout(timeout, announced).await.map_err(|_| "it never named its port")??;
         // A full pipe would block the driver.
