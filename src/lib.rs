@@ -5,6 +5,7 @@
 mod agent;
 mod cli;
 mod config;
+mod experiment;
 mod import;
 mod knowledge;
 pub mod plan;

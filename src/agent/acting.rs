@@ -1,27 +1,31 @@
 //! Asks a model for an action. Every agent acts through this, so all have the same actions.
 
+use coact_base::error::Fault;
 use coact_browser::{Action, ActionSet, Element, Observation, without_thinking};
-use coact_model::{Caller, Format, Prompt, Reply, Role, Tool, fill};
+use coact_model::{Caller, Format, Prompt, Reply, Role, Tool};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::brief::Brief;
+use super::contract::{Asked, Setback};
 use super::schema::{self, list, object, one_of, short_text};
-use super::{Asked, prompts, sequence};
+use super::{prompts, sequence};
 
 const MAX_THOUGHT_CHARS: usize = 160;
 const MAX_SEQUENCE: usize = 30;
 const MAX_LABEL_CHARS: usize = 60;
 
 /// A role that acts.
-pub(crate) struct Actor {
-    pub(crate) role: Role,
-    pub(crate) instructions: String,
-    pub(crate) manner: Manner,
+pub(super) struct Actor {
+    role: Role,
+    pub(super) manner: Manner,
+    /// Its instructions, with the actions described in the model's reply format.
+    pub(super) system: String,
 }
 
 /// How a reply in text is asked for.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Manner {
+pub(super) enum Manner {
     Briefly,
     StepByStep,
     /// Several actions at once.
@@ -38,52 +42,49 @@ pub(super) struct Choice {
 }
 
 impl Actor {
-    /// Its instructions, with the actions described in the model's reply format.
-    pub(super) fn system_prompt(&self, model: &Caller<'_>, set: ActionSet) -> String {
-        let [in_text, in_json] = match set {
+    pub(super) fn new(role: Role, manner: Manner, brief: &Brief<'_>, model: &Caller<'_>) -> Result<Self, Fault> {
+        let [in_text, in_json] = match brief.actions {
             ActionSet::Webarena => [prompts::ACTIONS_TEXT, prompts::ACTIONS_JSON],
             ActionSet::Full => prompts::of_full_actions(),
         };
-        let listing =
-            |template| fill(model.text(template), &[("list", model.text(prompts::action_list(set)))]) + "\n\n";
-        let actions = match (model.format(self.role), self.manner) {
+        let list = [("list", model.text(prompts::action_list(brief.actions)))];
+        let actions = match (model.format(role), manner) {
             (Format::Json, _) => model.text(in_json).to_owned(),
             (Format::Tools, _) => model.text(prompts::ACTIONS_TOOLS).to_owned(),
             (Format::Text, Manner::Briefly) => model.text(in_text).to_owned(),
-            (Format::Text, Manner::StepByStep) => listing(prompts::ACT_STEP_BY_STEP),
-            (Format::Text, Manner::InSequence) => listing(prompts::ACT_IN_SEQUENCE),
+            (Format::Text, Manner::StepByStep) => model.fill(prompts::ACT_STEP_BY_STEP, &list)? + "\n\n",
+            (Format::Text, Manner::InSequence) => model.fill(prompts::ACT_IN_SEQUENCE, &list)? + "\n\n",
         };
-        // Instructions of a user's own get the same actions, also where they leave no place for them.
-        let slot = if self.instructions.contains("{{actions}}") { "" } else { "\n{{actions}}" };
-        let actions = actions.strip_suffix('\n').unwrap_or(&actions);
-        fill(&format!("{}{slot}", self.instructions.trim_end()), &[("actions", actions)])
+        let system = brief.instructions(role.into(), Some(actions.strip_suffix('\n').unwrap_or(&actions)))?;
+        Ok(Self { role, manner, system })
     }
 
-    /// The model's choice, or what was wrong with its reply.
     pub(super) async fn choose(&self, model: &mut Caller<'_>, user: String, page: &Observation) -> Asked<Choice> {
         let (format, set, is_sequence) =
             (model.format(self.role), page.notation.set, self.manner == Manner::InSequence);
-        let prompt = Prompt { system: self.system_prompt(model, set), user, ..offer(format, page, is_sequence) };
+        let prompt = Prompt { system: self.system.clone(), user, ..offer(format, page, is_sequence) };
         let reply = model.ask(self.role, prompt).await?;
         let most = if is_sequence { MAX_SEQUENCE } else { 1 };
         let actions: Result<Vec<Action>, String> = match format {
             Format::Text if is_sequence => sequence::read(&reply.text, page.notation),
             Format::Text => page.notation.read_reply(&reply.text).map(|action| vec![action]),
-            Format::Json => return Ok(from_json(&reply, set).and_then(|actions| Choice::of(actions, most, reply))),
+            Format::Json => return Choice::of(from_json(&reply, set).map_err(Setback::Unreadable)?, most, &reply),
             Format::Tools => reply.calls.iter().take(most).map(|call| set.call(&call.name, &call.arguments)).collect(),
         };
-        Ok(actions
-            .map_err(|problem| schema::explained(problem, &reply))
-            .and_then(|actions| Choice::of(actions, most, reply)))
+        Choice::of(actions.map_err(|problem| Setback::Unreadable(schema::explained(problem, &reply)))?, most, &reply)
     }
 }
 
 impl Choice {
-    fn of(actions: Vec<Action>, most: usize, reply: Reply) -> Result<Self, String> {
+    fn of(actions: Vec<Action>, most: usize, reply: &Reply) -> Asked<Self> {
         let mut actions = actions.into_iter().take(most);
-        let first = actions.next().ok_or_else(|| schema::explained("The reply takes no action.".to_owned(), &reply))?;
+        let first = actions.next().ok_or_else(|| no_action(reply))?;
         Ok(Self { first, rest: actions.collect(), said: without_thinking(&reply.text).trim().to_owned() })
     }
+}
+
+pub(super) fn no_action(reply: &Reply) -> Setback {
+    Setback::Unreadable(schema::explained("The reply takes no action.".to_owned(), reply))
 }
 
 /// The schema or the tools through which a model acts on a page.

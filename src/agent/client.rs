@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use coact_base::error::Fault;
+use coact_env::{Ending, StopReason};
 use coact_model::{Caller, Usage};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
+use super::contract::{Agent, Asked, Decision, Setback, Situation};
+use super::event::{Event, Trouble};
 use super::external::message;
-use super::{Agent, Decision, Ending, Situation, StopReason};
 use crate::protocol::Observation;
 
 pub(crate) struct Client {
@@ -19,7 +20,7 @@ pub(crate) struct Client {
     moves: UnboundedReceiver<Move>,
     timeout: Duration,
     usage: Usage,
-    events: Vec<Value>,
+    events: Vec<Event>,
 }
 
 /// The server's end of a [`Client`]. Its pages end with the episode.
@@ -55,8 +56,6 @@ impl Move {
 }
 
 impl Client {
-    pub(crate) const LEFT: &str = "the client left in the middle of the episode";
-
     /// It may take `timeout` over each move.
     pub(crate) fn new(timeout: Duration) -> (Self, Line) {
         let ((pages, shown), (made, moves)) = (unbounded_channel(), unbounded_channel());
@@ -69,26 +68,28 @@ impl Client {
 
 #[async_trait]
 impl Agent for Client {
-    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
+    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Asked<Decision> {
         _ = self.pages.send(Shown::ToActOn(message(situation)));
         let Ok(heard) = tokio::time::timeout(self.timeout, self.moves.recv()).await else {
-            let (reason, problem) = (StopReason::AgentTimedOut, format!("no step in {} s", self.timeout.as_secs()));
-            self.events.push(json!({ "event": reason, "problem": problem }));
-            return Ok(Decision::End(Ending::without_answer(reason)));
+            let problem = format!("no step in {} s", self.timeout.as_secs());
+            self.events.push(Event::AgentTimedOut(Trouble { problem, ..Trouble::default() }));
+            return Ok(Decision::End(Ending::without_answer(StopReason::AgentTimedOut)));
         };
         // The network may be at fault, so this is no failure of the agent's.
-        let Move { action, thought, prompt_tokens, completion_tokens, .. } =
-            heard.ok_or_else(|| Fault::Model(Self::LEFT.to_owned()))?;
+        let Move { action, thought, prompt_tokens, completion_tokens, .. } = heard.ok_or(Fault::ClientLeft)?;
         self.usage = [self.usage, Usage { prompt_tokens, completion_tokens, cached_tokens: 0 }].into_iter().sum();
-        self.events.extend(thought.map(|thought| json!({ "event": "thought", "text": thought })));
-        Ok(situation.page.notation.read(&action).map_or_else(Decision::Unreadable, Decision::from))
+        self.events.extend(thought.map(|text| Event::Thought { text }));
+        situation.page.notation.read(&action).map(Decision::from).map_err(Setback::Unreadable)
     }
 
-    fn see_end(&mut self, situation: &Situation<'_>) {
-        _ = self.pages.send(Shown::Last(message(situation)));
+    async fn leave(&mut self, end: Option<&Situation<'_>>, _: &mut Caller<'_>) -> Result<(), Fault> {
+        if let Some(end) = end {
+            _ = self.pages.send(Shown::Last(message(end)));
+        }
+        Ok(())
     }
 
-    fn take_events(&mut self) -> Vec<Value> {
+    fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }
 

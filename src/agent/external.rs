@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use coact_base::error::{Error, Fault};
+use coact_base::error::Error;
 use coact_base::process::Group;
+use coact_env::{Ending, StopReason};
 use coact_model::{Caller, Usage};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,8 +16,9 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::task::JoinHandle;
 
+use super::contract::{Agent, Asked, Decision, Setback, Situation};
+use super::event::{Event, Trouble};
 use super::program::{Start, Tail};
-use super::{Agent, Decision, Ending, Situation, StopReason};
 use crate::protocol::{self, Element, Observation, Reply};
 
 /// For a reply and what is skipped before it.
@@ -25,7 +27,7 @@ const MAX_REPLY_BYTES: u64 = 1 << 20;
 const LAST_WORDS: Duration = Duration::from_millis(500);
 const FORM: &str = r#"Reply with one line, as {"action": "click [3]"}"#;
 
-pub(crate) struct External {
+pub(super) struct External {
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     /// Its standard error.
@@ -33,12 +35,12 @@ pub(crate) struct External {
     logging: JoinHandle<()>,
     timeout: Duration,
     usage: Usage,
-    events: Vec<Value>,
+    events: Vec<Event>,
     _group: Group,
 }
 
 impl External {
-    pub(crate) fn start(start: &Start) -> io::Result<Self> {
+    pub(super) fn start(start: &Start) -> io::Result<Self> {
         let (group, log, timeout) = (Group::start()?, Tail::default(), start.timeout);
         let mut command = start.command(&group);
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
@@ -81,7 +83,7 @@ impl External {
     fn decide(&mut self, reply: Reply, situation: &Situation<'_>) -> Result<Decision, String> {
         let Reply { prompt_tokens, completion_tokens, .. } = reply;
         self.usage = [self.usage, Usage { prompt_tokens, completion_tokens, cached_tokens: 0 }].into_iter().sum();
-        self.events.extend(reply.thought.map(|thought| json!({ "event": "thought", "text": thought })));
+        self.events.extend(reply.thought.map(|text| Event::Thought { text }));
         match reply.action {
             Some(action) => situation.page.notation.read(&action).map(Decision::from),
             None if reply.screenshot && situation.screenshot.is_none() => Ok(Decision::Look),
@@ -89,10 +91,9 @@ impl External {
         }
     }
 
-    async fn give_up(&mut self, reason: StopReason, problem: String) -> Decision {
+    async fn trouble(&mut self, problem: String) -> Trouble {
         _ = tokio::time::timeout(LAST_WORDS, &mut self.logging).await;
-        self.events.push(json!({ "event": reason, "problem": problem, "stderr": self.log.text() }));
-        Decision::End(Ending::without_answer(reason))
+        Trouble { problem, stderr: Some(self.log.text()), output: None }
     }
 }
 
@@ -121,30 +122,35 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
 
 #[async_trait]
 impl Agent for External {
-    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
+    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Asked<Decision> {
         let skipped = Tail::default();
         let heard = tokio::time::timeout(self.timeout, self.exchange(&message(situation), &skipped)).await;
         let skipped = Some(skipped.text()).filter(|text| !text.is_empty());
         let aside = if skipped.is_some() { "; what it wrote was no JSON object on a line of its own" } else { "" };
-        self.events.extend(skipped.map(|text| json!({ "event": "skipped_output", "text": text })));
-        Ok(match heard {
-            Ok(Ok(object)) => match Reply::deserialize(object) {
-                Ok(Reply { protocol, .. }) if protocol > protocol::VERSION => {
-                    let cause = format!("the agent needs protocol version {protocol}, which is newer than this coact");
+        self.events.extend(skipped.map(|text| Event::SkippedOutput { text }));
+        let (reason, event) = match heard {
+            Ok(Ok(object)) => {
+                let reply = Reply::deserialize(object).map_err(|e| Setback::Unreadable(format!("{FORM}: {e}.")))?;
+                if reply.protocol > protocol::VERSION {
+                    let cause =
+                        format!("the agent needs protocol version {}, which is newer than this coact", reply.protocol);
                     return Err(Error::new(cause, "upgrade coact").into());
                 }
-                Ok(reply) => self.decide(reply, situation).unwrap_or_else(Decision::Unreadable),
-                Err(e) => Decision::Unreadable(format!("{FORM}: {e}.")),
-            },
-            Ok(Err(problem)) => self.give_up(StopReason::AgentCrashed, format!("{problem}{aside}")).await,
-            Err(_) => {
-                self.give_up(StopReason::AgentTimedOut, format!("no reply in {} s{aside}", self.timeout.as_secs()))
-                    .await
+                return self.decide(reply, situation).map_err(Setback::Unreadable);
             }
-        })
+            Ok(Err(problem)) => {
+                (StopReason::AgentCrashed, Event::AgentCrashed(self.trouble(format!("{problem}{aside}")).await))
+            }
+            Err(_) => {
+                let problem = format!("no reply in {} s{aside}", self.timeout.as_secs());
+                (StopReason::AgentTimedOut, Event::AgentTimedOut(self.trouble(problem).await))
+            }
+        };
+        self.events.push(event);
+        Ok(Decision::End(Ending::without_answer(reason)))
     }
 
-    fn take_events(&mut self) -> Vec<Value> {
+    fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }
 

@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use async_trait::async_trait;
 use coact_base::error::Fault;
 use coact_browser::Action;
-use coact_model::{Caller, fill};
+use coact_model::{Caller, Role};
 use regex::Regex;
 
-use super::acting::Actor;
-use super::{Agent, Decision, Situation, prompts};
+use super::acting::{Actor, Manner};
+use super::brief::Brief;
+use super::contract::{Agent, Asked, Decision, Situation};
+use super::prompts;
 
-pub(crate) struct Generalist {
+pub(super) struct Generalist {
     actor: Actor,
     notes: String,
     history: String,
@@ -22,19 +24,20 @@ pub(crate) struct Generalist {
 }
 
 impl Generalist {
-    pub(crate) fn new(actor: Actor) -> Self {
-        Self { actor, notes: String::new(), history: String::new(), proposed: None, has_checked: false }
+    pub(super) fn new(brief: &Brief<'_>, model: &Caller<'_>) -> Result<Self, Fault> {
+        let actor = Actor::new(Role::React, Manner::Briefly, brief, model)?;
+        Ok(Self { actor, notes: String::new(), history: String::new(), proposed: None, has_checked: false })
     }
 }
 
 #[async_trait]
 impl Agent for Generalist {
-    async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Result<Decision, Fault> {
-        let ask = |stop: Action| fill(model.text(prompts::ASK_CHECK), &[("stop", &stop.to_string())]);
-        let question = self.proposed.take().map(ask).unwrap_or_default();
+    async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Asked<Decision> {
+        let ask = |stop: Action| model.fill(prompts::ASK_CHECK, &[("stop", &stop.to_string())]);
+        let question = self.proposed.take().map(ask).transpose()?.unwrap_or_default();
         let slots = [("notes", &*self.notes), ("history", &self.history), ("question", &question)];
-        let turn = prompts::turn(prompts::GENERALIST_TURN, situation, &slots, model);
-        let choice = self.actor.choose(model, turn, situation.page).await?;
+        let turn = prompts::turn(prompts::GENERALIST_TURN, situation, &slots, model)?;
+        let choice = self.actor.choose(model, turn, situation.page).await;
         choice.iter().for_each(|choice| take_notes(&choice.said, &mut self.notes));
         match choice.map(|choice| choice.first) {
             Ok(stop @ Action::Stop { .. }) if !self.has_checked => {
@@ -44,7 +47,7 @@ impl Agent for Generalist {
             }
             action => {
                 self.history.extend(situation.previous.map(|previous| format!("EARLIER ACTION: {previous}\n")));
-                Ok(action.map_or_else(Decision::Unreadable, Decision::from))
+                action.map(Decision::from)
             }
         }
     }

@@ -21,8 +21,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
+use super::contract::{Agent, Asked, Decision, Setback, Situation};
+use super::event::Event;
 use super::program::{Running, Start};
-use super::{Agent, Decision, Situation, prompts};
+use super::prompts;
 
 const OBSERVE: &str = "observe";
 const ABOUT_OBSERVE: &str = "Show the objective and the page. It costs no step, and every action shows the page too.";
@@ -30,12 +32,12 @@ const ENDED: &str = "The episode has ended.";
 /// For a program to take in that it has ended, and to end by itself.
 const FAREWELL: Duration = Duration::from_secs(2);
 
-pub(crate) struct Mcp {
+pub(super) struct Mcp {
     program: Running,
     calls: mpsc::UnboundedReceiver<Call>,
     /// The call whose action is being taken.
     waiting: Option<oneshot::Sender<CallToolResult>>,
-    events: Vec<Value>,
+    events: Vec<Event>,
     _server: Server,
 }
 
@@ -48,8 +50,7 @@ struct Tools {
 }
 
 impl Mcp {
-    /// The inner error is the program's, and the outer one the server's.
-    pub(crate) async fn start(start: Start, objective: &str, set: ActionSet) -> Result<std::io::Result<Self>> {
+    pub(super) async fn start(start: Start, objective: &str, set: ActionSet) -> Result<Self> {
         let (sender, calls) = mpsc::unbounded_channel();
         let tools = Tools { set, calls: sender };
         let settings = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
@@ -58,24 +59,27 @@ impl Mcp {
         // No web page and no other user of the machine can know it.
         let path = format!("/{}/mcp", uuid::Uuid::new_v4().simple());
         let server = Server::start("the MCP server", Router::new().route_service(&path, service), 0).await?;
-        let program = Running::start(&start.with("COACT_MCP_URL", &(server.url() + &path)), objective);
-        Ok(program.map(|program| Self { program, calls, waiting: None, events: Vec::new(), _server: server }))
+        let program = Running::start(&start.with("COACT_MCP_URL", &(server.url() + &path)), objective)?;
+        Ok(Self { program, calls, waiting: None, events: Vec::new(), _server: server })
     }
 }
 
 /// What the built-in agents are shown at a turn.
-fn shown(situation: &Situation<'_>, model: &Caller<'_>) -> Vec<ContentBlock> {
+fn shown(situation: &Situation<'_>, model: &Caller<'_>) -> Result<Vec<ContentBlock>, Fault> {
     let picture =
         situation.page.picture.iter().map(|png| ContentBlock::image(BASE64_STANDARD.encode(&**png), "image/png"));
-    [ContentBlock::text(prompts::turn(prompts::REACT_TURN, situation, &[], model))].into_iter().chain(picture).collect()
+    Ok([ContentBlock::text(prompts::turn(prompts::REACT_TURN, situation, &[], model)?)]
+        .into_iter()
+        .chain(picture)
+        .collect())
 }
 
 #[async_trait]
 impl Agent for Mcp {
-    async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Result<Decision, Fault> {
+    async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Asked<Decision> {
         if let Some(caller) = self.waiting.take() {
             let result = if situation.previous_failed { CallToolResult::error } else { CallToolResult::success };
-            _ = caller.send(result(shown(situation, model)));
+            _ = caller.send(result(shown(situation, model)?));
         }
         loop {
             let (call, caller) = tokio::select! {
@@ -87,23 +91,24 @@ impl Agent for Mcp {
                 Some(call) = self.calls.recv() => call,
             };
             if call.name == OBSERVE {
-                _ = caller.send(CallToolResult::success(shown(situation, model)));
+                _ = caller.send(CallToolResult::success(shown(situation, model)?));
                 continue;
             }
             self.waiting = Some(caller);
             let action = situation.page.notation.set.call(&call.name, &json!(call.arguments));
-            return Ok(action.map_or_else(Decision::Unreadable, Decision::from));
+            return action.map(Decision::from).map_err(Setback::Unreadable);
         }
     }
 
-    async fn take_leave(&mut self) {
+    async fn leave(&mut self, _: Option<&Situation<'_>>, _: &mut Caller<'_>) -> Result<(), Fault> {
         self.waiting = None;
         self.calls.close();
         while self.calls.try_recv().is_ok() {}
         _ = tokio::time::timeout(FAREWELL, self.program.ended()).await;
+        Ok(())
     }
 
-    fn take_events(&mut self) -> Vec<Value> {
+    fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }
 }

@@ -3,19 +3,21 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use async_trait::async_trait;
-use coact_base::error::Fault;
 use coact_browser::{Action, Direction, Element, Observation};
+use coact_env::site::ListedSite;
+use coact_env::{Ending, StopReason};
 use coact_model::Caller;
 use coact_task::{Addresses, Step, Target, expand};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Agent, Decision, Ending, Situation, StopReason};
+use super::contract::{Agent, Asked, Decision, Situation};
+use super::event::Event;
 
 const PAUSE_SECONDS: f64 = 0.25;
 const MAX_NEAREST: usize = 5;
 const MAX_NAME_CHARS: usize = 80;
 
-pub(crate) struct Oracle {
+pub(super) struct Oracle {
     steps: VecDeque<Step>,
     /// How many it has played.
     played: usize,
@@ -23,7 +25,7 @@ pub(crate) struct Oracle {
     seen: BTreeSet<(String, String)>,
     aliases: Addresses,
     search: Option<Search>,
-    events: Vec<Value>,
+    events: Vec<Event>,
 }
 
 /// Scrolling for an element that is not in view: down to the end, then up.
@@ -35,12 +37,12 @@ struct Search {
 }
 
 impl Oracle {
-    pub(crate) fn new(solution: &[Step], aliases: Addresses) -> Self {
+    pub(super) fn new(solution: &[Step], sites: &[ListedSite]) -> Self {
         Self {
             steps: solution.iter().cloned().collect(),
             played: 0,
             seen: BTreeSet::new(),
-            aliases,
+            aliases: sites.iter().map(|site| (site.name.clone(), site.address.clone())).collect(),
             search: None,
             events: Vec::new(),
         }
@@ -151,18 +153,18 @@ fn shows(element: &Element, text: &str) -> bool {
 
 #[async_trait]
 impl Agent for Oracle {
-    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Result<Decision, Fault> {
+    async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Asked<Decision> {
         let next = match situation.previous.filter(|_| situation.previous_failed) {
             Some(complaint) => Err(format!("step {}: {complaint}", self.played)),
             None => self.next(situation.page),
         };
         Ok(next.map(Decision::from).unwrap_or_else(|problem| {
-            self.events.push(json!({ "event": "stuck", "problem": problem }));
+            self.events.push(Event::Stuck { problem });
             Decision::End(Ending::without_answer(StopReason::SolutionStuck))
         }))
     }
 
-    fn take_events(&mut self) -> Vec<Value> {
+    fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }
 }

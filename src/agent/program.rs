@@ -2,32 +2,75 @@
 
 use std::collections::VecDeque;
 use std::io;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use coact_base::error::{Error, Result};
 use coact_base::process::{Group, Program};
 use coact_base::sync::locked;
+use coact_base::words::any_case;
 use coact_env::{Ending, StopReason};
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
+use super::event::{Event, Trouble};
+
+const REPLY_SECONDS: u32 = 300;
+const EPISODE_SECONDS: u32 = 900;
 const MAX_OUTPUT_BYTES: usize = 8000;
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ProgramSpec {
+    /// How it acts: by the line `protocol` (the default), on the `browser` itself, or through `mcp`.
+    #[serde(deserialize_with = "any_case")]
+    pub(crate) drives: Drives,
+    /// The time that it has for a reply (300), or for the episode if it drives the browser or uses MCP (900).
+    timeout_seconds: Option<NonZeroU32>,
+    /// Whether its model calls go through `coact`, which counts and records them. By default they do, except on the
+    /// line protocol.
+    proxy: Option<bool>,
+    /// Whether it gets your home folder and not an empty one. By default it does only on the line protocol.
+    keep_home: Option<bool>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Drives {
+    #[default]
+    Protocol,
+    Browser,
+    Mcp,
+}
+
+impl ProgramSpec {
+    pub(crate) fn has_proxy(&self) -> bool {
+        self.proxy.unwrap_or(self.drives != Drives::Protocol)
+    }
+
+    pub(crate) fn start(&self, program: &Program, variables: Vec<(String, Option<String>)>) -> Start {
+        let has_protocol = self.drives == Drives::Protocol;
+        let usual = if has_protocol { REPLY_SECONDS } else { EPISODE_SECONDS };
+        let timeout = Duration::from_secs(self.timeout_seconds.map_or(usual, NonZeroU32::get).into());
+        Start { program: program.clone(), timeout, variables, keeps_home: self.keep_home.unwrap_or(has_protocol) }
+    }
+}
+
 /// How an outside agent is started.
-#[derive(Clone)]
 pub(crate) struct Start {
-    pub(crate) program: Program,
+    program: Program,
     /// For each reply of the line protocol, and otherwise for the episode.
-    pub(crate) timeout: Duration,
+    pub(super) timeout: Duration,
     /// Set in its environment, or with no value removed.
-    pub(crate) variables: Vec<(String, Option<String>)>,
-    pub(crate) keeps_home: bool,
+    variables: Vec<(String, Option<String>)>,
+    keeps_home: bool,
 }
 
 /// It is killed, with its children, when this is dropped.
@@ -48,6 +91,13 @@ impl Start {
     pub(crate) fn with(mut self, name: &str, value: &str) -> Self {
         self.variables.push((name.to_owned(), Some(value.to_owned())));
         self
+    }
+
+    pub(super) fn failed(&self, cause: &io::Error) -> Error {
+        Error::new(
+            format!("cannot start the agent {}: {cause}", self.program.path.display()),
+            "check that its command runs",
+        )
     }
 
     pub(super) fn command(&self, group: &Group) -> Command {
@@ -75,7 +125,11 @@ impl Start {
 }
 
 impl Running {
-    pub(crate) fn start(start: &Start, objective: &str) -> io::Result<Self> {
+    pub(crate) fn start(start: &Start, objective: &str) -> Result<Self> {
+        Self::spawn(start, objective).map_err(|e| start.failed(&e))
+    }
+
+    fn spawn(start: &Start, objective: &str) -> io::Result<Self> {
         let (group, output) = (Group::start()?, Tail::default());
         let (mut command, answer_file) = (start.command(&group), group.folder().join("answer.txt"));
         command.env("COACT_OBJECTIVE", objective.replace('\0', "")).env("COACT_ANSWER_FILE", &answer_file);
@@ -93,22 +147,27 @@ impl Running {
     }
 
     /// Waits until it ends or its time is up. Gives the ending, and an event for the trace.
-    pub(crate) async fn ended(&mut self) -> (Ending, Value) {
-        let (reason, problem) = match tokio::time::timeout_at(self.deadline, self.child.wait()).await {
+    pub(crate) async fn ended(&mut self) -> (Ending, Event) {
+        let waited = tokio::time::timeout_at(self.deadline, self.child.wait()).await;
+        let trouble = |problem| Trouble { problem, stderr: None, output: Some(self.output.text()) };
+        let problem = match waited {
             Ok(Ok(status)) if status.success() => match self.answer() {
                 Ok(answer) => {
                     return (
                         Ending { reason: StopReason::Answered, answer },
-                        json!({ "event": "exit", "output": self.output.text() }),
+                        Event::Exit { output: self.output.text() },
                     );
                 }
-                Err(e) => (StopReason::AgentCrashed, format!("its answer file cannot be read: {e}")),
+                Err(e) => format!("its answer file cannot be read: {e}"),
             },
-            Ok(Ok(status)) => (StopReason::AgentCrashed, format!("it ended with {status}")),
-            Ok(Err(e)) => (StopReason::AgentCrashed, e.to_string()),
-            Err(_) => (StopReason::AgentTimedOut, format!("it did not end within {} s", self.seconds)),
+            Ok(Ok(status)) => format!("it ended with {status}"),
+            Ok(Err(e)) => e.to_string(),
+            Err(_) => {
+                let trouble = trouble(format!("it did not end within {} s", self.seconds));
+                return (Ending::without_answer(StopReason::AgentTimedOut), Event::AgentTimedOut(trouble));
+            }
         };
-        (Ending::without_answer(reason), json!({ "event": reason, "problem": problem, "output": self.output.text() }))
+        (Ending::without_answer(StopReason::AgentCrashed), Event::AgentCrashed(trouble(problem)))
     }
 
     fn answer(&self) -> io::Result<String> {

@@ -58,7 +58,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::agent::executor::Phase;
+    use crate::agent::phase::Phase;
 
     #[derive(serde::Deserialize)]
     struct Sample {

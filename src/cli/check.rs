@@ -9,9 +9,11 @@ use coact_env::benchmark::selected_tasks;
 use coact_task::Task;
 
 use super::flags::RunFlags;
-use super::{Exit, interruption, notice, output, prepare, printable, scratch_folder, warn_of};
+use super::{Exit, interruption, notice, output, printable, scratch_folder, warn_of};
+use crate::agent::Event;
+use crate::config::Mode;
 use crate::report::Report;
-use crate::runner::{Run, RunPlan};
+use crate::runner::{Run, RunPlan, Stop};
 use crate::store::{EpisodeId, Folder, Record, Status};
 
 #[derive(clap::Args)]
@@ -40,23 +42,22 @@ enum Grade {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let mut config = arguments.flags.config(None)?;
+    let mut config = arguments.flags.config(&Mode::Check)?;
     // `noop` goes second, so that it also passes where a reset leaves a change behind.
     config.run.agents = ["oracle", "noop"].map(String::from).into();
     config.run.trials = std::num::NonZeroU32::MIN;
     config.run.tiers = Default::default();
-    config.run.is_check = true;
     config.run.screenshots = arguments.out.is_some();
     let scratch = scratch_folder()?;
     let out = arguments.out.as_deref().unwrap_or(scratch.path());
     Folder::at(out).refuse_run("remove it, or choose another --out")?;
     let tasks = selected_tasks(&config.tasks, &notice).await?;
-    let plan = RunPlan::new(config, tasks)?;
+    let plan = RunPlan::new(config, Mode::Check, tasks)?;
     warn_of(&plan);
 
     let interrupted = interruption()?;
     let playing = async {
-        let run = Arc::new(prepare(plan, out).await?);
+        let run = Arc::new(Run::prepare(plan, out, None, notice).await?);
         let stopped_by = run.play(None, drop).await;
         Result::<_>::Ok((run, stopped_by))
     };
@@ -64,7 +65,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         played = playing => played?,
         () = interrupted => return Ok(Exit::Interrupted),
     };
-    stopped_by.iter().for_each(|reason| notice(format!("error: the check stopped early: {reason}")));
+    if let Err(Stop::Fault(reason)) = stopped_by {
+        notice(format!("error: the check stopped early: {reason}"));
+    }
 
     let mut grades = Vec::new();
     for task in &run.plan.tasks {
@@ -129,10 +132,9 @@ fn examine(run: &Run, task: &Task) -> Vec<(Grade, String)> {
 
 fn why_oracle_failed(run: &Run, oracle: &Record, reason: &str) -> String {
     let last = run.folder.trace(&oracle.id).ok().and_then(|mut trace| trace.turns.pop()).unwrap_or_default();
-    let stuck = last.events.iter().find(|event| event["event"] == "stuck").and_then(|event| event["problem"].as_str());
-    match (stuck, oracle.stop_reason) {
-        (Some(problem), _) => format!("oracle is stuck on {} at {problem}", last.url),
-        (None, StopReason::Answered | StopReason::PageEnded) => format!("oracle played its solution, but {reason}"),
-        (None, limit) => format!("oracle was stopped ({limit}) on {}, and {reason}", last.url),
+    match (last.events.last(), oracle.stop_reason) {
+        (Some(Event::Stuck { problem }), _) => format!("oracle is stuck on {} at {problem}", last.url),
+        (_, StopReason::Answered | StopReason::PageEnded) => format!("oracle played its solution, but {reason}"),
+        (_, limit) => format!("oracle was stopped ({limit}) on {}, and {reason}", last.url),
     }
 }

@@ -4,9 +4,8 @@ use coact_base::error::Result;
 use coact_env::score::Rules;
 
 use super::{Exit, output};
-use crate::config::TierRule;
 use crate::report::{Comparison, Entrant, Gate, Report, Thresholds};
-use crate::store::Folder;
+use crate::store::{Folder, TierRule};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

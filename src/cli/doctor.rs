@@ -15,7 +15,7 @@ use coact_task::Task;
 
 use super::flags::RunFlags;
 use super::{Exit, notice, output};
-use crate::config::{Config, Variant};
+use crate::config::{Config, Mode, Player};
 use crate::runner::{Models, RunPlan, settle};
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ struct Examination {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let mut config = arguments.flags.config(None)?;
+    let mut config = arguments.flags.config(&Mode::Play)?;
     let mut exam = Examination::default();
     let browser = exam.note("browser", Browser::launch(&config.browser).await.map(Arc::new), |browser| {
         format!("Chromium {}", browser.version)
@@ -43,7 +43,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let tasks = tasks.unwrap_or_default();
     config.read_site_variables(&tasks);
 
-    let agents = exam.note("agents", Variant::all(&config, &tasks), |_| config.run.agents.join(", "))?;
+    let agents = exam.note("agents", Player::all(&config, &Mode::Play, &tasks), |_| config.run.agents.join(", "))?;
     // What is wrong here is told with the plan.
     _ = settle(&mut config, agents.as_deref().unwrap_or_default(), &tasks);
     let needs_judge = tasks.iter().any(|task| Checks::of(task).is_ok_and(|checks| checks.need_judge()));
@@ -59,7 +59,8 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         }
     }
     if exam.failures == 0 {
-        let plan = exam.note("plan", RunPlan::new(config, tasks), |plan| counted(plan.episode_count(), "episode"))?;
+        let plan = exam
+            .note("plan", RunPlan::new(config, Mode::Play, tasks), |plan| counted(plan.episode_count(), "episode"))?;
         if let Some((plan, browser)) = plan.as_ref().zip(browser.as_ref()) {
             for (name, task) in plan.env.sites.unshared(&plan.tasks) {
                 let tried = plan.env.sites.try_out(task, &name, browser).await;
@@ -92,17 +93,12 @@ impl Examination {
         roles: impl Iterator<Item = (Role, &'a ModelConfig)>,
         config: &Config,
     ) -> Result<()> {
-        let (mut models, mut names) = (Models::new(config), BTreeSet::new());
+        let (mut models, mut names) = (Models::new(config, &Mode::Play), BTreeSet::new());
         let tried = async {
             for (role, model) in roles {
                 names.extend(models.add(role, model).await?.name.clone());
             }
-            let unanswered = |fault: Fault| {
-                Err(Error::new(
-                    fault.to_string().trim_start_matches("model: "),
-                    "check the service, the key and the quota",
-                ))
-            };
+            let unanswered = |fault: Fault| Err(Error::new(fault.cause(), "check the service, the key and the quota"));
             models.try_out().await?.map_or(Ok(()), unanswered)
         };
         let tried = tried.await;

@@ -22,7 +22,7 @@ pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
     ];
     let own_sites = Vec::from_iter(plan.env.sites.unshared(&plan.tasks).into_keys());
     lines.extend((!own_sites.is_empty()).then(|| format!("fresh for each episode: {}", own_sites.join(", "))));
-    let judging = plan.judge().map(|judge| ("judge", plan.judge_bound(&judge)));
+    let judging = plan.judge.as_ref().map(|judge| ("judge", plan.judge_bound(judge)));
     let mut total = Some(0.0);
     for (role, bound) in [("model", plan.agents_bound())].into_iter().chain(judging) {
         let [calls, read, written] =
@@ -34,7 +34,7 @@ pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
         Some(total) => format!("cost: at most ${total:.2}, if every episode spends every budget in full"),
         None => "cost: unknown; set input_price and output_price under [model] and any [judge]".to_owned(),
     });
-    if plan.models().chain(&plan.judge()).any(ModelConfig::leaves_room) {
+    if plan.models().chain(&plan.judge).any(ModelConfig::leaves_room) {
         lines.push(format!("reasoning: not counted above; a model that reasons gets {REASONING_TOKENS} tokens a reply, unless max_tokens is set"));
     }
     lines.extend(power(plan, margin));

@@ -13,12 +13,12 @@ use coact_env::site::ResetPolicy;
 use tokio::sync::oneshot;
 
 use super::flags::RunFlags;
-use super::{Exit, interruption, notice, output, prepare, scratch_folder, warn_of};
-use crate::config::{Config, TierRule};
+use super::{Exit, interruption, notice, output, scratch_folder, warn_of};
+use crate::config::{Config, Mode};
 use crate::report::Report;
-use crate::runner::{Desk, RunPlan, keep_on_resume};
+use crate::runner::{Desk, Run, RunPlan};
 use crate::serve::Server;
-use crate::store::Folder;
+use crate::store::{Folder, TierRule};
 
 #[derive(clap::Args)]
 #[command(
@@ -66,12 +66,15 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
             () = stdin_closed(), if until_stdin_closes => Exit::Done,
         }
     });
-    let mut config = flags.config(None)?;
+    let mode = Mode::Serve { timeout_seconds: timeout };
+    let mut config = flags.config(&mode)?;
     config.run.screenshots = out.is_some() && (screenshots || config.run.screenshots);
     // It holds what a run needs while it plays, such as the judge's replies.
     let scratch = scratch_folder()?;
-    let preparing =
-        async { prepare(plan(config, out.as_deref()).await?, out.as_deref().unwrap_or(scratch.path())).await };
+    let preparing = async {
+        Run::prepare(plan(config, mode, out.as_deref()).await?, out.as_deref().unwrap_or(scratch.path()), None, notice)
+            .await
+    };
     let run = tokio::select! {
         prepared = preparing => prepared?,
         exit = &mut ended => return Ok(exit),
@@ -97,13 +100,11 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     Ok(Exit::EpisodesInError)
 }
 
-async fn plan(mut config: Config, out: Option<&Path>) -> Result<RunPlan> {
-    config.run.is_served = true;
+async fn plan(mut config: Config, mode: Mode, out: Option<&Path>) -> Result<RunPlan> {
     // The other rule needs two of our own agents.
     config.run.tiers = TierRule::Fixed;
     if let Some(out) = out {
         Folder::at(out).refuse_import("resume", "choose another --out")?;
-        keep_on_resume(&mut config, out);
     } else {
         // A trainer plays a task many times, and must never be rewarded for what an earlier episode did.
         (config.run.reset, config.run.trials) = (ResetPolicy::Episode, NonZeroU32::MIN);
@@ -113,7 +114,7 @@ async fn plan(mut config: Config, out: Option<&Path>) -> Result<RunPlan> {
         let cause = format!("task {} is scored only after a run, so it gives no reward", task.task_id);
         return Err(Error::new(cause, "add --out DIR, and run its evaluator on that folder"));
     }
-    let plan = RunPlan::new(config, tasks)?;
+    let plan = RunPlan::new(config, mode, tasks)?;
     warn_of(&plan);
     Ok(plan)
 }

@@ -1,7 +1,7 @@
 //! The flags that several commands share. They override the environment and the config file.
 
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use coact_base::error::Result;
@@ -11,8 +11,8 @@ use coact_env::site::ResetPolicy;
 use coact_model::Format;
 use coact_task::{IdList, Shard};
 
-use crate::config::{Config, Replay, TierRule};
-use crate::runner::{fill_from_recording, make_replay, recorded_config};
+use crate::config::{Config, Layers, Mode, built_in_names};
+use crate::store::TierRule;
 
 #[derive(Args)]
 pub(super) struct TaskFlags {
@@ -49,10 +49,8 @@ pub(super) struct TaskFlags {
 pub(super) struct RunFlags {
     #[command(flatten)]
     tasks: TaskFlags,
-    /// From react, coact, coact-fs, react-paper, coact-paper, coact-fs-paper, react-history, coact-evidence,
-    /// coact-search, coact-memory, generalist, coact-generalist, computer, oracle, noop and the config's own
-    /// [default: react,coact,coact-fs]
     #[arg(long, value_delimiter = ',', value_name = "AGENT,...", help_heading = "Agents")]
+    #[arg(help = format!("From {} and the config's own [default: react,coact,coact-fs]", built_in_names()))]
     agents: Option<Vec<String>>,
     /// Episodes for each agent and task [default: 1]
     #[arg(long, value_name = "K", help_heading = "Agents")]
@@ -117,71 +115,55 @@ pub(super) struct BrowserFlags {
     allow: Vec<String>,
 }
 
-fn set<T>(setting: &mut T, flag: Option<impl Into<T>>) {
-    if let Some(value) = flag {
-        *setting = value.into();
-    }
-}
-
 impl TaskFlags {
     pub(super) fn config(self) -> Result<Config> {
-        self.config_or_recorded(None)
+        self.layers(&Mode::Play)?.config()
     }
 
-    /// With no config file, a replay starts from the settings of its recording.
-    fn config_or_recorded(self, recording: Option<&Path>) -> Result<Config> {
-        let mut config = match recording.filter(|_| self.config.is_none()) {
-            Some(run) => recorded_config(run, self.tasks.as_deref())?.under_environment(),
-            None => Config::load(self.config.as_deref())?,
-        };
-        if recording.is_some() && self.config.is_none() && self.tasks.is_some() {
-            config.tasks.sites.clear();
+    fn layers(self, mode: &Mode) -> Result<Layers> {
+        let mut layers = Layers::new(self.config.as_deref())?;
+        if let Some(recording) = mode.recording() {
+            layers = layers.under(recording, self.tasks.is_some())?;
         }
-        if let Some(run) = recording.filter(|_| self.config.is_some()) {
-            let by_flags = [&self.tasks, &self.tier_table, &self.solutions].iter().any(|path| path.is_some())
-                || (self.sites.is_some() || self.task_ids.is_some() || self.sample.is_some() || self.shard.is_some());
-            fill_from_recording(&mut config, run, by_flags)?;
-        }
-        let selection = &mut config.tasks;
-        set(&mut selection.source, self.tasks);
-        set(&mut selection.sites, self.sites);
-        set(&mut selection.ids, self.task_ids);
-        set(&mut selection.sample, self.sample);
-        set(&mut selection.seed, self.seed);
-        set(&mut selection.tier_table, self.tier_table);
-        set(&mut selection.solutions, self.solutions);
-        set(&mut selection.shard, self.shard);
-        Ok(config)
+        Ok(layers
+            .set("tasks.source", self.tasks)
+            .set("tasks.sites", self.sites)
+            .set("tasks.ids", self.task_ids)
+            .set("tasks.sample", self.sample)
+            .set("tasks.seed", self.seed)
+            .set("tasks.tier_table", self.tier_table)
+            .set("tasks.solutions", self.solutions)
+            .set("tasks.shard", self.shard))
     }
 }
 
 impl RunFlags {
-    pub(super) fn config(self, replay: Option<Replay>) -> Result<Config> {
-        let mut config = self.tasks.config_or_recorded(replay.as_ref().map(|replay| replay.run.as_path()))?;
-        set(&mut config.run.agents, self.agents);
-        set(&mut config.run.trials, self.trials);
-        set(&mut config.run.jobs, self.jobs);
-        set(&mut config.run.reset, self.reset);
-        set(&mut config.run.max_cost, self.max_cost);
-        set(&mut config.run.tiers, self.report.tiers);
-        set(&mut config.run.scoring, self.report.scoring);
-        set(&mut config.limits.max_steps, self.max_steps);
-        set(&mut config.limits.max_exchanges, self.max_exchanges);
-        set(&mut config.model.name, self.model);
-        set(&mut config.model.base_url, self.base_url);
-        set(&mut config.model.format, self.reply_format);
-        self.browser.apply(&mut config);
-        replay.into_iter().try_for_each(|replay| make_replay(&mut config, replay))?;
-        Ok(config)
+    pub(super) fn config(self, mode: &Mode) -> Result<Config> {
+        self.browser
+            .over(self.tasks.layers(mode)?)
+            .set("run.agents", self.agents)
+            .set("run.trials", self.trials)
+            .set("run.jobs", self.jobs)
+            .set("run.reset", self.reset)
+            .set("run.max_cost", self.max_cost)
+            .set("run.tiers", self.report.tiers)
+            .set("run.scoring", self.report.scoring)
+            .set("limits.max_steps", self.max_steps)
+            .set("limits.max_exchanges", self.max_exchanges)
+            .set("model.name", self.model)
+            .set("model.base_url", self.base_url)
+            .set("model.format", self.reply_format)
+            .config()
     }
 }
 
 impl BrowserFlags {
-    pub(super) fn apply(self, config: &mut Config) {
-        set(&mut config.browser.observation, self.observation);
-        set(&mut config.browser.actions, self.actions);
-        set(&mut config.browser.webdriver, self.webdriver);
-        config.browser.headed |= self.headed;
-        config.browser.allow.extend(self.allow);
+    pub(super) fn over(self, layers: Layers) -> Layers {
+        layers
+            .set("browser.observation", self.observation)
+            .set("browser.actions", self.actions)
+            .set("browser.webdriver", self.webdriver)
+            .set("browser.headed", self.headed.then_some(true))
+            .add("browser.allow", &self.allow)
     }
 }

@@ -21,9 +21,7 @@ mod tasks;
 
 use std::fmt::Display;
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use coact_base::error::{Error, Result};
@@ -32,7 +30,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::runner::{Run, RunPlan};
+use crate::runner::RunPlan;
 
 /// Runs web agents side by side in a real browser, and reports success by site and difficulty tier.
 #[derive(Parser)]
@@ -157,11 +155,6 @@ impl Command {
 
 fn warn_of(plan: &RunPlan) {
     plan.warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
-}
-
-async fn prepare(plan: RunPlan, out: &Path) -> Result<Run> {
-    let browser = Browser::launch(&plan.config.browser).await?;
-    Run::prepare(plan, out, Arc::new(browser), notice).await
 }
 
 /// For a run that keeps nothing.

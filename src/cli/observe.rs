@@ -14,7 +14,7 @@ use url::Url;
 
 use super::flags::BrowserFlags;
 use super::{Exit, notice, output};
-use crate::config::Config;
+use crate::config::Layers;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -34,8 +34,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let mut config = Config::load(arguments.config.as_deref())?;
-    arguments.browser.apply(&mut config);
+    let mut config = arguments.browser.over(Layers::new(arguments.config.as_deref())?).config()?;
     config.browser.full_tree |= arguments.full_tree;
     let parsed = Url::parse(&arguments.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let not_web = || Error::new(format!("{} is not a web address", arguments.url), "begin it with http:// or https://");

@@ -1,15 +1,21 @@
-//! Writes `docs/reference.md` from the flags, the config's types and the table of actions.
+//! Writes `docs/reference.md` from the flags, the config's schema and the table of actions.
 //! `INSTA_UPDATE=always scripts/test --lib reference` takes a change over.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::{Arg, Command, CommandFactory};
-use coact_browser::ActionSet;
-use regex::Regex;
+use coact_browser::{ActionSet, BrowserConfig};
+use coact_env::site::SiteConfig;
+use coact_model::ModelConfig;
+use coact_task::Selection;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::CommandLine;
-use crate::config::Config;
+use crate::agent::AgentSpec;
+use crate::config::{AgentConfig, RunConfig};
+use crate::experiment::Limits;
 
 const HEAD: &str = "# Reference
 
@@ -40,38 +46,6 @@ The `webarena` set is WebArena's own, and `full` adds the rest. A part with a qu
 | Action | Set | Meaning |
 |---|---|---|
 ";
-
-/// Each table's name, a remark, and the file and type that define it.
-const TABLES: [(&str, &str, &str, &str); 8] = [
-    ("tasks", "Which tasks are played.", "crates/task/src/select.rs", "Selection"),
-    ("run", "Who plays them, and how.", "src/config/file.rs", "RunConfig"),
-    ("limits", "When an episode is stopped. They are the same for every agent.", "src/config/limits.rs", "Limits"),
-    (
-        "model",
-        "The agents' [model](models.md). `[judge]` has the same keys, for the model that judges free-form answers; \
-         with no `base_url` it uses the agents' endpoint, and with no `name` their model.",
-        "crates/model/src/config.rs",
-        "ModelConfig",
-    ),
-    ("browser", "What agents [see and can do](browser.md).", "crates/browser/src/lib.rs", "BrowserConfig"),
-    ("agents.NAME", "[An agent of your own](own-agent.md).", "src/config/agent.rs", "AgentConfig"),
-    (
-        "sites.NAME",
-        "[A site that you run](sites.md). The practice suite, MiniWoB++ and WebArena-Infinity bring their own.",
-        "crates/env/src/site/config.rs",
-        "SiteConfig",
-    ),
-    (
-        "sites.NAME.login",
-        "The forms and demo accounts of [WebArena's sites](webarena.md#tasks-of-your-own) are built in, so set only what differs.",
-        "crates/env/src/site/login/mod.rs",
-        "LoginConfig",
-    ),
-];
-
-fn project_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
-}
 
 fn row(cells: &[&str]) -> String {
     format!("| {} |\n", Vec::from_iter(cells.iter().map(|cell| cell.replace('|', r"\|"))).join(" | "))
@@ -105,25 +79,56 @@ fn command_section(command: &Command, run: &Command) -> String {
     format!("### `coact {name}`\n\n{about}.\n\n| Argument | Meaning |\n|---|---|\n{rows}{also}")
 }
 
-/// The keys that a table accepts, as it lists them when it refuses another.
-fn accepted_keys(table: &str) -> Vec<String> {
-    let refusal = toml::from_str::<Config>(&format!("[{table}]\nunknown = 1")).unwrap_err();
-    refusal.message().split('`').skip(3).step_by(2).map(str::to_owned).collect()
+/// With every type written out where it is used.
+fn schema<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>().into()
 }
 
-fn table_section((table, remark, file, type_name): (&str, &str, &str, &str)) -> String {
-    let source = std::fs::read_to_string(project_file(file)).unwrap();
-    let fields = source.split_once(&format!("struct {type_name} {{")).unwrap().1.split_once("\n}").unwrap().0;
-    let defaults = json!(Config::default());
-    let key_row = |key: &String| {
-        let field = Regex::new(&format!(r"((?:\s+///.*)+)(?:\s+#\[.*)*\s+(?:pub\S* )?{key}:")).unwrap();
-        let comment = field.captures(fields).unwrap_or_else(|| panic!("`{key}` in {file} has no comment"));
-        let meaning = Vec::from_iter(comment[1].split_whitespace().filter(|word| *word != "///")).join(" ");
-        let usual = Some(&defaults[table][key]).filter(|usual| ![Value::Null, json!([]), json!({})].contains(usual));
-        row(&[&format!("`{key}`"), &usual.map(|usual| format!("`{usual}`")).unwrap_or_default(), &meaning])
+fn key_rows(table: &Value, prefix: &str) -> String {
+    let key_row = |(key, about): (&String, &Value)| {
+        let meaning = Vec::from_iter(about["description"].as_str()?.split_whitespace()).join(" ");
+        let usual = Some(&about["default"]).filter(|usual| ![Value::Null, json!([]), json!({})].contains(usual));
+        Some(row(&[
+            &format!("`{key}`"),
+            &usual.map(|usual| format!("`{usual}`")).unwrap_or_default(),
+            &format!("{prefix}{meaning}"),
+        ]))
     };
-    let rows = String::from_iter(accepted_keys(table).iter().map(key_row));
-    format!("### `[{table}]`\n\n{remark}\n\n| Key | Default | Meaning |\n|---|---|---|\n{rows}")
+    let keys = table["properties"].as_object().into_iter().flatten().filter(|(_, about)| about["const"].is_null());
+    keys.map(|key| key_row(key).unwrap_or_else(|| panic!("`{}` has no comment", key.0))).collect()
+}
+
+fn table_sections() -> [String; 8] {
+    let (site, kinds) = (schema::<SiteConfig>(), schema::<AgentSpec>());
+    let of_kind =
+        |kind: &Value| key_rows(kind, &format!("For `{}`. ", kind["properties"]["kind"]["const"].as_str().unwrap()));
+    let of_kinds = String::from_iter(kinds["oneOf"].as_array().unwrap().iter().map(of_kind));
+    let rows = |table: &Value| key_rows(table, "");
+    [
+        ("tasks", "Which tasks are played.", rows(&schema::<Selection>())),
+        ("run", "Who plays them, and how.", rows(&schema::<RunConfig>())),
+        ("limits", "When an episode is stopped. They are the same for every agent.", rows(&schema::<Limits>())),
+        (
+            "model",
+            "The agents' [model](models.md). `[judge]` has the same keys, for the model that judges free-form answers; \
+             with no `base_url` it uses the agents' endpoint, and with no `name` their model.",
+            rows(&schema::<ModelConfig>()),
+        ),
+        ("browser", "What agents [see and can do](browser.md).", rows(&schema::<BrowserConfig>())),
+        ("agents.NAME", "[An agent of your own](own-agent.md).", rows(&schema::<AgentConfig>()) + &of_kinds),
+        (
+            "sites.NAME",
+            "[A site that you run](sites.md). The practice suite, MiniWoB++ and WebArena-Infinity bring their own.",
+            rows(&site),
+        ),
+        (
+            "sites.NAME.login",
+            "The forms and demo accounts of [WebArena's sites](webarena.md#tasks-of-your-own) are built in, so set only what differs.",
+            rows(&site["properties"]["login"]),
+        ),
+    ]
+    .map(|(table, remark, rows)| format!("### `[{table}]`\n\n{remark}\n\n| Key | Default | Meaning |\n|---|---|---|\n{rows}"))
 }
 
 fn action_rows() -> String {
@@ -143,10 +148,10 @@ fn the_reference_is_that_of_the_code() {
     let mut parts = vec![HEAD.to_owned()];
     parts.extend(coact.get_subcommands().map(|command| command_section(command, run)));
     parts.push(ABOUT_CONFIG.to_owned());
-    parts.extend(TABLES.map(table_section));
+    parts.extend(table_sections());
     parts.push(ABOUT_ACTIONS.to_owned() + &action_rows());
 
-    let (page, path) = (parts.join("\n"), project_file("docs/reference.md"));
+    let (page, path) = (parts.join("\n"), Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference.md"));
     if std::env::var("INSTA_UPDATE").is_ok_and(|when| when == "always") {
         std::fs::write(&path, &page).unwrap();
     }

@@ -9,10 +9,11 @@ use coact_env::benchmark::selected_tasks;
 
 use super::flags::RunFlags;
 use super::status_bar::StatusBar;
-use super::{Exit, dry_run, interruption, notice, output, prepare, warn_of};
-use crate::config::Replay;
+use super::{Exit, dry_run, interruption, notice, output, warn_of};
+use crate::config::Mode;
+use crate::experiment::Replay;
 use crate::report::Report;
-use crate::runner::{Referee, RunPlan, keep_on_resume};
+use crate::runner::{Referee, Run, RunPlan, Stop};
 use crate::stats::Decided;
 use crate::store::Folder;
 
@@ -44,28 +45,25 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let actions_only = arguments.replay_actions.is_some();
-    let replay = arguments.replay.or(arguments.replay_actions).map(|run| Replay { run, actions_only });
-    replay
-        .iter()
-        .try_for_each(|replay| Folder::at(&replay.run).refuse_import("replay", "name a run that coact played"))?;
-    let mut config = arguments.flags.config(replay)?;
+    let replay = arguments.replay.map(Replay::RepliesOf).or(arguments.replay_actions.map(Replay::ActionsOf));
+    let mode = replay.map_or(Ok(Mode::Play), Mode::replay)?;
+    let mut config = arguments.flags.config(&mode)?;
     config.run.screenshots |= arguments.screenshots;
     let by_time = || jiff::Timestamp::now().strftime("runs/%Y-%m-%d-%H%M%S").to_string().into();
     let out = arguments.out.or(config.run.out.clone()).unwrap_or_else(by_time);
     Folder::at(&out).refuse_import("resume", "choose another --out")?;
-    keep_on_resume(&mut config, &out);
     let tasks = selected_tasks(&config.tasks, &notice).await?;
-    let mut plan = RunPlan::new(config, tasks)?;
+    let mut plan = RunPlan::new(config, mode, tasks)?;
     let mut referee = arguments.against.map(|base| Referee::new(&mut plan, &base, arguments.margin)).transpose()?;
     warn_of(&plan);
     if arguments.dry_run {
+        referee.as_ref().map(|referee| referee.admit(&plan.manifest())).transpose()?;
         return output(dry_run::describe(&plan, referee.map(|_| arguments.margin))).map(|()| Exit::Done);
     }
 
     let mut interrupted = std::pin::pin!(interruption()?);
     let run = tokio::select! {
-        prepared = prepare(plan, &out) => Arc::new(prepared?),
+        prepared = Run::prepare(plan, &out, referee.as_ref(), notice) => Arc::new(prepared?),
         () = &mut interrupted => return Ok(Exit::Interrupted),
     };
     notice(format!(
@@ -76,8 +74,8 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     ));
     let mut status_bar = StatusBar::of(&run);
     let ended = tokio::select! {
-        stopped_by = run.play(referee.as_mut(), |event| status_bar.show(&event)) => Some(stopped_by),
-        () = interrupted => None,
+        ended = run.play(referee.as_mut(), |event| status_bar.show(&event)) => ended,
+        () = interrupted => Err(Stop::Interrupted),
     };
     drop(status_bar);
 
@@ -87,7 +85,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         output(report.overview())?;
         report.write(&out).map(|()| report.errors())
     });
-    let agreement = run.agreement_with_recording().filter(|_| ended == Some(None));
+    let agreement = run.agreement_with_recording().filter(|_| ended.is_ok());
     agreement.iter().for_each(|agreement| notice(&agreement.summary));
     let resume = format!("to go on, run the same command with --out {}", out.display());
     let verdict = |exit| {
@@ -99,8 +97,8 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         (_, Ok(_)) if decided == Some(Some(Decided::Worse)) => verdict(Exit::GateFailed),
         (_, Ok(_)) if decided == Some(Some(Decided::WithinMargin)) => verdict(Exit::Done),
         (_, Ok(0)) if decided == Some(None) => verdict(Exit::EpisodesInError),
-        (None, _) => (Exit::Interrupted, format!("interrupted; {resume}")),
-        (Some(Some(reason)), _) => {
+        (Err(Stop::Interrupted), _) => (Exit::Interrupted, format!("interrupted; {resume}")),
+        (Err(Stop::Fault(reason)), _) => {
             (Exit::EpisodesInError, format!("error: the run stopped early: {reason}\nhint: mend that; {resume}"))
         }
         (_, Err(error)) => (Exit::EpisodesInError, format!("error: {error}")),

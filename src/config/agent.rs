@@ -1,183 +1,94 @@
-//! An `[agents.NAME]` table of a config file.
+//! An `[agents.NAME]` table of a config file, over the built-in one that it starts from.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::LazyLock;
 
 use coact_base::error::{Error, Result};
 use coact_base::process::CommandLine;
-use coact_base::words::any_case;
 use coact_model::Role;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::agent::Start;
+use crate::agent::AgentSpec;
 
-const BUILT_IN: [&str; 15] = [
-    "react",
-    "coact",
-    "coact-fs",
-    "oracle",
-    "noop",
-    "coact-evidence",
-    "coact-search",
-    "coact-memory",
-    "react-history",
-    "react-paper",
-    "coact-paper",
-    "coact-fs-paper",
-    "computer",
-    "generalist",
-    "coact-generalist",
-];
-/// Ends the name of an agent that follows its published prompts.
-pub(super) const AS_PUBLISHED: &str = "-paper";
+type Table = Map<String, Value>;
+
 /// A table must mean the paper's agents and the controls by these names.
-pub(super) const FIXED: &[&str] = BUILT_IN.split_at(5).0;
-const DEFAULT_REPLY_SECONDS: u32 = 300;
-const DEFAULT_EPISODE_SECONDS: u32 = 900;
+pub(super) const FIXED: [&str; 5] = ["react", "coact", "coact-fs", "oracle", "noop"];
 
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+static PRESETS: LazyLock<BTreeMap<String, Table>> = LazyLock::new(|| {
+    let file: Result<BTreeMap<String, _>, _> = toml::from_str(include_str!("../agent/presets.toml"));
+    file.ok().and_then(|mut file| file.remove("agents")).expect("the bundled agents are valid")
+});
+
+/// The keys that name files and models. The others are those of its [`AgentSpec`].
+#[derive(Default, Deserialize, schemars::JsonSchema)]
+#[serde(default)]
 pub(crate) struct AgentConfig {
     /// The built-in agent that it starts from; by default the one of its name.
-    pub(super) kind: Option<String>,
-    /// Or a program of your own: a shell command, or a list of the program and its arguments.
-    command: Option<CommandLine>,
-    /// The time that the program has for a reply (300), or for the episode if it drives the browser or uses MCP (900).
-    timeout_seconds: Option<NonZeroU32>,
-    /// How the program acts: by the line `protocol` (the default), on the `browser` itself, or through `mcp`.
-    #[serde(deserialize_with = "any_case")]
-    drives: Option<Drives>,
-    /// Whether its model calls go through `coact`, which counts and records them. By default they do, except on the
-    /// line protocol.
-    proxy: Option<bool>,
-    /// Whether it gets your home folder and not an empty one. By default it does only on the line protocol.
-    keep_home: Option<bool>,
+    kind: Option<String>,
+    /// Or a program of your own (the kind `program`): a shell command, or a list of the program and its arguments.
+    pub(super) command: Option<CommandLine>,
+    /// The files and folders that the program is made of, after an edit of which a run is not resumed. By default
+    /// they are those that `command` names, and the code beside them that they import.
+    pub(super) files: Option<Vec<PathBuf>>,
     /// A file of instructions for each role (`react`, `planner`, `executor` or `computer`), as `{ react = "mine.txt"
     /// }`.
     pub(super) prompts: BTreeMap<Role, PathBuf>,
     /// A file with the question that asks a CoAct agent's executor for its report and verdict.
     pub(super) verdict_prompt: Option<PathBuf>,
     /// For each role, the keys in which its model differs from `[model]`.
-    pub(super) models: BTreeMap<Role, Map<String, Value>>,
-    /// Gives a CoAct agent the forced stop, after this many exchanges.
-    pub(super) max_exchanges: Option<u32>,
-    /// Whether each step of a plan must show evidence that it is done, as in `coact-evidence`.
-    evidence: Option<bool>,
-    /// With evidence, the tries at each step; 3 by default.
-    pub(super) attempts: Option<NonZeroU32>,
+    pub(super) models: BTreeMap<Role, Table>,
     /// Where the planner looks up the site, as in `coact-search`: `practice`, a folder of guides, or the address of a
     /// SearXNG.
     pub(super) search: Option<String>,
-    /// Whether the executor is reminded of what it has already tried on a page, as in `coact-memory`.
-    pub(super) memory: Option<bool>,
-    /// Whether a ReAct agent sees all that it has said and done, as in `react-history`.
-    pub(super) history: Option<bool>,
     /// A file from `coact learn`, whose lessons the planner is given.
     pub(super) lessons: Option<PathBuf>,
-    /// What its paths are relative to.
-    #[serde(skip)]
-    pub(super) folder: PathBuf,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
-    React,
-    Coact,
-    Evidence,
-    Generalist,
-    Computer,
-    Oracle,
-    Noop,
-    External,
-    /// Takes the actions of a recording.
-    Rerun,
-}
-
-/// How a program acts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Drives {
-    /// By lines on its standard output.
-    #[default]
-    Protocol,
-    /// Over the DevTools socket of a browser that it is handed.
-    Browser,
-    Mcp,
-}
-
-/// An agent in a program of its own.
-pub(crate) struct Outside {
-    pub(crate) start: Start,
-    pub(crate) drives: Drives,
-    pub(crate) has_proxy: bool,
+    #[serde(flatten)]
+    settings: Table,
 }
 
 impl AgentConfig {
-    pub(super) fn kind(&self, base: &str) -> Result<Kind> {
-        let plans = self.evidence.is_some() || self.max_exchanges.is_some() || self.memory.is_some();
-        let is_briefed = self.search.is_some() || self.lessons.is_some();
-        let needs_planner = plans || is_briefed || self.attempts.is_some() || self.verdict_prompt.is_some();
-        let has_evidence = self.evidence.unwrap_or(base == "coact-evidence");
-        let is_react = base.starts_with("react");
-        let (cause, hint) = match base {
-            _ if self.command.is_some() && (self.kind.is_some() || needs_planner) => (
-                "an agent with a `command` has no `kind` or planner".to_owned(),
-                "keep only `command` and `timeout_seconds`".to_owned(),
-            ),
-            _ if self.command.is_none()
-                && (self.drives.is_some() || self.proxy.is_some() || self.keep_home.is_some()) =>
-            {
-                ("`drives`, `proxy` and `keep_home` are for a program".to_owned(), "add its `command`".to_owned())
-            }
-            _ if self.command.is_none() && !BUILT_IN.contains(&base) => (
-                format!("unknown agent `{base}`"),
-                format!("choose from {}, or give [agents.NAME] one of those as its `kind`", BUILT_IN.join(", ")),
-            ),
-            _ if self.command.is_some() => return Ok(Kind::External),
-            _ if self.history.is_some() && !is_react => {
-                (format!("`history` is for ReAct, and {base} has its own"), "use kind = \"react\"".to_owned())
-            }
-            _ if has_evidence && base.ends_with(AS_PUBLISHED) => {
-                ("the paper's agents have no evidence".to_owned(), "use kind = \"coact-evidence\"".to_owned())
-            }
-            _ if needs_planner && !base.starts_with("coact") => (
-                format!("{base} has no planner, so only `prompts` and `models` apply"),
-                "use kind = \"coact\"".to_owned(),
-            ),
-            _ if self.attempts.is_some() && !has_evidence => {
-                ("`attempts` needs evidence".to_owned(), "set evidence = true".to_owned())
-            }
-            _ if is_react => return Ok(Kind::React),
-            "generalist" => return Ok(Kind::Generalist),
-            "computer" => return Ok(Kind::Computer),
-            "oracle" => return Ok(Kind::Oracle),
-            "noop" => return Ok(Kind::Noop),
-            _ => return Ok(if has_evidence { Kind::Evidence } else { Kind::Coact }),
+    /// `own` is the config file's table for it, which may be empty.
+    pub(super) fn read(name: &str, own: &Table) -> Result<(Self, AgentSpec)> {
+        let invalid = |cause: String| Error::new(cause, "correct it; docs/reference.md lists every key");
+        let table = match (own.contains_key("command"), own.get("kind").and_then(Value::as_str)) {
+            (true, Some(_)) => return Err(Error::new("an agent with a `command` has no `kind`", "keep one of them")),
+            (true, None) => own.clone(),
+            (false, kind) => over_preset(&kind.unwrap_or(name).to_lowercase(), own)?,
         };
-        Err(Error::new(cause, hint))
+        let mut config: Self =
+            serde_path_to_error::deserialize(Value::from(table)).map_err(|e| invalid(e.to_string()))?;
+        let kind = config.kind.take().unwrap_or("program".to_owned());
+        config.settings.insert("kind".to_owned(), kind.clone().into());
+        let spec = AgentSpec::deserialize(&config.settings).map_err(|e| invalid(format!("as a {kind} agent, {e}")))?;
+        spec.check()?;
+        if config.files.is_some() && config.command.is_none() {
+            return Err(Error::new("`files` is for a program", "add its `command`"));
+        }
+        if (config.search.is_some() || config.lessons.is_some()) && !matches!(spec, AgentSpec::Coact(_)) {
+            return Err(Error::new(format!("a {kind} agent has no planner to be briefed"), "use kind = \"coact\""));
+        }
+        Ok((config, spec))
     }
+}
 
-    pub(super) fn program(&self) -> Result<Option<Outside>> {
-        let program = self.command.as_ref().map(|line| line.in_folder(&self.folder)).transpose();
-        let program = program.map_err(|e| Error::new(e, "correct `command`; it runs in the config file's folder"))?;
-        let drives = self.drives.unwrap_or_default();
-        let has_protocol = drives == Drives::Protocol;
-        let usual = if has_protocol { DEFAULT_REPLY_SECONDS } else { DEFAULT_EPISODE_SECONDS };
-        let timeout = Duration::from_secs(self.timeout_seconds.map_or(usual, NonZeroU32::get).into());
-        let start = |program| Start {
-            program,
-            timeout,
-            variables: Vec::new(),
-            keeps_home: self.keep_home.unwrap_or(has_protocol),
-        };
-        Ok(program.map(|program| Outside {
-            start: start(program),
-            drives,
-            has_proxy: self.proxy.unwrap_or(!has_protocol),
-        }))
-    }
+/// As a list in words.
+pub(crate) fn built_in_names() -> String {
+    Vec::from_iter(AgentSpec::built_in().chain(PRESETS.keys().map(|name| name.as_str()))).join(", ")
+}
+
+/// `own` over the built-in agent of this name.
+fn over_preset(name: &str, own: &Table) -> Result<Table> {
+    let mut table = match PRESETS.get(name) {
+        Some(preset) => over_preset(preset["kind"].as_str().unwrap_or_default(), preset)?,
+        None if AgentSpec::built_in().any(|kind| kind == name) => Table::from_iter([("kind".to_owned(), name.into())]),
+        None => {
+            let hint = format!("choose from {}, or give [agents.NAME] one of those as its `kind`", built_in_names());
+            return Err(Error::new(format!("unknown agent `{name}`"), hint));
+        }
+    };
+    table.extend(own.clone().into_iter().filter(|(key, _)| key != "kind"));
+    Ok(table)
 }

@@ -1,23 +1,22 @@
-//! The config file, and the environment variables that override it.
+//! The tables of a config file.
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use coact_base::error::{Error, Result};
-use coact_base::files::{self, variable};
+use coact_base::files::variable;
 use coact_base::words::any_case;
 use coact_browser::BrowserConfig;
 use coact_env::Sites;
-use coact_env::benchmark::Source;
 use coact_env::score::Rules;
 use coact_env::site::{ResetPolicy, SiteConfigs};
-use coact_model::{Api, ModelConfig, Prompts};
+use coact_model::ModelConfig;
 use coact_task::{Selection, Task};
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::agent::AgentConfig;
-use super::limits::Limits;
+use crate::experiment::Limits;
+use crate::store::TierRule;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,22 +30,14 @@ pub(crate) struct Config {
     pub(crate) sites: SiteConfigs,
     /// `run.json` has them as they were resolved.
     #[serde(skip_serializing)]
-    pub(crate) agents: BTreeMap<String, AgentConfig>,
-    /// Those of the recording, in a replay.
+    pub(crate) agents: BTreeMap<String, Map<String, Value>>,
+    /// That of its file.
     #[serde(skip)]
-    pub(crate) prompts: Prompts,
-}
-
-/// The run whose recording stands in for the model.
-#[derive(Debug, Clone)]
-pub(crate) struct Replay {
-    pub(crate) run: PathBuf,
-    /// Its actions are taken again, and no agent is asked.
-    pub(crate) actions_only: bool,
+    pub(crate) folder: PathBuf,
 }
 
 /// The `[run]` table.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RunConfig {
     /// Built-in agents, and those of `[agents.NAME]`.
@@ -76,14 +67,6 @@ pub(crate) struct RunConfig {
     pub(crate) requests_per_minute: Option<NonZeroU32>,
     /// Keep a picture of each page, for the report.
     pub(crate) screenshots: bool,
-    #[serde(skip)]
-    pub(crate) replay: Option<Replay>,
-    /// Its episodes are played by the clients of `coact env`.
-    #[serde(skip)]
-    pub(crate) is_served: bool,
-    /// It tries out the tasks for `coact check`, so a task need not have a solution.
-    #[serde(skip)]
-    pub(crate) is_check: bool,
     /// Show the CoAct paper's figures beside the run's own.
     pub(crate) published: bool,
 }
@@ -103,70 +86,12 @@ impl Default for RunConfig {
             max_cost: None,
             requests_per_minute: None,
             screenshots: false,
-            replay: None,
-            is_served: false,
-            is_check: false,
             published: false,
         }
     }
 }
 
-/// How tasks get their tiers in a report.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum TierRule {
-    /// As assigned before any run.
-    #[default]
-    Fixed,
-    /// The paper's rule: easy as assigned, hard if neither react nor coact solved it, otherwise medium.
-    Outcome,
-}
-
-impl TierRule {
-    /// The two of a run's agents whose results decide [`Self::Outcome`].
-    pub(crate) fn deciding_agents<'a>(agents: impl Iterator<Item = &'a str> + Clone) -> Option<[&'static str; 2]> {
-        let is_in_run = |name: &&str| agents.clone().any(|agent| agent == *name);
-        [["react", "coact"], ["react-paper", "coact-paper"]].into_iter().find(|pair| pair.iter().all(is_in_run))
-    }
-}
-
 impl Config {
-    /// The file's settings, or the defaults, under those of the environment.
-    pub(crate) fn load(path: Option<&Path>) -> Result<Self> {
-        path.map(Self::read).transpose().map(Option::unwrap_or_default).map(Self::under_environment)
-    }
-
-    pub(crate) fn under_environment(self) -> Self {
-        let mut config = self;
-        let (model, browser) = (&mut config.model, &mut config.browser);
-        let compatible = variable("OPENAI_BASE_URL").filter(|_| model.api != Some(Api::Anthropic));
-        model.base_url = compatible.or(model.base_url.take());
-        model.name = variable("COACT_MODEL").or(model.name.take());
-        browser.binary = variable("CHROMIUM").map(PathBuf::from).or(browser.binary.take());
-        browser.driver = variable("CHROMEDRIVER").map(PathBuf::from).or(browser.driver.take());
-        config
-    }
-
-    fn read(path: &Path) -> Result<Self> {
-        let invalid = |cause: String| {
-            Error::new(
-                format!("{}: {}", path.display(), cause.trim_end()),
-                "correct it; docs/reference.md lists every key",
-            )
-        };
-        let text = files::read_text(path)?;
-        let mut config: Self = toml::from_str(&text).map_err(|e| invalid(without_secrets(&e, &text)))?;
-        let folder = path.parent().unwrap_or(Path::new(""));
-        config.tasks.source = Source::new(&config.tasks.source, folder).written();
-        for path in config.tasks.tier_table.iter_mut().chain(&mut config.tasks.solutions).chain(&mut config.run.out) {
-            *path = folder.join(&*path);
-        }
-        config.sites.values_mut().for_each(|site| site.folder = folder.to_owned());
-        config.agents.values_mut().for_each(|agent| agent.folder = folder.to_owned());
-        fold_case(&mut config.sites).and_then(|()| fold_case(&mut config.agents)).map_err(invalid)?;
-        Ok(config)
-    }
-
     /// Takes each site's address from the variable of its name, as WebArena does.
     pub(crate) fn read_site_variables(&mut self, tasks: &[Task]) {
         for site in Sites::names_used_by(tasks) {
@@ -177,20 +102,4 @@ impl Config {
             }
         }
     }
-}
-
-fn fold_case<T>(tables: &mut BTreeMap<String, T>) -> Result<(), String> {
-    std::mem::take(tables).into_iter().try_for_each(|(name, table)| match tables.insert(name.to_lowercase(), table) {
-        Some(_) => Err(format!("`{name}` is configured twice")),
-        None => Ok(()),
-    })
-}
-
-/// The error's own display quotes the line, which may hold a password.
-fn without_secrets(error: &toml::de::Error, text: &str) -> String {
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    let line = before.matches('\n').count();
-    let key =
-        text.lines().nth(line).and_then(|line| line.split_once('=')).map(|(key, _)| format!(" (`{}`)", key.trim()));
-    format!("line {}{}: {}", line + 1, key.unwrap_or_default(), error.message())
 }

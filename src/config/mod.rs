@@ -1,10 +1,15 @@
-//! A run's settings, and the agents that they describe.
+//! A run's settings, from their layers, and the agents that they describe.
 
 mod agent;
 mod file;
-mod limits;
-mod variant;
+mod layers;
+mod mode;
+mod player;
 
-pub(crate) use agent::{Drives, Kind};
-pub(crate) use file::{Config, Replay, TierRule};
-pub(crate) use variant::Variant;
+#[cfg(test)]
+pub(crate) use agent::AgentConfig;
+pub(crate) use agent::built_in_names;
+pub(crate) use file::{Config, RunConfig};
+pub(crate) use layers::Layers;
+pub(crate) use mode::{Mode, Recording};
+pub(crate) use player::Player;

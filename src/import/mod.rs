@@ -16,14 +16,14 @@ use coact_base::error::{Error, Result};
 use coact_base::secrets::Secrets;
 use coact_env::benchmark;
 use coact_env::score::{Checks, Rules};
-use coact_model::Prompts;
 use coact_task::Task;
 use entry::{Entry, Known, Source};
 pub(crate) use rescore::assumed_addresses;
 use serde_json::json;
 
 use crate::config::Config;
-use crate::store::{FORMAT_VERSION, Folder, Imported, Manifest, Provenance, TaskLabel, Trace};
+use crate::experiment::{Experiment, Variant};
+use crate::store::{Folder, Imported, Manifest, Provenance, Trace};
 
 /// Each task gets an episode for each trial, so one stray column could make millions.
 const MAX_TRIALS: usize = 100;
@@ -78,7 +78,7 @@ impl Import<'_> {
             }
         }
         // Last, so that an import that was cut off leaves no run.
-        out.begin(&manifest, &tasks, &Prompts::default(), &Secrets::default())
+        out.begin(&manifest, &tasks, &Secrets::default())
     }
 
     fn read(&self, known: &Known<'_>) -> Result<Source> {
@@ -114,20 +114,19 @@ impl Import<'_> {
         if !arranged.trials.values().flatten().any(|entry| arrange::has_result(entry) || entry.result.error.is_some()) {
             return Err(Error::new(format!("{source} has no score or answer in any row"), "check --score-column"));
         }
-        Ok(Manifest {
-            format_version: FORMAT_VERSION,
-            coact_version: env!("CARGO_PKG_VERSION").to_owned(),
-            started: jiff::Timestamp::now(),
-            imported: Some(Provenance { source: source.to_string(), layout, notes: arranged.notes.clone() }),
-            agents: vec![agent],
-            trials: trials as u32,
-            seed: self.config.tasks.seed,
+        let experiment = Experiment {
             task_ids: tasks.iter().map(|task| task.task_id.clone()).collect(),
             tasks_sha256: coact_task::hash(tasks),
             suite: benchmark::suite_of(tasks),
+            trials: trials as u32,
+            agents: [(agent, Variant::default())].into(),
+            ..Experiment::default()
+        };
+        Ok(Manifest {
+            imported: Some(Provenance { source: source.to_string(), layout, notes: arranged.notes.clone() }),
+            seed: self.config.tasks.seed,
             config: json!({ "tasks": self.config.tasks }),
-            tasks: tasks.iter().map(TaskLabel::of).collect(),
-            ..Manifest::default()
+            ..Manifest::new(experiment, tasks)
         })
     }
 }

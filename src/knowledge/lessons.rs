@@ -37,7 +37,7 @@ impl Lessons {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        files::read_versioned(path, FORMAT_VERSION)
+        files::read_versioned(path, FORMAT_VERSION, |_| {})
     }
 
     /// The few that best match the objective.

@@ -18,7 +18,7 @@ pub(super) fn by_agent_and_tier(report: &Report) -> Table {
         "Causes of failure, in percent of the failures",
         ["agent", "tier", "failures"].map(String::from).into_iter().chain(names),
     );
-    for agent in &report.manifest.agents {
+    for agent in report.manifest.agents.keys() {
         for tier in report.tiers_and_all() {
             let rows = report
                 .rows

@@ -42,7 +42,7 @@ impl MeanEffort {
 }
 
 pub(super) fn by_agent(report: &Report) -> Table {
-    let means = Vec::from_iter(report.manifest.agents.iter().map(|agent| (agent, MeanEffort::of(report, agent))));
+    let means = Vec::from_iter(report.manifest.agents.keys().map(|agent| (agent, MeanEffort::of(report, agent))));
     let has_cost = means.iter().any(|(_, mean)| mean.cost.is_some_and(|cost| cost > 0.0));
     let columns = ["agent", "steps", "model calls", "prompt tokens", "completion tokens"];
     let mut table =

@@ -1,87 +1,49 @@
 //! `junit.xml`: a suite for each agent, and a case for each episode.
 
-use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 use coact_base::error::{Error, Result};
 use coact_base::files;
-use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Intents, Report, Row};
 use crate::store::Status;
 
-type Xml = Writer<Vec<u8>>;
-
 pub(super) fn write(report: &Report, path: &Path) -> Result<()> {
-    files::write(path, document(report).map_err(|e| Error::unwritable(path, e))?)
+    let (mut document, intents) = (quick_junit::Report::new("coact"), report.intents());
+    for agent in report.manifest.agent_names() {
+        let (mut suite, rows) = (TestSuite::new(agent), report.rows.iter().filter(|row| row.record.id.agent == agent));
+        suite.time = time(rows.clone());
+        suite.add_test_cases(rows.map(|row| case(report, row, &intents)));
+        document.add_test_suite(suite);
+    }
+    document.time = time(&report.rows);
+    files::write(path, document.to_string().map_err(|e| Error::unwritable(path, e))?)
 }
 
-fn document(report: &Report) -> io::Result<Vec<u8>> {
-    let (mut xml, intents) = (Writer::new_with_indent(Vec::new(), b' ', 2), report.intents());
-    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    group(&mut xml, "testsuites", "coact", &report.rows.iter().collect::<Vec<_>>(), |xml| {
-        report.manifest.agents.iter().try_for_each(|agent| {
-            let rows: Vec<&Row> = report.rows.iter().filter(|row| row.record.id.agent == *agent).collect();
-            group(xml, "testsuite", agent, &rows, |xml| {
-                rows.iter().try_for_each(|row| case(xml, report, row, &intents))
-            })
-        })
-    })?;
-    xml.get_mut().push(b'\n');
-    Ok(xml.into_inner())
-}
-
-fn group(
-    xml: &mut Xml,
-    tag: &str,
-    name: &str,
-    rows: &[&Row],
-    inside: impl FnOnce(&mut Xml) -> io::Result<()>,
-) -> io::Result<()> {
-    let count = |status| rows.iter().filter(|row| row.status == status).count().to_string();
-    let attributes = [
-        ("name", legal(name)),
-        ("tests", rows.len().to_string()),
-        ("failures", count(Status::Failure)),
-        ("errors", count(Status::Error)),
-        ("skipped", count(Status::Unscored)),
-    ];
-    let time = time(rows.iter().map(|row| row.record.effort().seconds).sum());
-    let attributes = attributes.iter().chain(&time).map(|(key, value)| (*key, value.as_str()));
-    xml.create_element(tag).with_attributes(attributes).write_inner_content(inside).map(drop)
-}
-
-fn case(xml: &mut Xml, report: &Report, row: &Row, intents: &Intents) -> io::Result<()> {
+fn case(report: &Report, row: &Row, intents: &Intents) -> TestCase {
     let (record, id) = (&row.record, &row.record.id);
+    let mut status = match row.status {
+        Status::Success => TestCaseStatus::success(),
+        Status::Failure => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Status::Unscored => TestCaseStatus::skipped(),
+    };
+    let (reason, intent) =
+        (record.under(report.manifest.scoring).1, intents.get(&id.task_id).map_or("", String::as_str));
+    let text = format!("Task: {intent}\nAnswer: {}\nEnded with: {}\n{reason}", record.answer, record.stop_reason);
+    status.set_message(legal(reason)).set_description(legal(&text));
     // CI systems follow a case from run to run by its name, so that holds nothing that may be reworded.
     let trial = if id.trial > 1 { format!(", trial {}", id.trial) } else { String::new() };
-    let time = time(record.effort().seconds);
-    let element = xml.create_element("testcase").with_attributes([
-        ("name", format!("task {}{trial}", id.task_id).as_str()),
-        ("classname", &legal(&format!("{}.{}", id.agent, row.task.site))),
-    ]);
-    let element = element.with_attributes(time.iter().map(|(key, value)| (*key, value.as_str())));
-    let tag = match row.status {
-        Status::Success => return element.write_empty().map(drop),
-        Status::Failure => "failure",
-        Status::Error => "error",
-        Status::Unscored => "skipped",
-    };
-    let reason = legal(record.under(report.manifest.scoring).1);
-    let intent = intents.get(&id.task_id).map_or("", String::as_str);
-    let text =
-        legal(&format!("Task: {intent}\nAnswer: {}\nEnded with: {}\n{reason}", record.answer, record.stop_reason));
-    let inside = |xml: &mut Xml| {
-        let outcome = xml.create_element(tag).with_attribute(("message", reason.as_str()));
-        outcome.write_text_content(BytesText::new(&text)).map(drop)
-    };
-    element.write_inner_content(inside).map(drop)
+    let mut case = TestCase::new(format!("task {}{trial}", id.task_id), status);
+    case.set_classname(legal(&format!("{}.{}", id.agent, row.task.site))).time = time([row]);
+    case
 }
 
 /// An imported episode may have none.
-fn time(seconds: Option<f64>) -> Option<(&'static str, String)> {
-    seconds.map(|seconds| ("time", format!("{seconds:.3}")))
+fn time<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<Duration> {
+    Duration::try_from_secs_f64(rows.into_iter().map(|row| row.record.effort().seconds).sum::<Option<f64>>()?).ok()
 }
 
 /// XML 1.0 has no way to hold most control characters, so they are spelt out, as `\u{1b}`.

@@ -36,8 +36,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use summary::Summary;
 
-use crate::config::TierRule;
-use crate::store::{Folder, Manifest, Record, Status, TaskLabel};
+use crate::store::{Folder, Manifest, Record, Status, TaskLabel, TierRule};
 
 /// What each task asks, by its id.
 type Intents = HashMap<Id, String>;
@@ -140,7 +139,7 @@ impl Report {
     fn all_rates(&self) -> Vec<(&str, Option<&str>, Option<Tier>, Rate)> {
         let (sites, tiers) = (self.sites(), self.tiers());
         let mut rates = Vec::new();
-        for agent in &self.manifest.agents {
+        for agent in self.manifest.agents.keys() {
             for site in sites.iter().copied().map(Some).chain([None]) {
                 for tier in tiers.iter().copied().map(Some).chain([None]) {
                     rates.push((agent.as_str(), site, tier, self.rate(agent, site, tier)));

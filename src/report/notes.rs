@@ -6,12 +6,13 @@ use std::path::Path;
 use coact_browser::describe_blocked;
 use coact_env::score::Rules;
 use coact_env::{StopReason, benchmark};
+use coact_model::ModelSpec;
 use coact_task::Tier;
 
 use super::blocks::Prose;
 use super::{Report, Row, imported};
-use crate::config::TierRule;
-use crate::store::Status;
+use crate::experiment::Replay;
+use crate::store::{Status, TierRule};
 
 const MAX_NAMED: usize = 8;
 
@@ -40,9 +41,10 @@ pub(super) fn setting(report: &Report) -> Prose {
         }
         _ => benchmark.title.to_owned(),
     });
-    let named = |role: &str, name: &Option<String>| name.as_ref().map(|name| format!(" {role}: {name}."));
-    let replay = manifest.replay_of.as_ref().map(|source| {
-        let recorded = if manifest.replays_actions { "actions" } else { "replies" };
+    let named = |role: &str, model: &Option<ModelSpec>| Some(format!(" {role}: {}.", model.as_ref()?.name.as_ref()?));
+    let replay = manifest.replay.as_ref().map(|replay| {
+        let source = replay.run().display();
+        let recorded = if matches!(replay, Replay::ActionsOf(_)) { "actions" } else { "replies" };
         format!("This is a replay of {source}: its {recorded} were recorded, and no model was called. ")
     });
     let text = replay.or(imported::provenance(report)).unwrap_or_default()

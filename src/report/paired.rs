@@ -53,7 +53,7 @@ pub(super) fn detail(pairings: &[Pairing<'_>]) -> Option<[Block; 2]> {
 /// Each agent against each one named before it. An agent that waits for scores has no rate to compare.
 pub(super) fn pairings(report: &Report) -> Vec<Pairing<'_>> {
     let has_rate = |agent: &&String| report.rate(agent, None, None).percent().is_some();
-    let agents: Vec<&String> = report.manifest.agents.iter().filter(has_rate).collect();
+    let agents: Vec<&String> = report.manifest.agents.keys().filter(has_rate).collect();
     let pairs = agents.iter().enumerate().flat_map(|(place, base)| {
         agents[place + 1..].iter().map(move |new| (Side::of(report, base), Side::of(report, new)))
     });

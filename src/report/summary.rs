@@ -50,7 +50,7 @@ fn by_site(report: &Report) -> Table {
     let columns: Vec<String> = sites.iter().copied().chain([pooled, "95% interval"]).map(String::from).collect();
     let mut table =
         Table::new("Success by site, in percent (solved/episodes)", ["agent".to_owned()].iter().chain(&columns));
-    for agent in &report.manifest.agents {
+    for agent in report.manifest.agents.keys() {
         let cells = sites.iter().map(|site| report.rate(agent, Some(site), None).to_string());
         let all = report.rate(agent, None, None);
         table.add_row([agent.clone()].into_iter().chain(cells).chain([all.to_string(), all.interval_text()]));
@@ -68,7 +68,7 @@ fn by_tier(report: &Report, title: &str, site: Option<&str>, paper: Option<&publ
     let has_intervals = site.is_none() && report.sites().len() == 1;
     let title = if has_intervals { &format!("{title}, with 95% intervals") } else { title };
     let mut table = Table::new(title, ["agent".to_owned()].iter().chain(&columns));
-    for agent in &report.manifest.agents {
+    for agent in report.manifest.agents.keys() {
         let rates = tiers.iter().map(|tier| report.rate(agent, site, Some(*tier)));
         let cells = rates.map(|rate| if has_intervals { rate.with_interval() } else { rate.to_string() });
         table.add_row([agent.clone()].into_iter().chain(cells));
@@ -81,7 +81,7 @@ fn by_site_and_tier(report: &Report) -> Table {
     let mut table = Table::new("Success by site and tier", ["site", "tier", "agent", "success", "95% interval"]);
     for site in report.sites().into_iter().map(Some).chain([None]) {
         for tier in report.tiers_and_all() {
-            for agent in &report.manifest.agents {
+            for agent in report.manifest.agents.keys() {
                 let rate = report.rate(agent, site, tier);
                 let tier = tier.map_or("all".to_owned(), |tier| tier.to_string());
                 if rate.episodes > 0 {

@@ -4,8 +4,7 @@ use coact_base::error::{Error, Result};
 use coact_task::Tier;
 
 use super::Row;
-use crate::config::TierRule;
-use crate::store::Status;
+use crate::store::{Status, TierRule};
 
 /// Easy stays as labelled. Another task is hard if neither ReAct nor CoAct ever solved it, and otherwise medium.
 pub(super) fn by_outcome(rows: &mut [Row]) -> Result<()> {

@@ -13,7 +13,7 @@ pub(super) fn pass_rates(report: &Report) -> Option<Table> {
     let trials = Some(report.manifest.trials).filter(|trials| *trials > 1)?;
     let title = "Tasks solved in any of k trials (pass@k) and in all of them (pass^k), in percent";
     let mut table = Table::new(title, ["agent", "k", "pass@k", "95% interval", "pass^k", "95% interval"]);
-    let sides = report.manifest.agents.iter().map(|agent| Side::of(report, agent));
+    let sides = report.manifest.agents.keys().map(|agent| Side::of(report, agent));
     for side in sides.filter(|side| side.rate.percent().is_some()) {
         for k in (1..=trials).filter(|k| *k <= EVERY_K_UP_TO || k.is_power_of_two() || *k == trials) {
             let cells = [pass_any, pass_all].into_iter().flat_map(|pass| {

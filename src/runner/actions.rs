@@ -1,36 +1,19 @@
 //! Which set of actions a run has, and the observation that goes with it.
 
-use std::path::Path;
-
 use coact_base::error::{Error, Result};
 use coact_browser::{ActionSet, View};
 use coact_env::benchmark;
 use coact_task::Task;
-use serde::Deserialize;
 
-use crate::config::{Config, Kind, Variant};
-use crate::store::{Folder, Manifest};
-
-/// A run that names none is from before there were two.
-pub(super) fn recorded(manifest: &Manifest) -> ActionSet {
-    ActionSet::deserialize(&manifest.config["browser"]["actions"]).unwrap_or(ActionSet::Webarena)
-}
-
-/// A resume or a replay goes on as its run began, unless the user says otherwise.
-pub(super) fn follow(config: &mut Config, manifest: &Manifest) {
-    config.browser.actions.get_or_insert(recorded(manifest));
-}
-
-pub(crate) fn keep_on_resume(config: &mut Config, out: &Path) {
-    // Whatever is wrong with the folder is told when it is opened.
-    Folder::at(out).manifest().iter().for_each(|manifest| follow(config, manifest));
-}
+use crate::agent::AgentSpec;
+use crate::config::{Config, Player};
 
 /// Takes the tasks' own set where none is given, and makes sure that their files can be uploaded.
-pub(crate) fn settle(config: &mut Config, agents: &[Variant], tasks: &[Task]) -> Result<()> {
-    let has_computer = agents.iter().any(|agent| agent.kind == Kind::Computer);
+pub(crate) fn settle(config: &mut Config, agents: &[Player], tasks: &[Task]) -> Result<()> {
+    let has_computer = agents.iter().any(|agent| matches!(agent.spec, AgentSpec::Computer {}));
     if has_computer && !config.browser.observation.has_picture() {
-        let is_control = |agent: &&Variant| matches!(agent.kind, Kind::Computer | Kind::Oracle | Kind::Noop);
+        let is_control =
+            |agent: &&Player| matches!(agent.spec, AgentSpec::Computer {} | AgentSpec::Oracle {} | AgentSpec::Noop {});
         if let Some(other) = agents.iter().find(|agent| !is_control(agent)) {
             let cause = format!("computer needs screenshots, and shares its observation with {}", other.name);
             return Err(Error::new(cause, "add --observation screenshot, or run it alone"));

@@ -6,11 +6,12 @@ use coact_env::site::{ResetPolicy, SiteUse};
 use coact_model::{ModelConfig, PICTURE_TOKENS, Usage, count_tokens};
 
 use super::plan::RunPlan;
-use crate::agent::{MAX_ROUNDS, prompts};
-use crate::config::Kind;
+use crate::agent::{AgentSpec, MAX_ROUNDS};
 
 /// For a turn's labels, the URL, the previous action's element and a briefing.
 const TURN_TOKENS: u64 = 1000;
+/// The actions, their list, the turn, and two questions.
+const PROMPTS_IN_A_CALL: usize = 5;
 
 pub(crate) struct Bound {
     pub(crate) calls: u64,
@@ -58,24 +59,24 @@ impl RunPlan {
     /// If every episode uses all its calls, every page and reply is as long as allowed, and no reply is shared.
     pub(crate) fn agents_bound(&self) -> Bound {
         let limits = &self.config.limits;
-        let questions: u64 = prompts::ALL.iter().map(|template| count_tokens(template.text)).sum();
+        let mut lengths = Vec::from_iter(self.prompts.0.values().map(|text| count_tokens(text)));
+        lengths.sort_unstable();
+        let questions: u64 = lengths.iter().rev().take(PROMPTS_IN_A_CALL).sum();
         let picture = if self.config.browser.observation.has_picture() { PICTURE_TOKENS } else { 0 };
         let mut bound = Bound::new();
-        for (place, agent) in self.agents.iter().enumerate().filter(|(_, agent)| !agent.parts.is_empty()) {
+        for (place, agent) in self.agents.iter().enumerate().filter(|(_, agent)| !agent.texts.is_empty()) {
             let models: Vec<&ModelConfig> = agent.models(&self.config.model).map(|(_, model)| model).collect();
-            let instructions: u64 = agent.parts.values().map(|part| count_tokens(&part.instructions)).sum();
-            let instructions =
-                instructions + agent.templates(&self.config).iter().map(|own| count_tokens(own.text)).sum::<u64>();
+            let instructions: u64 = agent.texts.values().map(|text| count_tokens(text)).sum();
             let fixed = (self.config.browser.max_observation_tokens as u64)
                 .saturating_add(questions + instructions + TURN_TOKENS + picture);
             let (calls, reply) = (u64::from(limits.model_calls()), longest_reply(&models));
             let steps = calls.min(limits.max_steps.get().into());
             // Every earlier reply may be in a planner's dialogue, which is half of them on average.
-            let (calls, history) = match agent.kind {
-                Kind::React if agent.history => (steps, reply * steps / 2),
-                Kind::Generalist => (calls.min(steps + 1), reply * steps),
-                Kind::React => (steps, reply),
-                Kind::Computer => (calls, (reply + PICTURE_TOKENS) * calls.min(MAX_ROUNDS as u64)),
+            let (calls, history) = match &agent.spec {
+                AgentSpec::React(spec) if spec.history => (steps, reply * steps / 2),
+                AgentSpec::Generalist {} => (calls.min(steps + 1), reply * steps),
+                AgentSpec::React(_) => (steps, reply),
+                AgentSpec::Computer {} => (calls, (reply + PICTURE_TOKENS) * calls.min(MAX_ROUNDS as u64)),
                 _ => (calls, reply * calls / 2),
             };
             for episode in self.episodes.iter().filter(|episode| episode.agent == place) {

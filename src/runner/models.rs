@@ -7,8 +7,9 @@ use coact_base::error::{Error, Fault, Result};
 use coact_browser::BrowserConfig;
 use coact_model::{Model, ModelConfig, Quota, Role, Trial};
 
+use super::plan::RunPlan;
 use crate::agent::trial_prompt;
-use crate::config::Config;
+use crate::config::{Config, Mode};
 
 pub(crate) struct Models {
     known: Vec<Known>,
@@ -27,9 +28,30 @@ struct Known {
 }
 
 impl Models {
-    pub(crate) fn new(config: &Config) -> Self {
+    pub(crate) fn new(config: &Config, mode: &Mode) -> Self {
         let quota = Arc::new(Quota::new(config.run.max_cost, config.run.requests_per_minute));
-        Self { known: Vec::new(), quota, is_replay: config.run.replay.is_some(), browser: config.browser.clone() }
+        Self { known: Vec::new(), quota, is_replay: mode.recording().is_some(), browser: config.browser.clone() }
+    }
+
+    /// Connects to each model of the plan, and gives one that has no name the name found at its endpoint.
+    pub(super) async fn of(plan: &mut RunPlan) -> Result<Self> {
+        let mut models = Self::new(&plan.config, &plan.mode);
+        for (role, config) in plan.agents.iter().flat_map(|agent| agent.models(&plan.config.model)) {
+            models.add(role, config).await?;
+        }
+        if let Some(judge) = &plan.judge {
+            models.add(Role::Judge, judge).await?;
+        }
+        for config in plan.models_mut().filter(|config| config.name.is_none() && !models.is_replay) {
+            config.name = match models.get(config) {
+                Some(model) => model.config.name.clone(),
+                // Only a program uses it, which may name its own model or call none.
+                None => {
+                    Model::connect(config, Arc::clone(&models.quota)).await.ok().and_then(|model| model.config.name)
+                }
+            };
+        }
+        Ok(models)
     }
 
     /// Gives its settings with the name that was found.
@@ -49,14 +71,6 @@ impl Models {
             known.roles.push(role);
         }
         Ok(&known.model.config)
-    }
-
-    /// For a program, which may name its own model or call none.
-    pub(super) async fn usual_name(&self, config: &ModelConfig) -> Option<String> {
-        if self.is_replay {
-            return None;
-        }
-        Model::connect(config, Arc::clone(&self.quota)).await.ok()?.config.name
     }
 
     /// An error is in the settings. A fault is the service's, and may pass.
@@ -97,7 +111,10 @@ impl Models {
     }
 
     pub(super) fn get(&self, config: &ModelConfig) -> Option<&Model> {
-        self.known.iter().find(|known| known.config == *config).map(|known| &known.model)
+        self.known
+            .iter()
+            .find(|known| known.config == *config || known.model.config == *config)
+            .map(|known| &known.model)
     }
 
     pub(super) fn by_role<'a>(

@@ -1,30 +1,34 @@
 //! Everything about a run that can be worked out, and found wrong, without contacting anything.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use coact_base::error::{Error, Result};
 use coact_env::score::Checks;
 use coact_env::site::{Replica, ResetPolicy, SiteUse};
-use coact_env::{Booking, Env, Settings, Sites, benchmark};
-use coact_model::ModelConfig;
+use coact_env::{Booking, Driver, Env, Settings, Sites, benchmark};
+use coact_model::{ModelConfig, Prompts, name_endpoints};
 use coact_task::Task;
 
 use super::actions;
 use super::schedule::Claim;
-use super::shard::Split;
-use crate::agent::Client;
-use crate::config::{Config, Drives, Kind, TierRule, Variant};
-use crate::store::EpisodeId;
+use super::shard::Whole;
+use crate::agent::{self, AgentSpec};
+use crate::config::{Config, Mode, Player};
+use crate::store::{EpisodeId, TierRule};
 
 const MAX_EPISODES: usize = 1_000_000;
 
 pub(crate) struct RunPlan {
     pub(crate) config: Config,
+    pub(crate) mode: Mode,
     pub(crate) tasks: Vec<Task>,
-    pub(crate) agents: Vec<Variant>,
-    pub(super) split: Split,
+    pub(crate) agents: Vec<Player>,
+    /// Present if an answer can come before it.
+    pub(crate) judge: Option<ModelConfig>,
+    pub(super) prompts: Prompts,
+    pub(super) whole: Whole,
     /// For each task.
     pub(super) checks: Vec<Checks>,
     pub(crate) env: Arc<Env>,
@@ -32,34 +36,44 @@ pub(crate) struct RunPlan {
     pub(super) episodes: Vec<PlannedEpisode>,
 }
 
+#[derive(Clone)]
 pub(super) struct PlannedEpisode {
     pub(super) id: EpisodeId,
     /// Its agent's place in [`RunPlan::agents`].
     pub(super) agent: usize,
     pub(super) task: Arc<Task>,
     pub(super) booking: Booking,
-    /// The client of `coact env` that asked for it, until it starts to play.
-    pub(super) client: Mutex<Option<Client>>,
 }
 
 impl RunPlan {
-    pub(crate) fn new(mut config: Config, tasks: Vec<Task>) -> Result<Self> {
-        let agents = Variant::all(&config, &tasks)?;
-        check_agents(&config, &agents, &tasks)?;
+    pub(crate) fn new(mut config: Config, mode: Mode, tasks: Vec<Task>) -> Result<Self> {
+        let mut agents = Player::all(&config, &mode, &tasks)?;
+        check_agents(&config, &mode, &agents, &tasks)?;
         actions::settle(&mut config, &agents, &tasks)?;
-        let (split, tasks) = Split::take(config.tasks.shard, tasks)?;
         config.read_site_variables(&tasks);
-        let checks = tasks.iter().map(Checks::of).collect::<Result<_>>()?;
+        let (whole, mut tasks) = Whole::split(config.tasks.shard, tasks)?;
         let sites =
             Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow, config.run.jobs.get())?;
-        let episodes = episodes(&config, &agents, &tasks, &sites);
+        let recorded = mode.recording().map(|recording| recording.manifest.prompts.clone()).unwrap_or_default();
+        let prompts = recorded.over(agent::prompts::shared(config.browser.action_set()).chain(coact_env::prompts()));
         let settings = Settings {
             browser: config.browser.clone(),
             limits: config.limits.on_steps(),
             check_timeout: Duration::from_secs(config.run.check_timeout_seconds.get().into()),
-            prompts: config.prompts.clone(),
+            prompts: prompts.clone(),
         };
-        let plan = Self { config, tasks, agents, split, checks, env: Arc::new(Env::new(sites, settings)), episodes };
+        let env = Arc::new(Env::new(sites, settings));
+        if mode.recording().is_some() {
+            tasks.iter_mut().for_each(|task| env.secrets.restore(task));
+            agents.iter_mut().for_each(|agent| env.secrets.restore(&mut agent.texts));
+        }
+        let checks = tasks.iter().map(Checks::of).collect::<Result<_>>()?;
+        let episodes = episodes(&config, &agents, &tasks, &env.sites);
+        // `noop` gives no answer.
+        let needs_judge = whole.needs_judge && agents.iter().any(|agent| !matches!(agent.spec, AgentSpec::Noop {}));
+        let judge = needs_judge.then(|| ModelConfig::judge(config.judge.as_ref(), &config.model));
+        let mut plan = Self { config, mode, tasks, agents, judge, prompts, whole, checks, env, episodes };
+        name_endpoints(plan.models_mut());
         plan.check_prices()?;
         Ok(plan)
     }
@@ -73,11 +87,20 @@ impl RunPlan {
         self.agents.iter().flat_map(|agent| agent.models(&self.config.model)).map(|(_, model)| model)
     }
 
-    /// The judge, if an answer can come before it. `noop` gives none.
-    pub(crate) fn judge(&self) -> Option<ModelConfig> {
-        let is_needed =
-            self.checks.iter().any(Checks::need_judge) && self.agents.iter().any(|agent| agent.kind != Kind::Noop);
-        is_needed.then(|| ModelConfig::judge(self.config.judge.as_ref(), &self.config.model))
+    /// Whether an agent calls the model of `[model]`.
+    pub(super) fn uses_shared_model(&self) -> bool {
+        self.agents
+            .iter()
+            .any(|agent| agent.has_proxy() || agent.roles().any(|role| !agent.own_models.contains_key(&role)))
+    }
+
+    /// Each that is used: that of `[model]`, those of roles, and the judge.
+    pub(super) fn models_mut(&mut self) -> impl Iterator<Item = &mut ModelConfig> {
+        let shared = self.uses_shared_model().then_some(&mut self.config.model);
+        shared
+            .into_iter()
+            .chain(self.agents.iter_mut().flat_map(|agent| agent.own_models.values_mut()))
+            .chain(&mut self.judge)
     }
 
     /// The replicas that an episode can change.
@@ -104,7 +127,7 @@ impl RunPlan {
             )
         };
         let of_agents = self.agents.iter().flat_map(|agent| agent.warnings(&self.tasks));
-        let of_shards = self.split.warnings(&self.env.sites);
+        let of_shards = self.whole.warnings(&self.env.sites);
         let limitations: BTreeSet<&str> = self
             .tasks
             .iter()
@@ -122,7 +145,7 @@ impl RunPlan {
     }
 
     fn uncharged(&self) -> Option<String> {
-        let outsider = self.agents.iter().find(|agent| agent.kind == Kind::External)?;
+        let outsider = self.agents.iter().find(|agent| agent.driver() != Driver::Harness)?;
         let is_unpriced = self.config.run.max_cost.is_some() && self.config.model.cost(Default::default()).is_none();
         is_unpriced.then(|| {
             format!("--max-cost does not limit {}, as [model] has no input_price and output_price", outsider.name)
@@ -134,7 +157,7 @@ impl RunPlan {
         if limit.is_nan() || limit <= 0.0 {
             return Err(Error::new(format!("--max-cost is {limit}"), "give an amount in US dollars above 0"));
         }
-        if self.models().chain(&self.judge()).any(|model| model.cost(Default::default()).is_none()) {
+        if self.models().chain(&self.judge).any(|model| model.cost(Default::default()).is_none()) {
             let hint =
                 "set input_price and output_price, in US dollars for a million tokens, under [model] and any [judge]";
             return Err(Error::new("--max-cost needs the model's prices", hint));
@@ -143,11 +166,11 @@ impl RunPlan {
     }
 }
 
-fn check_agents(config: &Config, agents: &[Variant], tasks: &[Task]) -> Result<()> {
-    let has_oracle = agents.iter().any(|agent| agent.kind == Kind::Oracle);
+fn check_agents(config: &Config, mode: &Mode, agents: &[Player], tasks: &[Task]) -> Result<()> {
+    let has_oracle = agents.iter().any(|agent| matches!(agent.spec, AgentSpec::Oracle {}));
     let has_both = TierRule::deciding_agents(agents.iter().map(|agent| agent.name.as_str())).is_some();
     let (cause, hint) = if let Some(task) =
-        tasks.iter().find(|task| task.solution.is_empty() && has_oracle && !config.run.is_check)
+        tasks.iter().find(|task| task.solution.is_empty() && has_oracle && !matches!(mode, Mode::Check))
     {
         (
             format!("task {} has no `solution` for oracle to play", task.task_id),
@@ -159,7 +182,7 @@ fn check_agents(config: &Config, agents: &[Variant], tasks: &[Task]) -> Result<(
             "drop --trials",
         )
     } else if let Some(agent) =
-        agents.iter().find(|agent| agent.drives(Drives::Browser) && config.browser.webdriver.is_some())
+        agents.iter().find(|agent| agent.driver() == Driver::Browser && config.browser.webdriver.is_some())
     {
         (format!("{} drives the browser itself, which needs a local one", agent.name), "drop --webdriver")
     } else if config.run.tiers == TierRule::Outcome && !has_both {
@@ -178,7 +201,7 @@ fn check_agents(config: &Config, agents: &[Variant], tasks: &[Task]) -> Result<(
 /// Readers come first and share the clean sites, so they cost no reset. Under a reset per agent, each
 /// agent's writers then have one replica to themselves, in task order. On a site that remembers its readers, they
 /// count as writers, and come before their agent's others.
-fn episodes(config: &Config, agents: &[Variant], tasks: &[Task], sites: &Sites) -> Vec<PlannedEpisode> {
+fn episodes(config: &Config, agents: &[Player], tasks: &[Task], sites: &Sites) -> Vec<PlannedEpisode> {
     let trials = 1..=config.run.trials.get();
     let lanes: Vec<(u32, usize)> =
         trials.flat_map(|trial| (0..agents.len()).map(move |agent| (trial, agent))).collect();
@@ -193,7 +216,6 @@ fn episodes(config: &Config, agents: &[Variant], tasks: &[Task], sites: &Sites) 
                 agent: *agent,
                 task: Arc::clone(&task),
                 booking: Booking { site_use, replicas: BTreeMap::new() },
-                client: Mutex::default(),
             });
         }
     }

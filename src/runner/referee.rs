@@ -10,11 +10,25 @@ use coact_env::site::ResetPolicy;
 use coact_task::{Id, Task};
 
 use super::plan::RunPlan;
+use crate::experiment::Differences;
 use crate::stats::{Decided, SequentialTest};
-use crate::store::{Against, EpisodeId, Folder, Mismatch, Record, Status, TaskLabel, TaskSet};
+use crate::store::{Against, EpisodeId, Folder, Manifest, Mismatch, Record, Status, TaskLabel, TaskSet};
+
+/// What a gate is there to judge a change of: the agent. All else must be as in the baseline.
+const UNDER_TEST: &[&str] = &[
+    Differences::CAST,
+    "agents",
+    "model",
+    "prompts",
+    "limits.max_exchanges",
+    "limits.max_phases",
+    "limits.phase_actions",
+];
 
 pub(crate) struct Referee {
+    /// As `RUN:AGENT`.
     base: String,
+    baseline: Manifest,
     /// In percentage points.
     margin: f64,
     scoring: Rules,
@@ -71,7 +85,7 @@ impl Referee {
         check_plan(plan, margin)?;
         let (folder, named) = Folder::with_agent(base);
         let (manifest, run) = (folder.manifest()?, folder.path.display());
-        let only = manifest.agents.first().filter(|_| manifest.agents.len() == 1);
+        let only = manifest.agents.keys().next().filter(|_| manifest.agents.len() == 1);
         let agent = named.or(only.cloned()).unwrap_or(plan.agents[0].name.clone());
         manifest.require_agent(&agent, &run.to_string())?;
         if manifest.stopped_after().is_some() {
@@ -110,6 +124,7 @@ impl Referee {
         let largest = templates.iter().map(|template| template.tasks.len()).max().unwrap_or(1);
         Ok(Self {
             base: format!("{run}:{agent}"),
+            baseline: manifest,
             margin,
             scoring,
             trials: plan.config.run.trials.get(),
@@ -119,6 +134,20 @@ impl Referee {
             weighed: 0,
             decided: None,
         })
+    }
+
+    /// Refuses a run under other conditions than the baseline's. Gives what has changed in its agent.
+    pub(crate) fn admit(&self, run: &Manifest) -> Result<Option<String>> {
+        // A model has no name until its endpoint has been asked.
+        let differences =
+            || run.differences(&self.baseline).only(|found| !(found.path.ends_with(".name") && found.now.is_null()));
+        match differences().apart_from(UNDER_TEST).apart_from(&["trials", "replay"]).listed() {
+            None => Ok(differences().apart_from(&[Differences::CAST]).listed()),
+            Some(conditions) => Err(Error::new(
+                format!("this run has other settings than {}: {conditions}", self.base),
+                "give both runs the same ones, as with one config file that names its [judge]; `coact compare` takes any two runs",
+            )),
+        }
     }
 
     /// Templates are weighed in their order, whichever ends first, so the jobs have no say in the decision.

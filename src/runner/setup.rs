@@ -8,20 +8,20 @@ use coact_base::error::{Error, Fault, Result};
 use coact_browser::{Browser, Setting, describe_blocked};
 use coact_env::site::Replica;
 use coact_env::{Sites, StopReason};
-use coact_model::{ModelConfig, Replies, Role, Upstream};
+use coact_model::{Origin, Replies, Upstream};
 use futures_util::future::try_join_all;
 
 use super::models::Models;
 use super::plan::{PlannedEpisode, RunPlan};
-use super::{actions, manifest, recording};
-use crate::config::Variant;
+use super::referee::Referee;
+use super::replay;
+use crate::config::Player;
 use crate::store::{Folder, Manifest, Record};
 
 pub(crate) struct Run {
     pub(crate) plan: RunPlan,
     pub(crate) folder: Folder,
     pub(super) models: Models,
-    pub(super) judge: Option<ModelConfig>,
     /// What kept a trial call from an answer. No episode is then played.
     pub(super) outage: Option<Fault>,
     pub(super) replies: Arc<Replies>,
@@ -33,44 +33,34 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// `browser` logs in, and then serves the first job.
     pub(crate) async fn prepare(
-        plan: RunPlan,
+        mut plan: RunPlan,
         out: &Path,
-        browser: Arc<Browser>,
+        referee: Option<&Referee>,
         notice: impl Fn(String),
     ) -> Result<Self> {
-        let mut models = Models::new(&plan.config);
-        for (role, config) in plan.agents.iter().flat_map(|agent| agent.models(&plan.config.model)) {
-            models.add(role, config).await?;
-        }
-        let mut resolved = plan.config.clone();
-        // A model with no name has the one that was found at its endpoint, and an unnamed judge follows it.
-        resolved.model = models.get(&resolved.model).map_or(resolved.model, |model| model.config.clone());
-        let has_proxy = plan.agents.iter().any(Variant::has_proxy);
-        if has_proxy && resolved.model.name.is_none() {
-            resolved.model.name = models.usual_name(&resolved.model).await;
-        }
-        let judge = plan.judge().map(|_| ModelConfig::judge(resolved.judge.as_ref(), &resolved.model));
-        resolved.judge = match &judge {
-            Some(judge) => Some(models.add(Role::Judge, judge).await?.clone()),
-            None => None,
-        };
-        recording::anchor_source(&mut resolved.tasks, &plan.tasks);
-        let mut manifest = manifest::of(&plan, &resolved, &browser.version);
-
-        let folder = Folder::at(out);
+        let models = Models::of(&mut plan).await?;
+        let (mut manifest, folder) = (plan.manifest(), Folder::at(out));
+        let changes = referee.map(|referee| referee.admit(&manifest)).transpose()?.flatten();
+        changes.into_iter().for_each(|changes| notice(format!("changed from the baseline: {changes}")));
         let _lock = folder.lock()?;
         let is_resumed = folder.holds_run();
         if is_resumed {
             resume(&mut manifest, &folder)?;
         }
+        // It logs in, and then serves the first job.
+        let browser = Arc::new(Browser::launch(&plan.config.browser).await?);
+        if !is_resumed {
+            manifest.browser_version.clone_from(&browser.version);
+        }
         let earlier: Vec<Record> = plan.episodes.iter().map(|episode| folder.record_to_resume(&episode.id)).collect();
         earlier.iter().filter_map(Record::damage).for_each(|damage| notice(format!("{damage}; playing it again")));
-        let recording = plan.config.run.replay.as_ref().map(|replay| Folder::at(&replay.run).replies());
-        let replies = Arc::new(Replies::new(folder.replies(), recording, Arc::clone(&plan.env.secrets)));
-        let upstream = has_proxy.then(|| Arc::new(Upstream::new(&resolved.model, &models.quota)));
-        let mut run = Self { plan, folder, models, judge, outage: None, replies, upstream, earlier, _lock };
+        let origin =
+            plan.mode.recording().map_or(Origin::Live, |recording| recording.folder.as_origin(&recording.manifest));
+        let replies = Arc::new(Replies::new(folder.replies(), origin, Arc::clone(&plan.env.secrets)));
+        let has_proxy = plan.agents.iter().any(Player::has_proxy);
+        let upstream = has_proxy.then(|| Arc::new(Upstream::new(&plan.config.model, &models.quota)));
+        let mut run = Self { plan, folder, models, outage: None, replies, upstream, earlier, _lock };
         run.prepare_sites(is_resumed, &browser, &notice).await?;
         // Last, as it is the only check that costs money.
         if run.unfinished().next().is_some() {
@@ -84,7 +74,7 @@ impl Run {
         }
         let RunPlan { env, tasks, .. } = &run.plan;
         run.folder.configure_evaluators(tasks, &env.sites)?;
-        run.folder.begin(&manifest, tasks, &manifest::prompts(&run.plan), &env.secrets)?;
+        run.folder.begin(&manifest, tasks, &env.secrets)?;
         env.keep_browser(browser);
         Ok(run)
     }
@@ -104,9 +94,9 @@ impl Run {
     }
 
     /// Of a replay that has ended.
-    pub(crate) fn agreement_with_recording(&self) -> Option<recording::Agreement> {
-        let recording = Folder::at(&self.plan.config.run.replay.as_ref()?.run);
-        Some(recording::agreement(&recording, &self.folder, self.plan.episodes.iter().map(|episode| &episode.id)))
+    pub(crate) fn agreement_with_recording(&self) -> Option<replay::Agreement> {
+        let recording = &self.plan.mode.recording()?.folder;
+        Some(replay::agreement(recording, &self.folder, self.plan.episodes.iter().map(|episode| &episode.id)))
     }
 
     async fn prepare_sites(&self, is_resumed: bool, browser: &Arc<Browser>, notice: impl Fn(String)) -> Result<()> {
@@ -163,14 +153,18 @@ impl Run {
 
 fn resume(manifest: &mut Manifest, folder: &Folder) -> Result<()> {
     let earlier = folder.manifest()?;
-    let mut differences = manifest.differences(&earlier);
-    let [now, before] = [&*manifest, &earlier].map(actions::recorded);
-    differences.extend((now != before).then(|| format!("browser.actions (was {before}, now {now})")));
-    if !differences.is_empty() {
+    let run = folder.path.display();
+    if let Some(version) = earlier.migrated_from {
         return Err(Error::new(
-            format!("{} holds a run with other settings: {}", folder.path.display(), differences.join(", ")),
-            "use that run's settings to resume it, or choose another --out",
+            format!(
+                "{run} was played in format version {version}, which does not record all that a resume must keep alike"
+            ),
+            "finish it with the release that began it, or choose another --out; report, compare, score and replays still read it",
         ));
+    }
+    if let Some(differences) = manifest.differences(&earlier).listed() {
+        let hint = "use that run's settings to resume it, or choose another --out";
+        return Err(Error::new(format!("{run} holds a run with other settings: {differences}"), hint));
     }
     manifest.started = earlier.started;
     manifest.model_notes = earlier.model_notes;

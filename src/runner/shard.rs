@@ -1,26 +1,44 @@
 //! Narrows a run to one shard.
 
+use std::collections::BTreeSet;
+
 use coact_base::error::Result;
 use coact_env::Sites;
+use coact_env::benchmark::{self, Suite};
+use coact_env::score::Checks;
 use coact_task::{Shard, Task};
 
-use crate::store::Share;
+use crate::experiment::{Files, Share, files_of_tasks};
 
-pub(super) struct Split {
+/// What is true of all the selected tasks, and so the same in each shard.
+pub(super) struct Whole {
     pub(super) share: Option<Share>,
+    pub(super) suite: Option<Suite>,
+    pub(super) files: Files,
+    /// Those that the user runs.
+    pub(super) sites: BTreeSet<String>,
+    pub(super) needs_judge: bool,
     /// The sites that this shard and another both use, and that a task changes.
-    contended: Vec<String>,
+    contended: BTreeSet<String>,
 }
 
-impl Split {
+impl Whole {
     /// Gives the shard's tasks, or all if there is no shard.
-    pub(super) fn take(shard: Option<Shard>, tasks: Vec<Task>) -> Result<(Self, Vec<Task>)> {
-        let Some(part) = shard else { return Ok((Self { share: None, contended: Vec::new() }, tasks)) };
-        let share = Share { part, selection_size: tasks.len(), selection_sha256: coact_task::hash(&tasks) };
+    pub(super) fn split(shard: Option<Shard>, tasks: Vec<Task>) -> Result<(Self, Vec<Task>)> {
+        let share = |part| Share { part, selection_size: tasks.len(), selection_sha256: coact_task::hash(&tasks) };
+        let whole = Self {
+            share: shard.map(share),
+            suite: benchmark::suite_of(&tasks),
+            files: files_of_tasks(&tasks)?,
+            sites: Sites::names_used_by(&tasks),
+            needs_judge: tasks.iter().any(|task| Checks::of(task).is_ok_and(|checks| checks.need_judge())),
+            contended: BTreeSet::new(),
+        };
+        let Some(part) = shard else { return Ok((whole, tasks)) };
         let written = Sites::names_used_by(tasks.iter().filter(|task| task.writes()));
         let [own, others] = part.split(tasks)?;
         let contended = &(&Sites::names_used_by(&own) & &Sites::names_used_by(&others)) & &written;
-        Ok((Self { share: Some(share), contended: contended.into_iter().collect() }, own))
+        Ok((Self { contended, ..whole }, own))
     }
 
     /// A shard cannot see where the others' sites are, so this is a warning and not an error.

@@ -27,6 +27,12 @@ pub(crate) enum Event {
     Finished(Box<Record>),
 }
 
+/// Why a run has ended before its last episode.
+pub(crate) enum Stop {
+    Interrupted,
+    Fault(String),
+}
+
 /// What the jobs share.
 struct Workers {
     run: Arc<Run>,
@@ -36,15 +42,15 @@ struct Workers {
 }
 
 impl Run {
-    /// Plays what is unfinished. If it stops early, it says why. Dropping the future ends every job.
+    /// Plays what is unfinished. Dropping the future ends every job.
     pub(crate) async fn play(
         self: &Arc<Self>,
         mut referee: Option<&mut Referee>,
         mut show: impl FnMut(Event),
-    ) -> Option<String> {
+    ) -> Result<(), Stop> {
         if let Some(fault) = &self.outage {
             self.plan.env.close().await;
-            return Some(format!("a trial call failed, so nothing was played: {fault}"));
+            return Err(Stop::Fault(format!("a trial call failed, so nothing was played: {fault}")));
         }
         let claims = self.unfinished().map(|(place, episode)| self.plan.claim(place, episode));
         let workers = Arc::new(Workers {
@@ -80,7 +86,7 @@ impl Run {
             }
         }
         self.plan.env.close().await;
-        workers.stopped_by.get().cloned()
+        workers.stopped_by.get().cloned().map(Stop::Fault).map_or(Ok(()), Err)
     }
 
     pub(super) fn keep(&self, episode: &PlannedEpisode, attempt: &Attempt<'_>) -> Result<()> {
@@ -88,7 +94,7 @@ impl Run {
         if let Some(evaluator) = benchmark::of(&episode.task).evaluator() {
             folder.keep_for(evaluator, &episode.id, &attempt.evaluator_inputs)?;
         }
-        folder.keep(&attempt.record, &attempt.trace, &self.plan.env.secrets)
+        folder.keep(&attempt.record, attempt.trace(), &self.plan.env.secrets)
     }
 }
 
@@ -112,7 +118,7 @@ impl Workers {
             if let Err(error) = self.run.folder.set_aside(&episode.id) {
                 return (Record::not_run(episode.id.clone()), Some(Fault::Storage(error)));
             }
-            let mut attempt = Attempt::play(&self.run, episode).await;
+            let mut attempt = Attempt::play(&self.run, episode, None).await;
             attempt.record.attempts = attempts;
             let (status, reason) = attempt.record.under(self.run.plan.config.run.scoring);
             let reason = self.run.plan.env.secrets.hide(reason);

@@ -7,18 +7,17 @@ use std::path::{Path, PathBuf};
 use coact_base::error::{Error, Result};
 use coact_base::files;
 use coact_base::secrets::Secrets;
-use coact_model::Prompts;
+use coact_model::{Origin, Prompts, digest};
 use coact_task::Task;
 
 use super::against::Against;
 use super::imported::Imported;
-use super::manifest::{FORMAT_VERSION, Manifest};
+use super::manifest::Manifest;
+use super::migrate::{self, FORMAT_VERSION};
 use super::record::{EpisodeId, ImportedRecord, Record};
 use super::trace::{Trace, Turn};
 
-pub(super) const PROMPTS: &str = "prompts.json";
-/// A recording with no prompts of its own was made with these. Never edit them.
-const FIRST_RELEASE_PROMPTS: &str = include_str!("first_release_prompts.json");
+const PROMPTS: &str = "prompts.json";
 /// The turns of an episode that is being played, a line each.
 const LIVE: &str = "live.jsonl";
 const RESULT: &str = "result.json";
@@ -67,7 +66,12 @@ impl Folder {
             let cause = format!("{} is no run folder: it has no run.json", self.path.display());
             return Err(Error::new(cause, "name the folder that `coact run` wrote"));
         }
-        files::read_versioned(&path, FORMAT_VERSION)
+        // No report needs them.
+        let prompts: Prompts = files::read_json(&self.path.join(PROMPTS)).unwrap_or_default();
+        files::read_versioned(&path, FORMAT_VERSION, |run| {
+            run.as_object_mut().map(|fields| fields.insert("prompts".to_owned(), serde_json::json!(prompts)));
+            migrate::manifest(run);
+        })
     }
 
     pub(crate) fn refuse_run(&self, hint: &str) -> Result<()> {
@@ -92,7 +96,9 @@ impl Folder {
     }
 
     pub(crate) fn trace(&self, id: &EpisodeId) -> Result<Trace> {
-        files::read_json(&self.episode(id).join(TRACE))
+        let mut trace = files::read_json(&self.episode(id).join(TRACE))?;
+        migrate::trace(&mut trace);
+        Ok(trace)
     }
 
     /// Why a trace that is there cannot be read. One that was removed, as to save space, is no damage.
@@ -101,34 +107,33 @@ impl Folder {
         (path.exists() && self.trace(id).is_err()).then(|| format!("run folder: {} is damaged", path.display()))
     }
 
-    pub(crate) fn prompts(&self) -> Result<Prompts> {
-        let path = self.path.join(PROMPTS);
-        if path.exists() {
-            files::read_json(&path)
-        } else {
-            serde_json::from_str(FIRST_RELEASE_PROMPTS).map_err(|e| Error::unreadable(&path, e))
-        }
+    pub(crate) fn begin(&self, manifest: &Manifest, tasks: &[Task], secrets: &Secrets) -> Result<()> {
+        files::write_json(&self.path.join("tasks.json"), &secrets.hidden(&tasks))?;
+        self.keep_manifest(manifest)
     }
 
-    pub(crate) fn begin(
-        &self,
-        manifest: &Manifest,
-        tasks: &[Task],
-        prompts: &Prompts,
-        secrets: &Secrets,
-    ) -> Result<()> {
-        files::write_json(&self.path.join("tasks.json"), &secrets.hidden(&tasks))?;
-        files::write_json(&self.path.join(PROMPTS), prompts)?;
-        files::write_json(&self.manifest_path(), manifest)
+    /// The prompts are long, and have a file of their own.
+    pub(super) fn keep_manifest(&self, manifest: &Manifest) -> Result<()> {
+        let mut fields = serde_json::to_value(manifest).map_err(|e| Error::unwritable(&self.manifest_path(), e))?;
+        files::write_json(
+            &self.path.join(PROMPTS),
+            &fields.as_object_mut().and_then(|all| all.shift_remove("prompts")),
+        )?;
+        files::write_json(&self.manifest_path(), &fields)
     }
 
     pub(crate) fn conclude(&self, against: Against) -> Result<()> {
-        let manifest = Manifest { format_version: FORMAT_VERSION, against: Some(against), ..self.manifest()? };
-        files::write_json(&self.manifest_path(), &manifest)
+        self.keep_manifest(&Manifest { against: Some(against), ..self.manifest()? })
     }
 
     pub(crate) fn replies(&self) -> PathBuf {
         self.path.join("replies")
+    }
+
+    /// Its replies, for a replay. `manifest` is its own.
+    pub(crate) fn as_origin(&self, manifest: &Manifest) -> Origin {
+        let digest = if manifest.migrated_from.is_some() { migrate::reply_digest } else { digest };
+        Origin::Recording { folder: self.replies(), digest }
     }
 
     /// A record that is missing or damaged is an error, so a resume plays its episode.

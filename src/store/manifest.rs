@@ -1,96 +1,58 @@
-//! `run.json`: what was run, with what, and what a resume may not change.
+//! `run.json`: a run's experiment, and what else is known of it.
+
+use std::ops::Deref;
 
 use coact_base::error::{Error, Result};
-use coact_env::benchmark::{self, Suite};
+use coact_env::benchmark;
 use coact_env::score::Rules;
-use coact_task::{Id, Shard, Task, Tier};
+use coact_task::{Id, Task, Tier};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::against::Against;
 use super::imported::Provenance;
+use super::migrate::{self, FORMAT_VERSION};
 use super::record::EpisodeId;
-use crate::config::TierRule;
-
-/// A run that holds nothing new to version 2 is written as version 1, which earlier releases open too.
-pub(crate) const FORMAT_VERSION: u32 = 2;
-
-/// The settings that can change an episode's result.
-const BINDING: &[&str] = &[
-    "/agents",
-    "/variants",
-    "/replay_of",
-    "/replays_actions",
-    "/trials",
-    "/shard/part",
-    "/task_ids",
-    "/tasks_sha256",
-    "/prompts_sha256",
-    "/suite",
-    "/model",
-    "/judge",
-    "/config/limits",
-    "/config/run/reset",
-    "/config/browser/observation",
-    "/config/browser/max_observation_tokens",
-    "/config/browser/allow",
-];
-const BINDING_OF_A_MODEL: &[&str] = &["format", "temperature", "top_p", "reasoning_effort", "max_tokens", "extra"];
+use crate::experiment::{Differences, Experiment};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) format_version: u32,
+    /// The earlier format in which its episodes were played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) migrated_from: Option<u32>,
     /// When the run began. Each episode's record has its own.
     pub(crate) coact_version: String,
     pub(crate) browser_version: String,
     pub(crate) started: jiff::Timestamp,
-    /// The run whose recorded replies stood in for the model.
-    #[serde(default)]
-    pub(crate) replay_of: Option<String>,
-    /// That run's actions were taken again, and no agent was asked.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) replays_actions: bool,
+    #[serde(flatten)]
+    pub(crate) experiment: Experiment,
     /// Present if another harness played it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) imported: Option<Provenance>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) against: Option<Against>,
-    pub(crate) model: Option<String>,
-    pub(crate) judge: Option<String>,
     /// How requests were fitted to the models, and what else their trial calls showed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) model_notes: Vec<String>,
-    pub(crate) agents: Vec<String>,
-    /// How each agent was set up.
-    #[serde(default)]
-    pub(crate) variants: serde_json::Map<String, Value>,
-    pub(crate) trials: u32,
     pub(crate) seed: u64,
-    pub(crate) task_ids: Vec<Id>,
-    pub(crate) tasks_sha256: String,
-    pub(crate) shard: Option<Share>,
     /// How many shards the folder was put together from, if nothing was played in it since.
     pub(crate) merged_shards: Option<usize>,
-    pub(crate) prompts_sha256: String,
-    /// Present when any task is on the practice sites.
-    pub(crate) suite: Option<Suite>,
     pub(crate) scoring: Rules,
     pub(crate) tiers: TierRule,
     pub(crate) published: bool,
     pub(crate) warnings: Vec<String>,
-    /// Only a replay reads settings back from it, so that any later release can open the run.
+    /// Where and how it ran. It is for a reader, so any later release can open the run whatever its keys.
     pub(crate) config: Value,
     pub(crate) tasks: Vec<TaskLabel>,
 }
 
-/// What a run that plays one shard knows of the whole.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Share {
-    pub(crate) part: Shard,
-    /// The number of tasks in all the shards together.
-    pub(crate) selection_size: usize,
-    /// The `tasks_sha256` of one run of all those tasks.
-    pub(crate) selection_sha256: String,
+impl Deref for Manifest {
+    type Target = Experiment;
+
+    fn deref(&self) -> &Experiment {
+        &self.experiment
+    }
 }
 
 /// What a report needs to know of a task.
@@ -105,11 +67,42 @@ pub(crate) struct TaskLabel {
     pub(crate) origin: String,
 }
 
+/// How tasks get their tiers in a report.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum TierRule {
+    /// As assigned before any run.
+    #[default]
+    Fixed,
+    /// The paper's rule: easy as assigned, hard if neither react nor coact solved it, otherwise medium.
+    Outcome,
+}
+
+impl TierRule {
+    /// The two of a run's agents whose results decide [`Self::Outcome`].
+    pub(crate) fn deciding_agents<'a>(agents: impl Iterator<Item = &'a str> + Clone) -> Option<[&'static str; 2]> {
+        let is_in_run = |name: &&str| agents.clone().any(|agent| agent == *name);
+        [["react", "coact"], ["react-paper", "coact-paper"]].into_iter().find(|pair| pair.iter().all(is_in_run))
+    }
+}
+
 impl Manifest {
+    /// Of a run that begins now.
+    pub(crate) fn new(experiment: Experiment, tasks: &[Task]) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            coact_version: env!("CARGO_PKG_VERSION").to_owned(),
+            started: jiff::Timestamp::now(),
+            experiment,
+            tasks: tasks.iter().map(TaskLabel::of).collect(),
+            ..Self::default()
+        }
+    }
+
     /// Every planned episode, by task, then agent, then trial.
     pub(crate) fn episodes(&self) -> impl Iterator<Item = (&TaskLabel, EpisodeId)> {
         self.tasks.iter().flat_map(move |task| {
-            self.agents.iter().flat_map(move |agent| {
+            self.agents.keys().flat_map(move |agent| {
                 (1..=self.trials)
                     .map(move |trial| (task, EpisodeId { task_id: task.task_id.clone(), agent: agent.clone(), trial }))
             })
@@ -123,41 +116,22 @@ impl Manifest {
 
     /// `run` is the name of its folder.
     pub(crate) fn require_agent(&self, agent: &str, run: &str) -> Result<()> {
-        if self.agents.iter().any(|own| own == agent) {
+        if self.agents.contains_key(agent) {
             return Ok(());
         }
-        let hint = format!("write it as {run}:AGENT, with one of {}", self.agents.join(", "));
+        let hint = format!("write it as {run}:AGENT, with one of {}", self.agent_names().join(", "));
         Err(Error::new(format!("{run} has no agent `{agent}`"), hint))
     }
 
-    /// The binding settings in which `self` differs from the run that it would resume.
-    pub(crate) fn differences(&self, earlier: &Self) -> Vec<String> {
-        let used = [("model", &self.model), ("judge", &self.judge)].into_iter().filter(|(_, name)| name.is_some());
-        let of_models =
-            used.flat_map(|(role, _)| BINDING_OF_A_MODEL.iter().map(move |key| format!("/config/{role}/{key}")));
-        let pointers = BINDING.iter().map(ToString::to_string).chain(of_models);
-        let (now, before) = (json!(self), json!(earlier));
-        let mut found = Vec::new();
-        for pointer in pointers {
-            let name = pointer.trim_start_matches("/config").trim_start_matches('/').trim_end_matches("_sha256");
-            let [now, before] = [&now, &before].map(|manifest| manifest.pointer(&pointer).unwrap_or(&Value::Null));
-            describe(&name.replace('/', "."), now, before, &mut found);
-        }
-        found
-    }
-}
-
-fn describe(name: &str, now: &Value, before: &Value, found: &mut Vec<String>) {
-    const MAX_QUOTED_BYTES: usize = 60;
-    match (now.as_object(), before.as_object()) {
-        _ if now == before => {}
-        (Some(fields), Some(earlier)) if fields.keys().eq(earlier.keys()) => {
-            fields.iter().for_each(|(key, value)| describe(&format!("{name}.{key}"), value, &before[key], found));
-        }
-        _ if [now, before].iter().any(|value| value.to_string().len() > MAX_QUOTED_BYTES) => {
-            found.push(name.to_owned())
-        }
-        _ => found.push(format!("{name} (was {before}, now {now})")),
+    /// How its experiment differs from an earlier run's, as far as both are known.
+    pub(crate) fn differences(&self, earlier: &Self) -> Differences {
+        Differences::between(earlier, self).only(|difference| {
+            [self, earlier].iter().all(|run| match run {
+                Self { imported: Some(_), .. } => difference.is_under(Differences::TASKS),
+                Self { migrated_from: Some(_), .. } => migrate::is_certain(difference),
+                _ => true,
+            })
+        })
     }
 }
 

@@ -11,8 +11,9 @@ use coact_task::Id;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::folder::{Folder, PROMPTS};
-use super::manifest::{Manifest, Share};
+use super::folder::Folder;
+use super::manifest::Manifest;
+use crate::experiment::{Differences, Experiment, Share};
 
 /// Everything in them is filed by task, so no two shards hold the same file but an evaluator's config.
 fn copied() -> impl Iterator<Item = &'static str> {
@@ -46,9 +47,8 @@ pub(crate) fn merge(shards: &[PathBuf], out: &Folder) -> Result<()> {
     }
     out.join_evaluators(&Vec::from_iter(pieces.iter().map(|piece| &piece.folder)))?;
     files::write_json(&out.path.join("tasks.json"), &tasks)?;
-    pieces.iter().take(1).try_for_each(|piece| files::write_json(&out.path.join(PROMPTS), &piece.folder.prompts()?))?;
     // Last, so that a merge that was cut off leaves no run.
-    files::write_json(&out.manifest_path(), &whole)
+    out.keep_manifest(&whole)
 }
 
 impl Piece {
@@ -63,46 +63,39 @@ impl Piece {
     fn name(&self) -> String {
         self.folder.path.display().to_string()
     }
-
-    /// Its manifest, with what depends on its own few tasks taken from the selection or from another shard.
-    fn widened(&self, pieces: &[Piece]) -> Manifest {
-        let tasks_sha256 = self.share.selection_sha256.clone();
-        let mut manifest = Manifest { shard: None, task_ids: Vec::new(), tasks_sha256, ..self.manifest.clone() };
-        let mut others = pieces.iter().map(|piece| &piece.manifest);
-        manifest.suite = manifest.suite.or_else(|| others.clone().find_map(|other| other.suite.clone()));
-        if let Some(judged) = others.find(|other| other.judge.is_some() && manifest.judge.is_none()) {
-            manifest.judge.clone_from(&judged.judge);
-            if let Some(config) = manifest.config.as_object_mut() {
-                config.insert("judge".to_owned(), judged.config["judge"].clone());
-            }
-        }
-        manifest
-    }
 }
 
 fn whole(pieces: &[Piece]) -> Result<Manifest> {
     let first = pieces.first().ok_or_else(|| Error::new("no folder is named", ONE_RUN))?;
-    let mut whole = first.widened(pieces);
     for piece in &pieces[1..] {
-        let mut differences = piece.widened(pieces).differences(&whole);
+        let differences = piece.manifest.differences(&first.manifest).apart_from(Differences::TASKS);
         let [before, now] = [first, piece].map(|piece| piece.share.part.count);
-        differences.extend((before != now).then(|| format!("number of shards (was {before}, now {now})")));
-        if !differences.is_empty() {
+        let other_count = (before != now).then(|| format!("number of shards (was {before}, now {now})"));
+        let other_format = (piece.manifest.migrated_from.is_some() != first.manifest.migrated_from.is_some())
+            .then(|| "format_version".to_owned());
+        if let Some(cause) = differences.apart_from(&["shard.part"]).listed().or(other_count).or(other_format) {
             let names = format!("{} and {}", first.name(), piece.name());
-            return Err(Error::new(format!("{names} are of different runs: {}", differences.join(", ")), ONE_RUN));
+            return Err(Error::new(format!("{names} are of different runs: {cause}"), ONE_RUN));
         }
     }
     check_each_once(pieces, first.share.part.count)?;
 
     let manifests = || pieces.iter().map(|piece| &piece.manifest);
+    let mut whole = first.manifest.clone();
     whole.tasks = manifests().flat_map(|manifest| manifest.tasks.clone()).collect();
     whole.tasks.sort_by_key(|task| task.task_id.clone());
-    whole.task_ids = whole.tasks.iter().map(|task| task.task_id.clone()).collect();
+    whole.experiment = Experiment {
+        task_ids: whole.tasks.iter().map(|task| task.task_id.clone()).collect(),
+        tasks_sha256: first.share.selection_sha256.clone(),
+        shard: None,
+        suite: manifests().find_map(|manifest| manifest.suite.clone()),
+        judge: manifests().find_map(|manifest| manifest.judge.clone()),
+        ..whole.experiment
+    };
     if whole.task_ids.len() != first.share.selection_size || !whole.task_ids.is_sorted_by(|a, b| a < b) {
         let cause = format!("the shards do not hold each of the run's {} tasks once", first.share.selection_size);
         return Err(Error::new(cause, "run every shard with the same version of coact"));
     }
-    whole.format_version = manifests().map(|manifest| manifest.format_version).max().unwrap_or(whole.format_version);
     whole.started = manifests().map(|manifest| manifest.started).min().unwrap_or(whole.started);
     let warnings: BTreeSet<&String> = manifests().flat_map(|manifest| &manifest.warnings).collect();
     whole.warnings = warnings.into_iter().cloned().collect();
@@ -135,7 +128,7 @@ fn clear_earlier_merge(out: &Folder, whole: &Manifest) -> Result<()> {
         return Ok(());
     }
     let earlier = out.manifest()?;
-    if earlier.merged_shards.is_none() || !whole.differences(&earlier).is_empty() {
+    if earlier.merged_shards.is_none() || whole.differences(&earlier).listed().is_some() {
         return Err(Error::new(format!("{} already holds another run", out.path.display()), "choose another --out"));
     }
     std::fs::remove_file(out.manifest_path()).map_err(|e| Error::unwritable(&out.path, e))?;

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use coact_base::words::listed;
 use coact_task::{Id, Task};
 use serde_json::{Value, json};
 
 use super::folder::Folder;
 use super::manifest::Manifest;
-
-const MAX_NAMED: usize = 8;
 
 /// A run's tasks, as far as they are known.
 pub(crate) struct TaskSet {
@@ -75,9 +74,4 @@ fn first_difference(one: &Value, other: &Value) -> Option<Vec<String>> {
         }),
         _ => Some(Vec::new()),
     }
-}
-
-fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
-    let more = names.len().checked_sub(MAX_NAMED + 1).map(|rest| format!(" and {} more", rest + 1));
-    Vec::from_iter(names.take(MAX_NAMED)).join(", ") + &more.unwrap_or_default()
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::cause::Cause;
 use super::imported::{Effort, Imported};
 use super::trace::{Trace, Turn};
+use crate::agent::Event;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct EpisodeId {
@@ -51,7 +52,7 @@ pub(crate) struct Record {
     /// Why it failed, if it did.
     #[serde(default)]
     pub(crate) cause: Option<Cause>,
-    /// Of the program that played it. Records of the first release have only those in `run.json`.
+    /// Of the program that played it. Where it is unknown, that in `run.json` stands.
     #[serde(default)]
     pub(crate) coact_version: Option<String>,
     #[serde(default)]
@@ -155,7 +156,7 @@ impl Record {
     }
 
     fn first_cause_that_fits(&self, trace: &Trace) -> Cause {
-        let plans = trace.turns.iter().flat_map(|turn| &turn.events).filter(|event| event["event"] == "plan").count();
+        let plans = trace.events().filter(|event| matches!(event, Event::Plan(_))).count();
         let answer = self.answer.trim();
         let did_nothing = answer.is_empty() && !trace.turns.iter().any(Turn::has_acted);
         match self.stop_reason {

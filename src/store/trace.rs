@@ -1,14 +1,12 @@
 //! Every turn of an episode, as `trace.json` keeps it.
 
-use std::sync::LazyLock;
-
 use coact_base::files::sha256;
 use coact_browser::{Action, Observation, Point, fingerprint};
 use coact_env::score::Capture;
 use coact_model::Exchange;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+
+use crate::agent::Event;
 
 const PROGRESS_DIGITS: usize = 12;
 
@@ -17,7 +15,6 @@ const PROGRESS_DIGITS: usize = 12;
 pub(crate) struct Trace {
     pub(crate) objective: String,
     pub(crate) turns: Vec<Turn>,
-    /// The first release did not keep it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) last_page: Option<LastPage>,
     pub(crate) capture: Option<Capture>,
@@ -50,7 +47,7 @@ pub(crate) struct Turn {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) exchanges: Vec<Exchange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) events: Vec<Value>,
+    pub(crate) events: Vec<Event>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) action: Option<Action>,
     /// The role and name of the action's element.
@@ -58,7 +55,7 @@ pub(crate) struct Turn {
     pub(crate) element: Option<String>,
     /// Which of the elements with that role and name it was, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
-    occurrence: Option<usize>,
+    pub(super) occurrence: Option<usize>,
     /// The same two for each further element that the action names, such as the end of a drag.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_elements: Vec<(String, usize)>,
@@ -71,9 +68,16 @@ pub(crate) struct Turn {
     /// Why the action failed, or the reply could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) problem: Option<String>,
+    /// The agent's own rules forbade the action, so it was not taken.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) refused: bool,
 }
 
 impl Trace {
+    pub(crate) fn events(&self) -> impl Iterator<Item = &Event> {
+        self.turns.iter().flat_map(|turn| &turn.events)
+    }
+
     /// The agent's, without the judge's.
     pub(crate) fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
         self.turns.iter().flat_map(|turn| &turn.exchanges)
@@ -91,13 +95,8 @@ impl Trace {
 }
 
 impl Turn {
-    pub(crate) fn on(
-        page: &Observation,
-        screenshot: Option<String>,
-        exchanges: Vec<Exchange>,
-        events: Vec<Value>,
-    ) -> Self {
-        Self { url: page.url.clone(), observation: page.text.clone(), screenshot, exchanges, events, ..Self::default() }
+    pub(crate) fn new(url: &str, screenshot: Option<String>, exchanges: Vec<Exchange>, events: Vec<Event>) -> Self {
+        Self { url: url.to_owned(), screenshot, exchanges, events, ..Self::default() }
     }
 
     pub(crate) fn note_action(&mut self, action: &Action, page: &Observation) {
@@ -114,44 +113,15 @@ impl Turn {
 
     /// The role and name of each of its action's elements that was there, and which of those it was.
     pub(crate) fn targets(&self) -> Vec<(String, usize)> {
-        let first = self.element.iter().zip(self.action.as_ref().and_then(Action::element_id)).map(|(element, id)| {
-            (element.clone(), self.occurrence.unwrap_or_else(|| occurrence_in(&self.observation, element, id)))
-        });
-        first.chain(self.other_elements.iter().cloned()).collect()
+        self.element.clone().zip(self.occurrence).into_iter().chain(self.other_elements.iter().cloned()).collect()
     }
 
     /// With an action of ours, or as a program that drives the browser.
     pub(super) fn has_acted(&self) -> bool {
-        let is_deed = |event: &Value| matches!(event["event"].as_str(), Some("navigate" | "click" | "type" | "press"));
-        self.action.is_some() || self.events.iter().any(is_deed)
+        self.action.is_some() || self.events.iter().any(|event| matches!(event, Event::Deed(_)))
     }
 
     pub(crate) fn page(&self) -> String {
         fingerprint(&self.url, &self.observation)
-    }
-}
-
-/// The first release did not store it, so it is counted in the text of either of its observations.
-fn occurrence_in(observation: &str, element: &str, id: u32) -> usize {
-    static ID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[\d+\] ?").expect("valid pattern"));
-    static END_OF_LABEL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\n| \| | = | \(").expect("valid pattern"));
-    let Some((before, from_own)) = observation.split_once(&format!("[{id}] ")) else { return 1 };
-    let label = |text| END_OF_LABEL.split(ID.split(text).next().unwrap_or_default()).next().map(str::trim);
-    let is_alike = |other| {
-        if from_own.starts_with(element) { str::starts_with(other, element) } else { label(other) == label(from_own) }
-    };
-    1 + ID.split(before).skip(1).filter(|other| is_alike(other)).count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_elements_occurrence_is_found_in_both_observations_of_the_first_release() {
-        let full = "[1] link 'Edit'\n\t[2] link 'Edit all'\n\t[3] button 'Edit'\n\t[4] link 'Edit' focused: True\n";
-        assert_eq!([1, 4].map(|id| occurrence_in(full, "link 'Edit'", id)), [1, 2]);
-        let compact = "Ann | [1] Edit | 3\n[2] Edit all [3] button Edit\nBo | [4] Edit (focused) [5] Edit";
-        assert_eq!([1, 4, 5].map(|id| occurrence_in(compact, "link 'Edit'", id)), [1, 2, 3]);
     }
 }

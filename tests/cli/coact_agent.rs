@@ -167,10 +167,10 @@ fn a_question_of_ones_own_asks_for_the_verdict_and_is_part_of_the_run() {
     let turns = model.turns();
     assert!(turns[2].ends_with("]\nBe honest.\nIs it done?") && !turns[1].contains("honest"), "{turns:?}");
     scratch.write("ask.txt", "Well?");
-    scratch.run(&arguments).is_refused_for(&["variants.mine.verdict_prompt"]);
+    scratch.run(&arguments).is_refused_for(&["agents.mine.prompts.verdict"]);
     assert_has(&scratch.coact("run mine.toml --replay out --out again").exits(0).stderr, &["1 of 1 episodes ended as"]);
     scratch.write("mine.toml", "[agents.mine]\nkind = 'react'\nverdict_prompt = 'ask.txt'");
-    scratch.run(&arguments).is_refused_for(&["react has no planner"]);
+    scratch.run(&arguments).is_refused_for(&["no executor to give a verdict"]);
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn text_stays_text_in_markdown_and_latex() {
     for run in ["base", "new"] {
         scratch.edit(&format!("{run}/tasks.json"), |tasks| tasks[1]["intent"] = json!(text));
     }
-    scratch.edit("new/run.json", |run| run["model"] = json!(text));
+    scratch.edit("new/run.json", |run| run["model"] = json!({ "name": text }));
     let inert = r"\_u\_ \~\~d\~\~ ^\$x^\$ :^smile: #^12 a_b ≥".replace('^', "\u{2060}");
 
     assert_has(&scratch.coact("compare base:oracle new:noop").stdout, &[&format!("| {inert}")]);
@@ -223,7 +223,7 @@ fn sides_that_are_not_comparable_are_refused_with_what_differs() {
     refused(|run| run["tasks"][7]["task_id"] = json!(9), &["other tasks (only in base: 8; only in new: 9)"]);
     refused(|run| run["tasks_sha256"] = json!("0"), &["other tasks under the same ids"]);
     refused(|run| run["suite"] = json!({ "version": 2, "sha256": "b" }), &["suite versions (1 and 2)"]);
-    refused(|run| run["agents"] = json!(["react"]), &["no agent in common", "RUN:AGENT"]);
+    refused(|run| run["agents"] = json!({ "react": {} }), &["no agent in common", "RUN:AGENT"]);
     refused(|run| run["trials"] = json!(0), &["no episodes"]);
     let scratch = refused(|run| run["scoring"] = json!("strict"), &["other scoring (reference and strict)"]);
     scratch.coact("compare base new --scoring strict").exits(0);
@@ -259,7 +259,10 @@ fn a_summary_compares_its_agents_and_gives_pass_rates_for_several_trials() {
 #[test]
 fn junit_has_a_case_for_each_episode_and_keeps_text_as_text() {
     let scratch = two_runs();
-    assert_has(&scratch.read("new/junit.xml"), &[r#"<testsuite name="noop" tests="8" failures="8" errors="0""#]);
+    assert_has(
+        &scratch.read("new/junit.xml"),
+        &[r#"<testsuite name="noop" tests="8" skipped="0" errors="0" failures="8""#],
+    );
     set_oracle(&scratch, "new", 1, "eusssssf");
     scratch.edit("new/episodes/1/oracle-1/result.json", |record| record["outcome"] = json!({ "error": HOSTILE }));
     scratch.coact("report new").exits(3);

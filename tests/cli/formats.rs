@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Scratch, Server, assert_has, pages, task};
+use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 
 /// With a copy of the fixtures. The run's `react` replies were scripted.
 fn version_1() -> Scratch {
@@ -37,7 +37,7 @@ fn a_run_folder_of_version_2_opens_whole_and_replays() {
     assert_has(&replayed.stderr, &["2 of 2 episodes ended as in the recording"]);
 }
 
-/// A change to `react`'s prompt fails this, as it would part every user's replay from its recording.
+/// It has no prompts of its own, so it replays for as long as `react` has those that it was recorded with.
 #[test]
 fn a_recording_of_version_1_replays() {
     let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
@@ -46,6 +46,22 @@ fn a_recording_of_version_1_replays() {
     scratch.coact("run --replay out --out again").exits(0);
 
     assert_eq!(scratch.csv("again/episodes.csv")[0]["status"], "success");
+}
+
+#[test]
+fn a_run_of_an_earlier_format_is_compared_with_one_of_today_and_says_why_it_is_not_resumed() {
+    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
+    let (scratch, model) = (version_1().env("APP", &site.url), Model::acting(&["stop [done]"]));
+    let run =
+        |more: &str| scratch.coact(&format!("run --tasks out/tasks.json --agents react,noop {} {more}", model.flags()));
+    let stored = scratch.everything_in("out");
+
+    run("--out out").is_refused_for(&["format version 1", "the release that began it", "another --out"]);
+
+    assert_eq!(scratch.everything_in("out"), stored);
+    run("--max-steps 9 --out new").exits(0);
+    assert_has(&scratch.coact("compare out new").exits(0).stdout, &["Changed: limits.max_steps (was 30, now 9).\n"]);
+    assert_has(&scratch.coact("run --replay-actions out --out again").exits(0).stderr, &["2 of 2 episodes"]);
 }
 
 #[test]
@@ -62,8 +78,8 @@ fn a_memory_file_of_version_1_opens_and_newer_formats_are_refused() {
 
     scratch.write("lessons.json", r#"{"format_version": 2}"#);
     scratch.coact(planning).is_refused_for(&["format version 2", "upgrade"]);
-    scratch.write("out/run.json", r#"{"format_version": 3}"#);
-    scratch.coact("run --replay out").is_refused_for(&["format version 3", "upgrade"]);
+    scratch.write("out/run.json", r#"{"format_version": 4}"#);
+    scratch.coact("run --replay out").is_refused_for(&["format version 4", "upgrade"]);
     scratch.coact("run coact.toml --tasks tasks.json --agents future --out future").exits(3);
     assert_has(&scratch.csv("future/episodes.csv")[0]["reason"], &["protocol version 2", "upgrade"]);
 }

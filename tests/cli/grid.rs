@@ -3,9 +3,10 @@
 use std::process::{Child, Command, Stdio};
 
 use nix::sys::signal::Signal;
+use serde_json::json;
 
 use crate::support::processes::{descendants, signal};
-use crate::support::{Scratch, assert_has, eventually, spare_port};
+use crate::support::{Scratch, assert_has, eventually, spare_port, task};
 
 /// A driver or a part of the Grid, which ends with its browsers when dropped.
 struct Service(Child);
@@ -66,10 +67,14 @@ fn a_remote_session_is_ended_after_a_run_and_after_a_refusal() {
     driver.arg(format!("--port={port}")).arg(format!("--log-path={}", scratch.path("driver").display()));
     let _driver = Service::at_home_in(&scratch, driver.stdout(Stdio::null()));
     assert!(eventually(|| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()));
-    let arguments = format!("run --task-ids 1000 --out out --webdriver http://127.0.0.1:{port} --agents");
+    let arguments = format!("run --task-ids 1000 --webdriver http://127.0.0.1:{port} --agents");
 
-    scratch.coact(&format!("{arguments} oracle")).exits(0);
-    scratch.coact(&format!("{arguments} noop")).is_refused_for(&["other settings"]);
+    scratch.coact(&format!("{arguments} oracle --out out")).exits(0);
+    scratch.write(
+        "down.json",
+        task(1000, json!({ "start_url": format!("http://127.0.0.1:{}", spare_port()) })).to_string(),
+    );
+    scratch.coact(&format!("{arguments} noop --tasks down.json --out refused")).is_refused_for(&["does not answer"]);
 
     let count = |command: &str| scratch.read("driver").matches(&format!("COMMAND {command}")).count();
     assert_eq!([count("InitSession"), count("Quit")], [2, 2]);

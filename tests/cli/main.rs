@@ -13,6 +13,7 @@ mod dokuwiki;
 #[cfg(target_os = "linux")]
 mod env;
 mod evidence_agent;
+mod experiment;
 mod formats;
 mod generalist;
 mod gitea;

@@ -57,7 +57,6 @@ open("addresses", "w").write(os.environ["COACT_CDP_URL"] + " " + os.environ["COA
     assert!(events.contains(&json!({ "event": "navigate", "text": "http://app.test/room" })), "{events:?}");
     assert!(std::fs::read(scratch.path("out/episodes/1/own-1/1.png")).unwrap().starts_with(b"\x89PNG"));
     scratch.run("coact.toml --agents own --webdriver http://127.0.0.1:9 --dry-run").is_refused_for(&["a local one"]);
-    assert_eq!(scratch.json("out/run.json")["format_version"], 2);
     scratch.coact("run --replay-actions out --out again").exits(3);
     assert_has(&scratch.csv("again/episodes.csv")[0]["reason"], &["--replay"]);
 }

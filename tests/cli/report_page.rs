@@ -141,7 +141,7 @@ fn names_stay_text_in_every_format_and_published_rows_stay_labelled() {
     let scratch = controls("");
     scratch.edit("out/run.json", |run| {
         run["tasks"][0]["site"] = json!(HOSTILE_SITE);
-        run["model"] = json!(format!("{HOSTILE}\u{1}"));
+        run["model"] = json!({ "name": format!("{HOSTILE}\u{1}") });
         run["published"] = json!(true);
     });
     let [latex, markdown, csv, json] = ["latex", "markdown", "csv", "json"]

@@ -50,13 +50,13 @@ fn a_resume_with_other_settings_and_a_newer_format_are_refused() {
     scratch.run(&format!("{arguments} --model first --jobs 3")).exits(0);
     scratch
         .run(&format!("{arguments} --model second --max-steps 9"))
-        .is_refused_for(&["model (was \"first\"", "limits.max_steps (was 30, now 9)"]);
+        .is_refused_for(&["model.name (was \"first\"", "limits.max_steps (was 30, now 9)"]);
     scratch.run(&format!("{arguments} --model first --observation compact")).is_refused_for(&["browser.observation"]);
     scratch.write("react.txt", "Be brief.");
-    scratch.run(&format!("{arguments} --model first")).is_refused_for(&["variants.mine"]);
+    scratch.run(&format!("{arguments} --model first")).is_refused_for(&["agents.mine.prompts.react"]);
     scratch.write("react.txt", "Be thorough.");
     scratch.write("tasks.json", task(1, json!({ "intent": "Another job." })).to_string());
     scratch.run(&format!("{arguments} --model first")).is_refused_for(&["other settings: tasks"]);
-    scratch.write("out/run.json", r#"{"format_version": 3}"#);
-    scratch.coact("report out").is_refused_for(&["format version 3", "upgrade"]);
+    scratch.write("out/run.json", r#"{"format_version": 4}"#);
+    scratch.coact("report out").is_refused_for(&["format version 4", "upgrade"]);
 }

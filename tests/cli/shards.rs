@@ -77,12 +77,15 @@ fn seven_tasks_in_three_shards_merge_into_what_one_run_gives() {
     ] {
         scratch.coact(&format!("report {arguments}")).is_refused_for(&[words]);
     }
-    for (pointer, value, words) in
-        [("/model", "other", "model"), ("/shard/selection_sha256", "0", "tasks"), ("/shard/part", "3/4", "number")]
-    {
+    for (pointer, value, words) in [
+        ("/reset", "episode", "reset"),
+        ("/shard/selection_sha256", "0", "shard.selection"),
+        ("/shard/part", "3/4", "number"),
+    ] {
         let mut manifest = scratch.json("s3/run.json");
         *manifest.pointer_mut(pointer).unwrap() = json!(value);
         scratch.write("foreign/run.json", manifest.to_string());
+        scratch.write("foreign/prompts.json", scratch.read("s3/prompts.json"));
         scratch.coact("report s1 s2 foreign --out out").is_refused_for(&[&format!("different runs: {words}")]);
     }
     assert!(!scratch.path("out").exists());

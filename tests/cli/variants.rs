@@ -52,14 +52,17 @@ fn each_role_can_have_its_own_prompt_and_model() {
     assert_has(usual.requests()[0].system(), &["Be bold.\n", "click [id]"]);
     assert_has(&outcome.stdout, &["the planner of mine has model settings of its own (big)"]);
     scratch.write("p/executor.txt", "Be shy.");
-    scratch.run(&arguments).is_refused_for(&["variants.mine.roles.executor.prompt"]);
+    scratch.run(&arguments).is_refused_for(&["agents.mine.prompts.executor"]);
 }
 
 #[test]
 fn a_variant_that_makes_no_sense_is_refused() {
     let cases: [(&str, &[&str]); 7] = [
         ("[agents.coact]\nmemory = true", &["fixed agent"]),
-        ("[agents.mine]\nkind = 'react'\nmemory = true", &["[agents.mine]", "no planner"]),
+        (
+            "[agents.mine]\nkind = 'react'\nmemory = true",
+            &["[agents.mine]", "as a react agent, unknown field `memory`"],
+        ),
         ("[agents.mine]\nkind = 'react'\nprompts.planner = 'x'", &["no role `planner`"]),
         ("[agents.mine]\nkind = 'coact'\nmodels.planner.nmae = 'x'", &["models.planner", "nmae"]),
         ("[agents.mine]\nkind = 'coact'\nattempts = 2", &["needs evidence"]),

@@ -44,33 +44,52 @@ impl Error {
 
 /// A failure of the browser, a site, the model service or the judge. Never the agent's own mistake.
 #[derive(Debug, Clone, thiserror::Error)]
+#[error("{}: {}", self.part(), self.cause())]
 pub enum Fault {
-    #[error("browser: {0}")]
     Browser(String),
-    #[error("site: {0}")]
     Site(String),
-    #[error("model: {0}")]
     Model(String),
     /// The key, the quota or the money is gone.
-    #[error("model: {0}")]
     ModelClosed(String),
-    #[error("search service: {0}")]
     Search(String),
-    #[error("replay: {0}")]
     Replay(String),
-    #[error("judge: {0}")]
     Judge(String),
     /// A program that scores an episode gave no verdict.
-    #[error("check: {0}")]
     Check(String),
-    #[error("run folder: {}", .0.cause)]
+    /// A client of `coact env` has gone. The network may be to blame.
+    ClientLeft,
     Storage(Error),
     /// A problem with the set-up, met during an episode.
-    #[error("set-up: {0}")]
     Setup(#[from] Error),
 }
 
 impl Fault {
+    /// What is at fault.
+    pub fn part(&self) -> &'static str {
+        match self {
+            Self::Browser(_) => "browser",
+            Self::Site(_) => "site",
+            Self::Model(_) | Self::ModelClosed(_) | Self::ClientLeft => "model",
+            Self::Search(_) => "search service",
+            Self::Replay(_) => "replay",
+            Self::Judge(_) => "judge",
+            Self::Check(_) => "check",
+            Self::Storage(_) => "run folder",
+            Self::Setup(_) => "set-up",
+        }
+    }
+
+    pub fn cause(&self) -> &dyn Display {
+        use Fault::{Browser, Check, Judge, Model, ModelClosed, Replay, Search, Site};
+        match self {
+            Browser(cause) | Site(cause) | Model(cause) | ModelClosed(cause) => cause,
+            Search(cause) | Replay(cause) | Judge(cause) | Check(cause) => cause,
+            Self::ClientLeft => &"the client left in the middle of the episode",
+            Self::Storage(error) => &error.cause,
+            Self::Setup(error) => error,
+        }
+    }
+
     pub fn browser(message: impl Display) -> Self {
         Self::Browser(message.to_string())
     }

@@ -108,17 +108,24 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// Reads one of our formats. One from a later release is refused before its shape can confuse the message.
-pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+pub fn read_versioned<T: DeserializeOwned>(
+    path: &Path,
+    newest: u32,
+    migrate: impl FnOnce(&mut serde_json::Value),
+) -> Result<T> {
     let invalid = |e: &dyn std::fmt::Display| {
         Error::new(format!("{} is not as coact writes it: {e}", path.display()), "correct or replace it")
     };
-    let contents: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(|e| invalid(&e))?;
+    let mut contents: serde_json::Value = serde_json::from_str(&read_text(path)?).map_err(|e| invalid(&e))?;
     match contents["format_version"].as_u64().filter(|version| *version > newest.into()) {
         Some(version) => Err(Error::new(
             format!("{} has format version {version}, and this coact reads up to {newest}", path.display()),
             "upgrade coact",
         )),
-        None => serde_path_to_error::deserialize(contents).map_err(|e| invalid(&e)),
+        None => {
+            migrate(&mut contents);
+            serde_path_to_error::deserialize(contents).map_err(|e| invalid(&e))
+        }
     }
 }
 

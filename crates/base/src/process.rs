@@ -80,7 +80,7 @@ impl Drop for Group {
 }
 
 /// A command from a config file or a task.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(untagged, expecting = "a shell command, or a list of a program and its arguments")]
 pub enum CommandLine {
     Shell(String),

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::{PoisonError, RwLock};
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::form_urlencoded::byte_serialize;
 
@@ -45,6 +46,15 @@ impl Secrets {
         let marks = self.0.read().unwrap_or_else(PoisonError::into_inner);
         for_each_string(&mut value, &|text| marks.iter().for_each(|(secret, mark)| *text = text.replace(mark, secret)));
         value
+    }
+
+    /// Puts the secrets back into something that was read from a recording, if it has any of their marks.
+    pub fn restore<T: Serialize + DeserializeOwned>(&self, value: &mut T) {
+        let stored = json!(value);
+        let restored = Some(self.restored(stored.clone())).filter(|restored| *restored != stored);
+        if let Some(restored) = restored.and_then(|restored| serde_json::from_value(restored).ok()) {
+            *value = restored;
+        }
     }
 
     fn add(&self, label: &str, secret: &str) {

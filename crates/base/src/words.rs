@@ -20,6 +20,13 @@ pub fn folded(value: Value) -> Value {
     }
 }
 
+/// The first few, and how many more there are.
+pub fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
+    const MAX_NAMED: usize = 8;
+    let more = names.len().checked_sub(MAX_NAMED + 1).map(|rest| format!(" and {} more", rest + 1));
+    Vec::from_iter(names.take(MAX_NAMED)).join(", ") + &more.unwrap_or_default()
+}
+
 /// As in "1 star" and "2 stars".
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();

@@ -41,7 +41,7 @@ pub const VIEWPORT_WIDTH: f64 = 1280.0;
 pub const VIEWPORT_HEIGHT: f64 = 720.0;
 
 /// The `[browser]` table of a config file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct BrowserConfig {
     /// Chromium or Chrome; by default found on `PATH`. `CHROMIUM` overrides it.

@@ -18,7 +18,7 @@ pub use budget::StepLimits;
 use coact_model::Template;
 pub use ending::{Ending, StopReason};
 pub use env::{Env, Settings};
-pub use episode::{Episode, Feedback, Finished, Verdicts};
+pub use episode::{Driver, Episode, Feedback, Finished, Verdicts};
 pub use lease::Booking;
 pub use sites::Sites;
 

@@ -4,18 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 
 use coact_base::error::Fault;
-use coact_base::files::sha256;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::config::Format;
 use super::model::Model;
-use super::prompts::{Prompts, Template};
-use super::replies::Replies;
+use super::prompts::{Prompts, Template, fill};
+use super::replies::{Replies, digest};
 use super::reply::Reply;
 use super::request::{Message, Prompt, Request, Role};
 
-/// Keys each request by its content and its occurrence in the episode. So agents on the same task and
+/// Keys each request by its model, its content and its occurrence in the episode. So agents on the same task and
 /// trial get the same reply to the same request, and an agent that meets a page again gets a fresh one.
 pub struct Caller<'a> {
     models: BTreeMap<Role, &'a Model>,
@@ -65,6 +64,10 @@ impl<'a> Caller<'a> {
         self.prompts.text(template)
     }
 
+    pub fn fill(&self, template: Template, slots: &[(&str, &str)]) -> Result<String, Fault> {
+        Ok(fill(self.text(template), slots).map_err(|e| e.about(&format!("the prompt {}", template.name)))?)
+    }
+
     pub fn format(&self, role: Role) -> Format {
         self.models.get(&role).map_or(Format::Text, |model| model.config.format)
     }
@@ -72,15 +75,26 @@ impl<'a> Caller<'a> {
     pub async fn ask(&mut self, role: Role, prompt: Prompt) -> Result<Reply, Fault> {
         let model = *self.models.get(&role).ok_or_else(|| Fault::Model("none is configured".to_owned()))?;
         let request = Request::new(prompt, model.config.format);
-        // Not the address or the API, so a recording replays anywhere.
-        let content = sha256(json!([model.config.identity(), request]).to_string())[..32].to_owned();
-        let occurrence = self.occurrences.entry(content.clone()).and_modify(|count| *count += 1).or_insert(1);
-        let key = format!("{}/{content}-{occurrence}", self.scope);
-        let answered = self.replies.get(&key, model.complete(&request)).await;
+        let asked = json!({ "model": model.config.spec(), "request": request });
+        let content = digest(&asked);
+        let occurrence = *self.occurrences.entry(content.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let key_of = |content: String| format!("{}/{content}-{occurrence}", self.scope);
+        let (key, recorded_key) = (key_of(content), self.replies.recorded_digest(&asked).map(key_of));
+        let answered = self.replies.get_as(&key, recorded_key.as_ref().unwrap_or(&key), model.complete(&request)).await;
         let (reply, shared) = answered.inspect_err(|_| self.unanswered = Some(request.messages.clone()))?;
         let cost = model.config.cost(reply.usage);
         self.exchanges.push(Exchange { role, key, messages: request.messages, reply: reply.clone(), cost, shared });
         Ok(reply)
+    }
+
+    /// How many requests it has made.
+    pub fn calls(&self) -> u32 {
+        self.occurrences.values().sum()
+    }
+
+    /// Adds calls that the agent has made by itself.
+    pub fn adopt(&mut self, exchanges: Vec<Exchange>) {
+        self.exchanges.extend(exchanges);
     }
 
     /// The request that met a fault.

@@ -14,7 +14,7 @@ const DEFAULT_MAX_TOKENS: NonZeroU32 = NonZeroU32::new(1024).unwrap();
 pub const REASONING_TOKENS: u32 = 8192;
 
 /// The `[model]` and `[judge]` tables of a config file.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelConfig {
     /// The model's name; by default the endpoint's only one. `COACT_MODEL` overrides it.
@@ -22,6 +22,9 @@ pub struct ModelConfig {
     /// The endpoint, as `http://localhost:8000/v1`. `OPENAI_BASE_URL` overrides it.
     #[serde(serialize_with = "without_credentials")]
     pub base_url: Option<String>,
+    /// The name by which a run knows the endpoint. By default it is the address of a public host, and `own server 1`
+    /// and so on for others, so that those may move.
+    pub endpoint: Option<String>,
     /// `openai` (`/chat/completions`), `responses` or `anthropic`; by default the one that the address or the key
     /// suggests.
     #[serde(deserialize_with = "any_case")]
@@ -37,11 +40,10 @@ pub struct ModelConfig {
     pub top_p: Option<f64>,
     /// For a reasoning model, as `low` or `high`.
     pub reasoning_effort: Option<String>,
-    /// The limit on a reply, reasoning included. Unless it is set, a model that reasons gets 8192.
-    #[serde(serialize_with = "or_default")]
+    /// The limit on a reply, reasoning included; by default 1024, and 8192 for a model that reasons.
     max_tokens: Option<NonZeroU32>,
     /// Those of the four settings above that may be dropped if the model refuses them, as `["top_p"]`.
-    #[serde(deserialize_with = "any_case", skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "any_case")]
     optional: Vec<Setting>,
     /// The time for one request.
     pub timeout_seconds: NonZeroU32,
@@ -57,8 +59,24 @@ pub struct ModelConfig {
     pub extra: Map<String, Value>,
 }
 
+/// What decides a model's replies: the keys of [`ModelConfig`] but for its address, key, patience and prices.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelSpec {
+    pub name: Option<String>,
+    endpoint: Option<String>,
+    api: Option<Api>,
+    format: Format,
+    temperature: Option<f64>,
+    top_p: Option<f64>,
+    reasoning_effort: Option<String>,
+    max_tokens: Option<NonZeroU32>,
+    optional: Vec<Setting>,
+    extra: Map<String, Value>,
+}
+
 /// One that a model may refuse.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Setting {
@@ -68,7 +86,7 @@ pub(crate) enum Setting {
     MaxTokens,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
     /// `/chat/completions`, which most servers speak.
@@ -80,7 +98,7 @@ pub enum Api {
 }
 
 /// How a model writes its replies.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     /// Free text, with the action between triple backticks.
@@ -97,6 +115,7 @@ impl Default for ModelConfig {
         Self {
             name: None,
             base_url: None,
+            endpoint: None,
             api: None,
             api_key_env: None,
             format: Format::Text,
@@ -121,8 +140,9 @@ impl ModelConfig {
         let max_tokens = agents.max_tokens.filter(|limit| *limit > DEFAULT_MAX_TOKENS);
         let mut judge =
             own.cloned().unwrap_or_else(|| Self { temperature: None, top_p: None, max_tokens, ..agents.clone() });
-        if judge.base_url.is_none() && judge.api.is_none_or(|api| Some(api) == agents.api) {
+        if judge.base_url.is_none() && judge.endpoint.is_none() && judge.api.is_none_or(|api| Some(api) == agents.api) {
             judge.base_url = agents.base_url.clone();
+            judge.endpoint = agents.endpoint.clone();
             judge.api = agents.api;
             judge.api_key_env = judge.api_key_env.or(agents.api_key_env.clone());
             judge.name = judge.name.or(agents.name.clone());
@@ -161,7 +181,9 @@ impl ModelConfig {
     pub fn with(&self, keys: &Map<String, Value>) -> Result<Self, String> {
         let mut all = json!(self);
         all["base_url"] = json!(self.base_url);
-        all["max_tokens"] = json!(self.max_tokens);
+        if keys.contains_key("base_url") || keys.contains_key("api") {
+            all["endpoint"].take();
+        }
         all["optional"] =
             self.optional.iter().filter(|own| !keys.contains_key(&own.to_string())).map(|own| json!(own)).collect();
         for (key, value) in keys {
@@ -170,16 +192,15 @@ impl ModelConfig {
         serde_path_to_error::deserialize(all).map_err(|e| e.to_string())
     }
 
-    /// The settings that decide a reply.
-    pub fn identity(&self) -> Value {
-        let mut identity = json!(self);
-        let decides = ["name", "format", "temperature", "top_p", "reasoning_effort", "max_tokens", "extra"];
-        // A setting that is not used leaves no mark, so that adding one does not void the recordings.
-        identity
-            .as_object_mut()
-            .into_iter()
-            .for_each(|all| all.retain(|key, value| decides.contains(&key.as_str()) && !value.is_null()));
-        identity
+    /// Every field is named here, so that a new one must be put on one side or the other.
+    pub fn spec(&self) -> ModelSpec {
+        #[rustfmt::skip]
+        let Self {
+            name, endpoint, api, format, temperature, top_p, reasoning_effort, max_tokens, optional, extra,
+            base_url: _, api_key_env: _, timeout_seconds: _, retries: _,
+            input_price: _, cached_input_price: _, output_price: _,
+        } = self.clone();
+        ModelSpec { name, endpoint, api, format, temperature, top_p, reasoning_effort, max_tokens, optional, extra }
     }
 
     /// In US dollars, if the prices are known.
@@ -189,10 +210,6 @@ impl ModelConfig {
             + cached as f64 * self.cached_input_price.or(self.input_price)?;
         Some((input + usage.completion_tokens as f64 * self.output_price?) / 1e6)
     }
-}
-
-fn or_default<S: serde::Serializer>(limit: &Option<NonZeroU32>, serializer: S) -> Result<S::Ok, S::Error> {
-    limit.unwrap_or(DEFAULT_MAX_TOKENS).serialize(serializer)
 }
 
 fn without_credentials<S: serde::Serializer>(url: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {

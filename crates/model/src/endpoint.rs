@@ -1,9 +1,10 @@
 //! Where a model is, which API it speaks, and its key.
 
 use coact_base::error::{Error, Result};
+use coact_base::files;
 use reqwest::RequestBuilder;
 use secrecy::{ExposeSecret, SecretString};
-use url::Url;
+use url::{Host, Url};
 
 use super::config::{Api, ModelConfig, public_part};
 
@@ -134,6 +135,26 @@ impl Endpoint {
     }
 }
 
+/// Gives each model that has none a name for its endpoint. A server of the user's own has no lasting address, so it is
+/// known by its place among those of the run.
+pub fn name_endpoints<'a>(models: impl IntoIterator<Item = &'a mut ModelConfig>) {
+    let mut own_servers = Vec::new();
+    for model in models.into_iter().filter(|model| model.endpoint.is_none()) {
+        let Ok((url, _)) = address(model, &files::variable) else { continue };
+        let shown = public_part(&url).trim_end_matches('/').to_owned();
+        if !is_public(&url) && !own_servers.contains(&shown) {
+            own_servers.push(shown.clone());
+        }
+        let place = own_servers.iter().position(|own| *own == shown);
+        model.endpoint = Some(place.map_or(shown, |place| format!("own server {}", place + 1)));
+    }
+}
+
+fn is_public(url: &Url) -> bool {
+    let Some(Host::Domain(name)) = url.host() else { return false };
+    name.rsplit_once('.').is_some_and(|(_, top)| !["localhost", "local", "internal", "lan"].contains(&top))
+}
+
 /// The configured one, or that of the provider which a key or the API chooses.
 fn address(config: &ModelConfig, variable: &impl Fn(&str) -> Option<String>) -> Result<(Url, Option<Provider>)> {
     let is_chosen = |provider: &Provider| match config.api {
@@ -167,6 +188,23 @@ mod tests {
         let endpoint = Endpoint::of(&config.unwrap(), value).unwrap();
         let model = endpoint.default_model().unwrap_or("-");
         format!("{} {} {model}", endpoint.url(endpoint.api.path()), endpoint.key_variable)
+    }
+
+    #[test]
+    fn a_public_endpoint_is_known_by_its_address_and_any_other_by_its_place() {
+        let cases = [
+            ("http://localhost:8000/v1", "own server 1"),
+            ("https://ann:secret@models.example/v1/?key=1", "https://models.example/v1"),
+            ("http://10.0.0.7:8000/v1", "own server 2"),
+            ("http://localhost:8000/v1/", "own server 1"),
+            ("http://gpu.cluster.internal/v1", "own server 3"),
+        ];
+        let at = |url| serde_json::from_value::<ModelConfig>(serde_json::json!({ "base_url": url })).unwrap();
+        let mut models = cases.map(|(url, _)| at(url));
+
+        name_endpoints(&mut models);
+
+        assert_eq!(models.map(|model| model.endpoint.unwrap()), cases.map(|(_, name)| name));
     }
 
     #[test]

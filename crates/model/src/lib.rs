@@ -16,12 +16,13 @@ mod service;
 mod wire;
 
 pub use caller::{Caller, Exchange};
-pub use config::{Api, Format, ModelConfig, REASONING_TOKENS};
+pub use config::{Api, Format, ModelConfig, ModelSpec, REASONING_TOKENS};
+pub use endpoint::name_endpoints;
 pub use model::{Model, Trial};
-pub use prompts::{Prompts, Template, fill};
+pub use prompts::{Prompts, Template, fill, slots_in};
 pub use quota::Quota;
 pub use relay::{Halt, Relay, RelayTerms, Upstream};
-pub use replies::Replies;
+pub use replies::{Digest, Origin, Replies, digest};
 pub use reply::{Reply, ToolCall, Usage, count_tokens};
 pub use request::{Message, PICTURE_TOKENS, Picture, Prompt, Role, Round, Tool, ToolResult};
 pub use wire::{GRID_SIZE, GRID_TOOL, OPENAI_COMPUTER_CALL};

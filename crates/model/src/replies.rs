@@ -10,19 +10,36 @@ use coact_base::secrets::Secrets;
 use coact_base::sync::locked;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 pub struct Replies {
     folder: PathBuf,
-    /// Another run's replies, which stand in for every service.
-    recording: Option<PathBuf>,
+    origin: Origin,
     secrets: Arc<Secrets>,
     /// A second agent waits for the first one's request instead of sending its own.
     in_flight: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
 }
 
+/// Where a reply comes from that the run does not have yet.
+pub enum Origin {
+    Live,
+    /// Another run's replies stand in for every service.
+    Recording {
+        folder: PathBuf,
+        digest: Digest,
+    },
+}
+
+/// Names a request, which is given with its model's spec.
+pub type Digest = fn(&Value) -> String;
+
+pub fn digest(asked: &Value) -> String {
+    files::sha256(asked.to_string())[..32].to_owned()
+}
+
 impl Replies {
-    pub fn new(folder: PathBuf, recording: Option<PathBuf>, secrets: Arc<Secrets>) -> Self {
-        Self { folder, recording, secrets, in_flight: Mutex::default() }
+    pub fn new(folder: PathBuf, origin: Origin, secrets: Arc<Secrets>) -> Self {
+        Self { folder, origin, secrets, in_flight: Mutex::default() }
     }
 
     /// What is stored under `key`, or else what `fetch` brings, which is then stored. True if nothing was fetched.
@@ -31,29 +48,41 @@ impl Replies {
         key: &str,
         fetch: impl Future<Output = Result<T, Fault>>,
     ) -> Result<(T, bool), Fault> {
+        self.get_as(key, key, fetch).await
+    }
+
+    pub(super) async fn get_as<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &str,
+        recorded_key: &str,
+        fetch: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<(T, bool), Fault> {
         let turn = self.turn(key);
         let _turn = turn.lock().await;
         if let Some(stored) = self.read(&self.folder, key) {
             return Ok((stored, true));
         }
-        let reply = match &self.recording {
-            Some(recording) => {
-                self.read(recording, key).ok_or_else(|| Fault::Replay("no reply was recorded".to_owned()))?
-            }
-            None => fetch.await?,
+        let reply = match self.is_replay() {
+            true => self.recorded(recorded_key).ok_or_else(|| Fault::Replay("no reply was recorded".to_owned()))?,
+            false => fetch.await?,
         };
         self.put(key, &reply)?;
-        Ok((reply, self.recording.is_some()))
+        Ok((reply, self.is_replay()))
     }
 
     pub(super) fn is_replay(&self) -> bool {
-        self.recording.is_some()
+        matches!(self.origin, Origin::Recording { .. })
+    }
+
+    pub(super) fn recorded_digest(&self, asked: &Value) -> Option<String> {
+        let Origin::Recording { digest, .. } = &self.origin else { return None };
+        Some(digest(asked))
     }
 
     /// What the recording of a replay has under `key`.
-    pub(super) fn recorded<T: DeserializeOwned>(&self, key: &str) -> Result<T, Fault> {
-        let found = self.recording.as_ref().and_then(|recording| self.read(recording, key));
-        found.ok_or_else(|| Fault::Replay("the agent made more model calls than were recorded".to_owned()))
+    pub(super) fn recorded<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let Origin::Recording { folder, .. } = &self.origin else { return None };
+        self.read(folder, key)
     }
 
     /// In place of what an earlier attempt has stored.

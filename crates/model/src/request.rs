@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::files::sha256;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ use super::reply::{Reply, ToolCall, count_tokens};
 pub const PICTURE_TOKENS: u64 = 1230;
 
 /// Who asks a model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Role {
@@ -88,14 +89,11 @@ pub struct Message {
     pub(crate) native: Value,
 }
 
-/// Its JSON is its key in a recording, so what is not used leaves no mark.
 #[derive(Serialize)]
 pub(crate) struct Request {
     pub(crate) messages: Vec<Message>,
     pub(crate) schema: Option<Value>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) tools: Vec<Tool>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) has_computer: bool,
 }
 

@@ -13,7 +13,7 @@ use super::{IdList, MULTI, Shard, Task};
 const PAPER_SITES: [&str; 5] = ["shopping", "shopping_admin", "reddit", "gitlab", "map"];
 
 /// The `[tasks]` table of a config file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Selection {
     /// `practice`, `webarena`, `infinity`, `miniwob`, a task file, or a folder of them.
@@ -21,6 +21,7 @@ pub struct Selection {
     /// Only these sites. `multi` is the tasks that span sites, and `all` is every task.
     pub sites: Vec<String>,
     /// Only these tasks, as `"1,5-9"` or `["click-button", "enter-text"]`.
+    #[schemars(with = "Option<String>")]
     pub ids: Option<IdList>,
     /// This many tasks from each site: those with the lowest SHA-256 of `SEED:TASK_ID`, so a larger sample extends a
     /// smaller one. It leaves out `multi` unless `sites` or `ids` asks for it.

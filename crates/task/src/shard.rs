@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Task;
 
 /// One of `count` parts, written as `2/4`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Shard {
     /// From 1.

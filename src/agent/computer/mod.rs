@@ -6,11 +6,13 @@ use std::collections::VecDeque;
 
 use async_trait::async_trait;
 use calls::Reader;
-use coact_base::error::Fault;
+use coact_base::error::{Fault, Result};
 use coact_browser::{Action, ActionSet, without_thinking};
-use coact_model::{Caller, Picture, Prompt, Reply, Role, Round, ToolResult, fill};
+use coact_model::{Caller, Picture, Prompt, Reply, Role, Round, ToolResult};
 
-use super::{Agent, Decision, NOT_CARRIED_OUT, Situation, acting, prompts, schema};
+use super::brief::Brief;
+use super::contract::{Agent, Asked, Decision, NOT_CARRIED_OUT, Setback, Situation};
+use super::{acting, prompts, schema};
 
 /// What a computer tool cannot do in a window with no address bar.
 const OTHER_TOOLS: [&str; 9] =
@@ -19,7 +21,7 @@ const OTHER_TOOLS: [&str; 9] =
 pub(crate) const MAX_ROUNDS: usize = 40;
 
 #[derive(Default)]
-pub(crate) struct Computer {
+pub(super) struct Computer {
     instructions: String,
     conversation: Prompt,
     /// The last reply's actions that are still to be taken, each after the place of its call.
@@ -40,8 +42,8 @@ pub(super) fn offer() -> Prompt {
 }
 
 impl Computer {
-    pub(crate) fn new(instructions: &str) -> Self {
-        Self { instructions: fill(instructions, &[]), ..Self::default() }
+    pub(super) fn new(brief: &Brief<'_>) -> Result<Self> {
+        Ok(Self { instructions: brief.instructions(Role::Computer.into(), None)?, ..Self::default() })
     }
 
     /// Writes what came of the last action into its call's result. After a failure, the rest are not taken.
@@ -58,7 +60,7 @@ impl Computer {
     }
 
     /// Adds the page to the results of the last reply, or begins the conversation with it.
-    fn show(&mut self, situation: &Situation<'_>, model: &Caller<'_>) {
+    fn show(&mut self, situation: &Situation<'_>, model: &Caller<'_>) -> Result<(), Fault> {
         let (page, rounds) = (situation.page, &mut self.conversation.rounds);
         self.last_picture = prompts::picture(page).or(self.last_picture.take());
         let tabs = match page.picture {
@@ -68,24 +70,25 @@ impl Computer {
         let has_room = rounds.len() <= MAX_ROUNDS;
         let Some(Round { reply, results }) = rounds.last_mut().filter(|_| has_room) else {
             let slots = [("history", self.history.as_str()), ("tabs", &tabs)];
-            let user = prompts::turn(prompts::COMPUTER_TURN, situation, &slots, model);
+            let user = prompts::turn(prompts::COMPUTER_TURN, situation, &slots, model)?;
             self.conversation =
                 Prompt { system: self.instructions.clone(), user, picture: self.last_picture.clone(), ..offer() };
-            return;
+            return Ok(());
         };
         // After a reply that held nothing, the same results are sent again.
-        let Some(last) = results.last_mut().filter(|last| last.picture.is_none()) else { return };
+        let Some(last) = results.last_mut().filter(|last| last.picture.is_none()) else { return Ok(()) };
         last.text += &format!("\nURL: {}\n{tabs}", page.url);
         last.picture.clone_from(&self.last_picture);
         for (_, result) in reply.calls.iter().zip(results).filter(|(call, _)| calls::needs_picture(call)) {
             result.picture.clone_from(&self.last_picture);
         }
+        Ok(())
     }
 
-    fn take_up(&mut self, reply: Reply) -> Result<Decision, Fault> {
+    fn take_up(&mut self, reply: Reply) -> Asked<Decision> {
         let said = without_thinking(&reply.text).trim().to_owned();
         if reply.calls.is_empty() && (reply.cut_off || said.is_empty()) {
-            return Ok(Decision::Unreadable(schema::explained("The reply takes no action.".to_owned(), &reply)));
+            return Err(acting::no_action(&reply));
         }
         if reply.calls.is_empty() {
             return Ok(Action::Stop { answer: said }.into());
@@ -98,12 +101,10 @@ impl Computer {
             |_| ToolResult { text: "Done.".to_owned(), ..ToolResult::default() },
         );
         self.conversation.rounds.push(Round { results: vec![result; reply.calls.len()], reply });
-        Ok(read.map_or_else(Decision::Unreadable, |each| {
-            let placed = |(call, actions): (usize, Vec<Action>)| actions.into_iter().map(move |action| (call, action));
-            self.queue = each.into_iter().enumerate().flat_map(placed).collect();
-            // A screenshot is no action: one comes with every result.
-            self.next_action().unwrap_or(Decision::Think)
-        }))
+        let placed = |(call, actions): (usize, Vec<Action>)| actions.into_iter().map(move |action| (call, action));
+        self.queue = read.map_err(Setback::Unreadable)?.into_iter().enumerate().flat_map(placed).collect();
+        // A screenshot is no action: one comes with every result.
+        Ok(self.next_action().unwrap_or(Decision::Think))
     }
 
     fn next_action(&mut self) -> Option<Decision> {
@@ -119,12 +120,12 @@ fn failure(text: &str) -> ToolResult {
 
 #[async_trait]
 impl Agent for Computer {
-    async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Result<Decision, Fault> {
+    async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Asked<Decision> {
         self.note_outcome(situation);
         if let Some(decision) = self.next_action() {
             return Ok(decision);
         }
-        self.show(situation, model);
+        self.show(situation, model)?;
         let reply = model.ask(Role::Computer, self.conversation.clone()).await?;
         self.take_up(reply)
     }

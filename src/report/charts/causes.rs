@@ -15,15 +15,15 @@ const RIGHT: f64 = WIDTH - 52.0;
 /// Nothing if no episode has a cause, as in an imported run.
 pub(super) fn by_agent(report: &Report) -> Option<Chart> {
     report.rows.iter().find_map(Row::cause).filter(|_| report.manifest.imported.is_none())?;
-    let agents = &report.manifest.agents;
-    let counts_of = |agent: &String| -> Vec<usize> {
+    let agents = report.manifest.agent_names();
+    let counts_of = |agent: &&str| -> Vec<usize> {
         let causes = || report.rows.iter().filter(|row| row.record.id.agent == *agent).filter_map(Row::cause);
         Cause::VARIANTS.iter().map(|cause| causes().filter(|own| own == cause).count()).collect()
     };
     let counts: Vec<Vec<usize>> = agents.iter().map(counts_of).collect();
     let names = Cause::VARIANTS.iter().map(|cause| cause.in_words()).enumerate();
     let (legend, top) = legend(names.filter(|(cause, _)| counts.iter().any(|own| own[*cause] > 0)));
-    let left = left_of(agents.iter().map(String::as_str));
+    let left = left_of(agents.iter().copied());
     let most = counts.iter().map(|own| own.iter().sum()).fold(1, usize::max);
     let length = |count: usize| (RIGHT - left) * count as f64 / most as f64;
     let body = html! {

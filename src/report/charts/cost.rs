@@ -41,7 +41,7 @@ pub(super) fn against_success(report: &Report) -> Option<Chart> {
         let rate = report.rate(agent, None, None);
         Some(Point { place, mean, percent: rate.percent()?, interval: rate.interval()? })
     };
-    let points: Vec<_> = report.manifest.agents.iter().enumerate().filter_map(point).collect();
+    let points: Vec<_> = report.manifest.agents.keys().enumerate().filter_map(point).collect();
     points.iter().find(|point| point.mean > 0.0)?;
 
     let most = points.iter().map(|point| point.mean).fold(if in_dollars { 1e-4 } else { MAX_STEPS }, f64::max);
@@ -55,7 +55,7 @@ pub(super) fn against_success(report: &Report) -> Option<Chart> {
     };
     let (legend, top) = legend(points.iter().map(|Point { place, mean, percent, .. }| {
         let mean = if in_dollars { format!("${mean:.*}", decimals + 1) } else { format!("{mean:.0}") };
-        (*place, format!("{}: {percent:.1}% at {mean}", shortened(&report.manifest.agents[*place])))
+        (*place, format!("{}: {percent:.1}% at {mean}", shortened(report.manifest.agent_names()[*place])))
     }));
     let bottom = top + 4.0 + PLOT_HEIGHT;
     let x = |cost: f64| LEFT + (RIGHT - LEFT) * cost / (step * steps);

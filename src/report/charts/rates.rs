@@ -25,7 +25,7 @@ pub(super) fn by_agent(report: &Report) -> Option<Chart> {
     let alone = |(bar, agent): (Bar, &String)| (agent.clone(), vec![bar]);
     let groups: Vec<Group> = bars(report, |agent| report.rate(agent, None, None))
         .into_iter()
-        .zip(&report.manifest.agents)
+        .zip(report.manifest.agents.keys())
         .map(alone)
         .collect();
     let (body, height) = plot(&groups, 0.0, LONE_BAR_PITCH);
@@ -47,14 +47,14 @@ pub(super) fn by_tier(report: &Report) -> Option<Chart> {
 }
 
 fn bars(report: &Report, rate: impl Fn(&str) -> Rate) -> Vec<Bar> {
-    report.manifest.agents.iter().enumerate().map(|(place, agent)| Bar { place, rate: rate(agent) }).collect()
+    report.manifest.agents.keys().enumerate().map(|(place, agent)| Bar { place, rate: rate(agent) }).collect()
 }
 
 /// Nothing for a single group, which would repeat the chart by agent.
 fn grouped(report: &Report, kind: &str, groups: impl Iterator<Item = Group>) -> Option<Chart> {
     let groups: Vec<Group> = groups.filter(|(_, bars)| bars.iter().any(|bar| bar.rate.episodes > 0)).collect();
     (groups.len() > 1).then(|| {
-        let (legend, top) = legend(report.manifest.agents.iter().map(|agent| shortened(agent)).enumerate());
+        let (legend, top) = legend(report.manifest.agents.keys().map(|agent| shortened(agent)).enumerate());
         let (plot, height) = plot(&groups, top, GROUPED_BAR_PITCH);
         Chart { title: title(report, kind), height, body: html! { (legend) (plot) } }
     })

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use coact_base::error::{Error, Result};
 
 use super::Entrant;
+use crate::experiment::Differences;
 use crate::report::{Report, imported};
 use crate::store::{Mismatch, TaskSet};
 
@@ -78,14 +79,13 @@ fn other_tasks(base: &Report, new: &Report) -> Option<String> {
 /// An agent named on one side only is looked for on both. An imported agent is held against whichever the other
 /// side has.
 pub(super) fn paired_agents<'a>(base: &'a Entrant, new: &'a Entrant) -> Result<Vec<(&'a str, &'a str)>> {
-    let agents = |side: &'a Entrant| &side.report.manifest.agents;
+    let agents = |side: &'a Entrant| side.report.manifest.agent_names();
     let find = |side: &'a Entrant, other: &'a Entrant| {
         let agent = side.agent.as_deref().or(other.agent.as_deref());
         agent.map(|agent| side.report.manifest.require_agent(agent, &name(&side.report)).map(|()| agent)).transpose()
     };
     if has_import(&base.report, &new.report) {
-        let own =
-            |side| Ok(find(side, side)?.map_or(agents(side).iter().map(String::as_str).collect(), |one| vec![one]));
+        let own = |side| Ok(find(side, side)?.map_or(agents(side), |one| vec![one]));
         let [before, after]: [Result<Vec<&str>>; 2] = [base, new].map(own);
         let after = after?;
         return Ok(before?.into_iter().flat_map(|one| after.iter().map(move |other| (one, *other))).collect());
@@ -93,8 +93,8 @@ pub(super) fn paired_agents<'a>(base: &'a Entrant, new: &'a Entrant) -> Result<V
     if let Some(pair) = find(base, new)?.zip(find(new, base)?) {
         return Ok(vec![pair]);
     }
-    let shared = agents(base).iter().filter(|agent| agents(new).contains(agent));
-    let pairs: Vec<(&str, &str)> = shared.map(|agent| (agent.as_str(), agent.as_str())).collect();
+    let shared = agents(base).into_iter().filter(|agent| agents(new).contains(agent));
+    let pairs: Vec<(&str, &str)> = shared.map(|agent| (agent, agent)).collect();
     if pairs.is_empty() {
         let [before, after] = [base, new].map(|side| format!("{} has {}", name(&side.report), agents(side).join(", ")));
         let cause = format!("the runs have no agent in common: {before}, and {after}");
@@ -110,19 +110,18 @@ pub(super) fn has_import(base: &Report, new: &Report) -> bool {
 /// What else a reader should know of the two runs.
 pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
     let (before, after) = (&base.report.manifest, &new.report.manifest);
-    // The settings of an imported run are unknown.
     let has_import = has_import(&base.report, &new.report);
-    let mut settings = if has_import { Vec::new() } else { after.differences(before) };
     // Other notes say how the tasks and the lists of agents differ.
-    settings.retain(|setting| !setting.starts_with("task") && !setting.starts_with("agents") && setting != "variants");
-    let mut notes = Vec::from_iter((!settings.is_empty()).then(|| format!("Changed: {}.", settings.join(", "))));
+    let told = [Differences::TASKS, &[Differences::CAST, "shard"]].concat();
+    let mut notes =
+        Vec::from_iter(after.differences(before).apart_from(&told).listed().map(|list| format!("Changed: {list}.")));
     for (side, other) in [(base, after), (new, before)] {
         let (manifest, run) = (&side.report.manifest, name(&side.report));
-        let unpaired = manifest.agents.iter().filter(|agent| !other.agents.contains(agent));
+        let unpaired = manifest.agents.keys().filter(|agent| !other.agents.contains_key(*agent));
         if base.agent.is_none() && new.agent.is_none() && !has_import {
             notes.extend(unpaired.map(|agent| format!("Not compared: {agent}, which is only in {run}.")));
         }
-        notes.extend(manifest.replay_of.iter().map(|source| format!("{run} is a replay of {source}.")));
+        notes.extend(manifest.replay.iter().map(|replay| format!("{run} is a replay of {}.", replay.run().display())));
         if let Some((from, scoring)) = manifest.imported.as_ref().zip(imported::scoring(&side.report)) {
             notes.push(format!(
                 "{run} is imported from {}, and coact did not play it. Its scoring: {scoring}.",

@@ -9,7 +9,7 @@ use crate::store::{Cause, Status};
 const STATUSES: [Status; 4] = [Status::Success, Status::Failure, Status::Error, Status::Unscored];
 
 pub(super) fn render(report: &Report) -> Markup {
-    let agents = &report.manifest.agents;
+    let agents = &report.manifest.agent_names();
     let intents = report.intents();
     html! {
         section #tasks {
@@ -47,7 +47,7 @@ pub(super) fn render(report: &Report) -> Markup {
 pub(super) fn agent_choice(report: &Report) -> Markup {
     html! {
         div.agents role="group" aria-label="Agents to show" hidden[report.manifest.agents.len() < 2] {
-            @for (place, agent) in report.manifest.agents.iter().enumerate() {
+            @for (place, agent) in report.manifest.agents.keys().enumerate() {
                 label style={ "accent-color:" (charts::colour(place)) } {
                     input name="agent" type="checkbox" value=(agent) checked; " " (agent)
                 }

@@ -34,7 +34,7 @@ pub(super) fn render(report: &Report, summary: &Summary) -> Markup {
                 meta http-equiv="Content-Security-Policy" content=(policy(&script));
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
-                title { "coact: " (manifest.agents.join(", ")) }
+                title { "coact: " (manifest.agent_names().join(", ")) }
                 style { (PreEscaped(STYLE)) }
             }
             body {
@@ -80,7 +80,7 @@ fn policy(script: &str) -> String {
 fn headlines(report: &Report) -> Markup {
     html! {
         section.headlines {
-            @for (place, agent) in report.manifest.agents.iter().enumerate() {
+            @for (place, agent) in report.manifest.agents.keys().enumerate() {
                 @let rate = report.rate(agent, None, None);
                 div.card style={ "--agent:" (charts::colour(place)) } {
                     div.agent { (agent) }

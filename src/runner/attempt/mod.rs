@@ -1,57 +1,46 @@
-//! One attempt at an episode: the loop that every agent shares, and the record that it leaves.
+//! One attempt at an episode: it is begun, driven and scored, and leaves a record.
 
 mod handover;
-mod pages;
-
-use std::collections::HashMap;
+mod journal;
+mod turns;
 
 use coact_base::error::{Error, Fault};
 use coact_base::files;
-use coact_browser::Observation;
 use coact_env::benchmark::EvaluatorInput;
-use coact_env::{Ending, Episode, Finished, StopReason, Verdicts};
-use coact_model::{Caller, Exchange, Halt, Quota, Relay, Role, Usage};
-use futures_util::future::OptionFuture;
+use coact_env::{Driver, Ending, Episode, Finished, StopReason, Verdicts};
+use coact_model::{Caller, Role, Usage};
+use journal::Journal;
 
 use super::plan::PlannedEpisode;
 use super::setup::Run;
-use super::{agents, recording};
-use crate::agent::{Agent, Decision, Situation};
-use crate::config::{Drives, Kind};
-use crate::store::{Folder, Outcome, Record, Trace, Turn};
+use super::{agents, replay};
+use crate::agent::Client;
+use crate::store::{Outcome, Record, Trace};
 
 pub(super) struct Attempt<'a> {
     run: &'a Run,
     planned: &'a PlannedEpisode,
+    journal: Journal<'a>,
     pub(super) record: Record,
-    pub(super) trace: Trace,
     pub(super) fault: Option<Fault>,
     pub(super) evaluator_inputs: Vec<EvaluatorInput>,
     /// What the agent has spent other than through the run's models.
     own_usage: Usage,
-    relay: Option<Relay>,
-    /// The file that shows the current page.
-    screenshot: Option<String>,
-    /// The file of each picture so far, by its hash.
-    pictures: HashMap<String, String>,
 }
 
 impl<'a> Attempt<'a> {
-    pub(super) async fn play(run: &'a Run, planned: &'a PlannedEpisode) -> Self {
+    pub(super) async fn play(run: &'a Run, planned: &'a PlannedEpisode, client: Option<Client>) -> Self {
         let mut attempt = Self {
             run,
             planned,
+            journal: Journal::new(run, &planned.id),
             record: Record::not_run(planned.id.clone()),
-            trace: Trace::default(),
             fault: None,
             evaluator_inputs: Vec::new(),
             own_usage: Usage::default(),
-            relay: None,
-            screenshot: None,
-            pictures: HashMap::new(),
         };
         attempt.record.coact_version = Some(env!("CARGO_PKG_VERSION").to_owned());
-        if let Err(fault) = attempt.play_and_score().await {
+        if let Err(fault) = attempt.play_and_score(client).await {
             attempt.record.stop_reason = StopReason::Error;
             attempt.record.outcome = Outcome::Error(run.plan.env.secrets.hide(&fault.to_string()));
             attempt.fault = Some(fault);
@@ -59,164 +48,59 @@ impl<'a> Attempt<'a> {
         attempt
     }
 
-    async fn play_and_score(&mut self) -> Result<(), Fault> {
-        let (run, planned) = (self.run, self.planned);
-        let (plan, id) = (&run.plan, &planned.id);
-        let caller = |models| Caller::new(models, &run.replies, &plan.config.prompts, &id.task_id, id.trial);
-        let mut model = caller(run.models.by_role(plan.agents[planned.agent].models(&plan.config.model)));
-        let mut judge = caller(run.models.by_role(run.judge.iter().map(|judge| (Role::Judge, judge))));
+    pub(super) fn trace(&self) -> &Trace {
+        &self.journal.trace
+    }
 
-        let mut episode = match plan.agents[planned.agent].drives(Drives::Browser) {
-            true => plan.env.reset_to_hand_over(&planned.task, id.trial, &planned.booking).await?,
-            false => plan.env.reset(&planned.task, id.trial, &planned.booking).await?,
-        };
+    async fn play_and_score(&mut self, client: Option<Client>) -> Result<(), Fault> {
+        let (run, planned) = (self.run, self.planned);
+        let (plan, player, id) = (&run.plan, &run.plan.agents[planned.agent], &planned.id);
+        let caller = |models| Caller::new(models, &run.replies, &plan.prompts, &id.task_id, id.trial);
+        let mut model = caller(run.models.by_role(player.models(&plan.config.model)));
+        let mut judge = caller(run.models.by_role(plan.judge.iter().map(|judge| (Role::Judge, judge))));
+
+        let mut episode = plan.env.reset(&planned.task, id.trial, &planned.booking, player.driver()).await?;
         self.record.browser_version = Some(episode.browser_version().to_owned());
-        episode.objective().clone_into(&mut self.trace.objective);
-        let finished = match self.let_agent_play(&mut episode, &mut model).await {
+        episode.objective().clone_into(&mut self.journal.trace.objective);
+        let driven = match player.driver() {
+            Driver::Browser => self.hand_over(&mut episode).await,
+            Driver::Harness | Driver::Program => self.take_turns(client, &mut episode, &mut model).await,
+        };
+        let finished = match driven {
             Ok(ending) => episode.finish(ending, &mut judge).await,
             Err(fault) => {
                 let fault = self.explained(fault, &model, episode.steps());
                 episode.abandon(fault).await
             }
         };
-        self.trace.judge = judge.take_exchanges();
+        self.journal.trace.judge = judge.take_exchanges();
         self.write_down(finished)
     }
 
-    async fn let_agent_play(&mut self, episode: &mut Episode, model: &mut Caller<'_>) -> Result<Ending, Fault> {
-        let variant = &self.run.plan.agents[self.planned.agent];
-        self.relay = agents::relay(self.run, self.planned, episode).await?;
-        if variant.kind == Kind::External {
-            episode.expect_changes();
-        }
-        let ending = if variant.drives(Drives::Browser) {
-            self.hand_over(episode).await
-        } else {
-            let mut agent = agents::make(self.run, self.planned, episode, self.relay.as_ref()).await?;
-            let ending = self.drive(agent.as_mut(), episode, model).await;
-            _ = tokio::join!(agent.take_leave(), self.close_relay());
-            ending
-        };
-        // A program that a failing service has brought down is not at fault.
-        let served = self.close_relay().await;
-        let late = self.count(Vec::new());
-        self.trace.turns.last_mut().into_iter().for_each(|last| last.exchanges.extend(late.clone()));
-        served.and(ending)
-    }
-
-    async fn close_relay(&self) -> Result<(), Fault> {
-        OptionFuture::from(self.relay.as_ref().map(Relay::close)).await.unwrap_or(Ok(()))
-    }
-
-    /// Returns when the program's model calls are spent, or its service has failed.
-    async fn halted(&self) -> Result<Ending, Fault> {
-        let Some(relay) = &self.relay else { return std::future::pending().await };
-        match relay.halted().await {
-            Halt::CallsSpent => Ok(Ending::without_answer(StopReason::MaxModelCalls)),
-            Halt::Fault(fault) => Err(fault),
-        }
-    }
-
-    /// An agent's mistakes become feedback; only faults use `?`.
-    async fn drive(
+    async fn take_turns(
         &mut self,
-        agent: &mut dyn Agent,
+        client: Option<Client>,
         episode: &mut Episode,
         model: &mut Caller<'_>,
     ) -> Result<Ending, Fault> {
-        let mut requested_screenshot: Option<Vec<u8>> = None;
-        self.keep_screenshot(episode).await?;
-        while let Some(page) = episode.observation() {
-            if self.relay.is_none() && self.record.model_calls >= self.run.plan.config.limits.model_calls() {
-                return Ok(Ending::without_answer(StopReason::MaxModelCalls));
-            }
-            let screenshot = requested_screenshot.take();
-            let situation = Situation { screenshot: screenshot.as_deref(), ..situation(episode, page) };
-            let decision = self.decide(agent, &situation, model).await;
-            let mut turn =
-                Turn::on(page, self.screenshot.clone(), self.count(model.take_exchanges()), agent.take_events());
-            if let Ok(Decision::Act(action) | Decision::Refused(action, _)) = &decision {
-                turn.note_action(action, page);
-            }
-            let outcome = self.carry_out(decision, episode, &mut turn, &mut requested_screenshot).await;
-            self.add(turn)?;
-            if let Some(ending) = outcome? {
-                return Ok(ending);
-            }
-        }
-        if let Some(page) = episode.page_at_limit() {
-            agent.see_end(&situation(episode, page));
-        }
-        Ok(Ending::without_answer(episode.stop_reason().unwrap_or(StopReason::MaxSteps)))
-    }
-
-    /// An outside agent's tokens cost what those of the run's model do.
-    async fn decide(
-        &mut self,
-        agent: &mut dyn Agent,
-        situation: &Situation<'_>,
-        model: &mut Caller<'_>,
-    ) -> Result<Decision, Fault> {
-        let (plan, quota) = (&self.run.plan, &self.run.models.quota);
-        if plan.agents[self.planned.agent].kind == Kind::External && !quota.has_money() {
-            return Err(Fault::ModelClosed(Quota::SPENT.to_owned()));
-        }
-        let decision = tokio::select! {
-            biased;
-            ending = self.halted() => ending.map(Decision::End),
-            decision = agent.step(situation, model) => decision,
-        };
-        // The proxy has counted what the program may also report.
-        if self.relay.is_some() {
-            return decision;
-        }
-        let [before, now] =
-            [self.own_usage, agent.own_usage()].map(|usage| plan.config.model.cost(usage).unwrap_or_default());
-        quota.spend(now - before);
+        let mut agent = agents::make(self.run, self.planned, client, episode, model).await?;
+        let max_calls = self.run.plan.config.limits.model_calls();
+        let ending = turns::play(agent.as_mut(), episode, model, max_calls, &mut self.journal).await;
+        let end = episode.page_at_limit().filter(|_| ending.is_ok()).map(|page| turns::situation(episode, page, None));
+        let left = agent.leave(end.as_ref(), model).await;
+        self.journal.add_to_last_turn(model.take_exchanges());
         self.own_usage = agent.own_usage();
-        decision
+        left.and(ending)
     }
 
-    /// Gives the ending, if the agent has chosen one.
-    async fn carry_out(
-        &mut self,
-        decision: Result<Decision, Fault>,
-        episode: &mut Episode,
-        turn: &mut Turn,
-        requested_screenshot: &mut Option<Vec<u8>>,
-    ) -> Result<Option<Ending>, Fault> {
-        match decision? {
-            Decision::End(ending) => return Ok(Some(ending)),
-            Decision::Look => {
-                *requested_screenshot = Some(episode.screenshot().await?);
-                return Ok(None);
-            }
-            Decision::Think => episode.pass(),
-            Decision::Unreadable(problem) => episode.reject(problem),
-            Decision::Refused(action, reason) => episode.refuse(&action, reason),
-            Decision::Act(action) => {
-                episode.step(&action).await?;
-                turn.point = episode.feedback().and_then(|feedback| feedback.point);
-                self.keep_screenshot(episode).await?;
-            }
-        }
-        turn.problem = episode.feedback().and_then(|feedback| feedback.problem.clone());
-        Ok(None)
-    }
-
-    /// With those of a program since the last time.
-    fn count(&mut self, mut exchanges: Vec<Exchange>) -> Vec<Exchange> {
-        exchanges.extend(self.relay.iter().flat_map(Relay::take_exchanges));
-        self.record.model_calls += exchanges.len() as u32;
-        exchanges
-    }
-
-    fn add(&mut self, turn: Turn) -> Result<(), Fault> {
-        let (turn, secrets) = (&*self.trace.turns.push_mut(turn), &self.run.plan.env.secrets);
-        let action = turn.action.as_ref().map(|action| secrets.hide(&action.to_string()));
-        let problem = turn.problem.as_ref().map(|problem| secrets.hide(problem));
-        tracing::debug!(model_calls = turn.exchanges.len(), action, problem, "turn");
-        self.run.folder.append_turn(&self.planned.id, turn, secrets).map_err(Fault::Storage)
+    async fn hand_over(&mut self, episode: &mut Episode) -> Result<Ending, Fault> {
+        let proxy = agents::proxy(self.run, self.planned, episode).await?;
+        let start = self.run.plan.agents[self.planned.agent].start(&proxy);
+        let start = start.ok_or_else(|| Fault::browser("no program was named"))?;
+        let ending = handover::watch(start, &proxy, episode, &mut self.journal).await;
+        let served = proxy.close().await;
+        self.journal.add_to_last_turn(proxy.take_exchanges());
+        served.and(ending)
     }
 
     /// In place of those of an earlier attempt.
@@ -228,9 +112,9 @@ impl<'a> Attempt<'a> {
 
     /// Says where a replay has parted from its recording.
     fn explained(&self, fault: Fault, model: &Caller<'_>, steps: u32) -> Fault {
-        match (&fault, &self.run.plan.config.run.replay, model.unanswered()) {
-            (Fault::Replay(_), Some(replay), Some(asked)) => {
-                recording::divergence(&Folder::at(&replay.run), &self.planned.id, &self.trace, steps, asked)
+        match (&fault, self.run.plan.mode.recording(), model.unanswered()) {
+            (Fault::Replay(_), Some(recording), Some(asked)) => {
+                replay::divergence(recording, &self.planned.id, self.trace(), steps, asked)
             }
             _ => fault,
         }
@@ -238,10 +122,11 @@ impl<'a> Attempt<'a> {
 
     fn write_down(&mut self, finished: Finished) -> Result<(), Fault> {
         self.keep_downloads(&finished.downloads).map_err(Fault::Storage)?;
-        finished.last_page.into_iter().try_for_each(|page| self.keep_last_page(page))?;
-        let (record, trace) = (&mut self.record, &mut self.trace);
+        finished.last_page.into_iter().try_for_each(|page| self.journal.keep_last_page(page))?;
+        let (record, trace) = (&mut self.record, &mut self.journal.trace);
         trace.capture = finished.capture;
         record.steps = finished.steps;
+        record.model_calls = trace.exchanges().count() as u32;
         record.submissions = finished.submissions;
         record.blocked = finished.blocked;
         record.cut_off = trace.exchanges().filter(|exchange| exchange.reply.cut_off).count() as u32;
@@ -259,15 +144,5 @@ impl<'a> Attempt<'a> {
         record.cause = record.find_cause(trace);
         self.evaluator_inputs = finished.evaluator_inputs;
         Ok(())
-    }
-}
-
-fn situation<'a>(episode: &'a Episode, page: &'a Observation) -> Situation<'a> {
-    Situation {
-        objective: episode.objective(),
-        page,
-        previous: episode.feedback().map(|feedback| feedback.text.as_str()),
-        previous_failed: episode.feedback().is_some_and(|feedback| feedback.problem.is_some()),
-        screenshot: None,
     }
 }

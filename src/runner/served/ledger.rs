@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex};
 
 use coact_env::Booking;
 use coact_env::site::SiteUse;
@@ -100,7 +99,7 @@ impl Ledger {
         });
         let free = fitting.clone().find(|(place, episode)| self.obstacle(&plan.claim(*place, episode)).is_none());
         let (place, episode) = free.or_else(|| fitting.next()).ok_or(Refusal::NoneLeft)?;
-        Ok((place, like(episode, episode.id.clone(), episode.booking.clone())))
+        Ok((place, episode.clone()))
     }
 
     /// Episode number `n` is task `n` in a cycle of the tasks, and each round is a further trial.
@@ -125,7 +124,7 @@ impl Ledger {
             (site.clone(), in_turn.clone().find(is_free).or(in_turn.next()).unwrap_or_default())
         };
         let replicas: BTreeMap<String, usize> = model.booking.replicas.keys().map(replica).collect();
-        Ok((0, like(model, id, Booking { site_use, replicas })))
+        Ok((0, PlannedEpisode { id, booking: Booking { site_use, replicas }, ..model.clone() }))
     }
 
     /// A replica for which it would have to wait.
@@ -133,8 +132,4 @@ impl Ledger {
         let rivals = || self.claims.values().filter(|other| claim.writes || other.writes);
         claim.replicas.iter().find(|replica| rivals().any(|other| other.replicas.contains(replica)))
     }
-}
-
-fn like(episode: &PlannedEpisode, id: EpisodeId, booking: Booking) -> PlannedEpisode {
-    PlannedEpisode { id, agent: episode.agent, task: Arc::clone(&episode.task), booking, client: Mutex::default() }
 }

@@ -58,15 +58,14 @@ impl Desk {
 
     /// Starts an episode, whose first page is [`Play::next`].
     pub(crate) fn begin(self: &Arc<Self>, wish: &Wish) -> Result<Play, Refusal> {
-        let (ticket, mut planned) = locked(&self.ledger).take(&self.run.plan, wish)?;
+        let (ticket, planned) = locked(&self.ledger).take(&self.run.plan, wish)?;
         let mut seat = Seat { desk: Arc::clone(self), ticket, is_scored: false };
         let ((client, line), (tell, ended)) = (Client::new(self.timeout), oneshot::channel());
-        planned.client = Mutex::new(Some(client));
         let play = Play::new(&planned, line, ended);
         let mut playing = locked(&self.playing);
         while playing.try_join_next().is_some() {}
         playing.spawn(async move {
-            let ending = seat.desk.play(&planned, seat.ticket.attempt, &mut seat.is_scored).await;
+            let ending = seat.desk.play(&planned, client, seat.ticket.attempt, &mut seat.is_scored).await;
             // First, so that a client that has heard of the end finds the place free.
             drop(seat);
             _ = tell.send(ending);
@@ -86,10 +85,16 @@ impl Desk {
         self.run.plan.env.close().await;
     }
 
-    async fn play(&self, planned: &PlannedEpisode, attempts: u32, is_scored: &mut bool) -> Result<Score, Refusal> {
+    async fn play(
+        &self,
+        planned: &PlannedEpisode,
+        client: Client,
+        attempts: u32,
+        is_scored: &mut bool,
+    ) -> Result<Score, Refusal> {
         let (run, id) = (&self.run, &planned.id);
         run.folder.set_aside(id).map_err(|error| self.withhold(planned, &Fault::Storage(error), false))?;
-        let mut attempt = Attempt::play(run, planned).await;
+        let mut attempt = Attempt::play(run, planned, Some(client)).await;
         attempt.record.attempts = attempts;
         let stored = block_in_place(|| match self.is_recorded {
             true => run.keep(planned, &attempt),
@@ -111,12 +116,13 @@ impl Desk {
     fn withhold(&self, planned: &PlannedEpisode, fault: &Fault, has_begun: bool) -> Refusal {
         let cause = self.run.plan.env.secrets.hide(&fault.to_string());
         // That is how training ends, and it spoils no result.
-        if self.is_recorded || !cause.ends_with(Client::LEFT) {
+        if self.is_recorded || !matches!(fault, Fault::ClientLeft) {
             (self.notice)(format!("error: task {}, trial {}: {cause}", planned.id.task_id, planned.id.trial));
         }
-        Refusal::Fault(match cause.split_once(':').filter(|_| has_begun) {
-            Some((part, _)) => format!("{part}: the cause is on the server's standard error"),
-            None => cause,
+        Refusal::Fault(if has_begun {
+            format!("{}: the cause is on the server's standard error", fault.part())
+        } else {
+            cause
         })
     }
 }

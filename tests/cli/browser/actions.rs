@@ -183,16 +183,15 @@ fn under_a_schema_the_full_set_is_offered_and_read() {
 }
 
 #[test]
-fn a_run_records_its_set_and_a_resume_or_a_replay_keeps_it() {
+fn a_run_records_its_set_which_a_replay_takes_and_a_resume_must_have() {
     let site = Server::start(pages(&[("/", "Home")]));
     let model = Model::acting(&["wait [0]", "stop [done]", "wait [0]", "stop [done]"]);
     let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
     let agent = format!("--agents react {}", model.flags());
-    let set = |run: &str| scratch.json(&format!("{run}/run.json"))["config"]["browser"]["actions"].clone();
+    let set = |run: &str| scratch.json(&format!("{run}/run.json"))["browser"]["actions"].clone();
 
     scratch.run(&format!("{agent} --actions full")).exits(0);
-    scratch.run(&agent).exits(0);
-    scratch.run(&format!("{agent} --actions webarena")).is_refused_for(&["browser.actions (was full, now webarena)"]);
+    scratch.run(&agent).is_refused_for(&[r#"browser.actions (was "full", now "webarena")"#]);
     scratch.coact("run --replay out --out again").exits(0);
     scratch.coact(&format!("run --tasks tasks.json --out usual {agent}")).exits(0);
 

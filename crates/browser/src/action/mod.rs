@@ -12,10 +12,13 @@ mod tests;
 
 pub use arguments::Tool;
 pub use parse::{Notation, without_thinking};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Which actions agents are offered.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum ActionSet {

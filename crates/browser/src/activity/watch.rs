@@ -19,8 +19,7 @@ const MAX_REPORT_BYTES: usize = 4000;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Deed {
-    /// `navigate`, `click`, `type` or `press`.
-    pub event: String,
+    event: Kind,
     #[serde(skip_serializing)]
     pub url: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -29,6 +28,16 @@ pub struct Deed {
     pub text: String,
     #[serde(skip_serializing)]
     pub point: Option<Point>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    #[default]
+    Navigate,
+    Click,
+    Type,
+    Press,
 }
 
 pub(crate) struct Watch {
@@ -45,7 +54,7 @@ pub(crate) struct Watch {
 
 impl Deed {
     pub fn is_input(&self) -> bool {
-        self.event != "navigate"
+        self.event != Kind::Navigate
     }
 }
 
@@ -94,7 +103,7 @@ impl Watch {
     pub(super) fn hear(&mut self, session: &str, event: &Event) -> bool {
         let deed = match event {
             Event::FrameNavigated { frame: page::Frame { parent_id: None, url, .. } } if url.starts_with("http") => {
-                Some(Deed { event: "navigate".to_owned(), text: url.clone(), url: url.clone(), ..Deed::default() })
+                Some(Deed { event: Kind::Navigate, text: url.clone(), url: url.clone(), ..Deed::default() })
             }
             Event::BindingCalled { name, payload } if name == BINDING && payload.len() <= MAX_REPORT_BYTES => {
                 serde_json::from_str(payload).ok()

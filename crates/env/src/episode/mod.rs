@@ -53,21 +53,28 @@ pub struct Feedback {
     pub point: Option<Point>,
 }
 
+/// Who acts in an episode.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Driver {
+    /// Code of `coact`, through [`Episode::step`].
+    Harness,
+    /// An outside program, through the same steps. It can also change a site over a connection of its own.
+    Program,
+    /// An outside program, on a browser that is handed over to it.
+    Browser,
+}
+
 impl Env {
     /// Begins an episode: waits for its sites, makes them clean, logs in and loads the first page. `trial` is from 1.
-    pub async fn reset(self: &Arc<Self>, task: &Arc<Task>, trial: u32, booking: &Booking) -> Result<Episode, Fault> {
-        self.begin(task, trial, booking, false).await
-    }
-
-    async fn begin(
+    pub async fn reset(
         self: &Arc<Self>,
         task: &Arc<Task>,
         trial: u32,
         booking: &Booking,
-        hands_over: bool,
+        driver: Driver,
     ) -> Result<Episode, Fault> {
         let (browser, tab) = self.take_browser().await?;
-        let begun = Episode::begin(self, task, trial, booking, &browser, tab, hands_over).await;
+        let begun = Episode::begin(self, task, trial, booking, &browser, tab, driver).await;
         if let Err(fault) = &begun {
             self.return_browser(browser, None, Some(fault)).await;
         }
@@ -83,7 +90,7 @@ impl Episode {
         booking: &Booking,
         browser: &Arc<Browser>,
         left_tab: Option<Session>,
-        hands_over: bool,
+        driver: Driver,
     ) -> Result<Self, Fault> {
         let mut lease = Lease::take(&env.sites, task, booking, browser).await?;
         lease.setting.cookies.iter().for_each(|cookie| env.secrets.add_cookie(&cookie.name, &cookie.value));
@@ -95,14 +102,14 @@ impl Episode {
         setting.files = task.files_to_upload()?;
         benchmark.conduct.adjust(task, &mut setting);
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
-        let own_browser = match hands_over {
-            true => Some(Arc::new(
+        let own_browser = match driver {
+            Driver::Browser => Some(Arc::new(
                 Browser::launch_to_hand_over(&env.settings.browser, &setting.reach).await.map_err(Fault::browser)?,
             )),
-            false => None,
+            _ => None,
         };
         let left_tab =
-            left_tab.filter(|tab| benchmark.keeps_no_state() && !hands_over && tab.can_begin_again(&setting));
+            left_tab.filter(|tab| benchmark.keeps_no_state() && own_browser.is_none() && tab.can_begin_again(&setting));
         let opened = match (left_tab, &pages[..]) {
             (Some(tab), [page]) if tab.begin_again(page).await.is_ok() => Ok(tab),
             _ => Session::open(Arc::clone(own_browser.as_ref().unwrap_or(browser)), setting, &pages).await,
@@ -129,6 +136,11 @@ impl Episode {
         let goal = benchmark.conduct.begin(&episode.context()).await?;
         episode.objective = episode.session.aliases().hide(&expand(&goal, &episode.lease.addresses));
         episode.page = episode.session.observe().await?;
+        // Loading the start pages was not the agent's doing.
+        episode.session.take_deeds();
+        if driver != Driver::Harness && task.writes() {
+            episode.lease.note_change();
+        }
         Ok(episode)
     }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use coact_base::error::Fault;
 use coact_browser::without_thinking;
-use coact_model::{Caller, Prompt, Reply, Role, Template, fill};
+use coact_model::{Caller, Prompt, Reply, Role, Template};
 use regex::Regex;
 
 use super::Rules;
@@ -49,9 +49,9 @@ pub(super) async fn ask(
     };
     let answer = shown(&clean(answer)).replace("</answer>", "");
     let user =
-        fill(model.text(template), &[("intent", &shown(intent)), ("expected", &shown(expected)), ("answer", &answer)]);
+        model.fill(template, &[("intent", &shown(intent)), ("expected", &shown(expected)), ("answer", &answer)])?;
     let (prompt, mut reply) =
-        (Prompt { system: fill(model.text(SYSTEM), &[]), user, ..Prompt::default() }, Reply::default());
+        (Prompt { system: model.fill(SYSTEM, &[])?, user, ..Prompt::default() }, Reply::default());
     for _ in 0..ATTEMPTS {
         reply = model.ask(Role::Judge, prompt.clone()).await?;
         if [Rules::Reference, Rules::Strict].iter().all(|rules| read(question, &reply.text, *rules).is_some()) {

@@ -16,12 +16,15 @@ pub use capture::Capture;
 pub use checks::Checks;
 pub(crate) use judge::PROMPTS;
 pub use ruling::Ruling;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub(crate) use sources::Sources;
 pub use verdict::Verdict;
 
 /// How a capture is read.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Rules {

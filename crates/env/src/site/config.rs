@@ -22,7 +22,7 @@ const DEFAULT_START_SECONDS: u32 = 120;
 pub type SiteConfigs = BTreeMap<String, SiteConfig>;
 
 /// Commands and addresses that may hold a secret stay out of `run.json`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SiteConfig {
     /// The address that `__NAME__` stands for in tasks. The variable `NAME` overrides it.
@@ -105,7 +105,7 @@ pub struct SiteTerms {
     username: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReplicaConfig {
     url: String,
@@ -117,7 +117,7 @@ pub(crate) struct ReplicaConfig {
     ready_url: Option<String>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct BasicAuth {
     username: String,

@@ -24,7 +24,7 @@ pub(crate) enum Trigger {
     Request { method: ResetMethod, address: String },
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ResetMethod {
     #[default]

@@ -136,7 +136,8 @@ impl Shared {
         let (terms, upstream) = (&self.terms, &self.terms.upstream);
         let elements = numbering::shown(call.request.messages.last().map_or("", |last| &last.content));
         if terms.replies.is_replay() {
-            let recorded: Answer = terms.replies.recorded(&call.key)?;
+            let surplus = || Fault::Replay("the agent made more model calls than were recorded".to_owned());
+            let recorded: Answer = terms.replies.recorded(&call.key).ok_or_else(surplus)?;
             let body = numbering::renumbered(&(terms.reveal)(&recorded.body), &recorded.elements, &elements);
             return self.give_whole(call, &Answer { body, elements, ..recorded }, respond);
         }

@@ -5,19 +5,11 @@ use std::ops::Range;
 
 use coact_browser::{Element, Observation};
 use regex::Regex;
-use serde::{Deserialize, Serialize};
+
+use crate::agent::phase::Check;
 
 /// The lines before a fact that tell its place from similar ones.
 const CONTEXT_LINES: usize = 2;
-
-/// What shows that a step is done.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", content = "value", rename_all = "lowercase")]
-pub(super) enum Check {
-    Url(String),
-    Text(String),
-    Field(String),
-}
 
 impl Check {
     pub(super) fn is_blank(&self) -> bool {

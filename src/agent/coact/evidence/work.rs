@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use coact_base::files::plain;
 use coact_browser::Observation;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::page::Sighting;
-use super::proposal::{self, Proposal};
-use crate::plan::{Attempt, Evidence, Finding, Plan, Refusal};
+use super::proposal;
+use crate::agent::phase::Proposal;
+use crate::plan::{Attempt, Event, Evidence, Finding, Plan, Refusal};
 
 pub(super) struct Work {
     pub(super) plan: Plan,
@@ -76,8 +77,8 @@ impl Work {
         self.plan.evidence().map(line).collect()
     }
 
-    pub(super) fn take_events(&mut self) -> Vec<Value> {
+    pub(super) fn take_audit(&mut self) -> Vec<Event> {
         let from = std::mem::replace(&mut self.traced, self.plan.audit().len());
-        self.plan.audit()[from..].iter().map(|event| json!(event)).collect()
+        self.plan.audit()[from..].to_vec()
     }
 }

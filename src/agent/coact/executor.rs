@@ -1,42 +1,21 @@
 //! The local executor. Its conversation is its own reports, the planner's guidance, and this attempt's actions.
 
+use coact_base::error::Fault;
 use coact_browser::Action;
-use coact_model::{Caller, Prompt, Role, fill};
-use serde::{Deserialize, Serialize};
+use coact_model::{Caller, Prompt, Role};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::acting::{Actor, Manner};
-use super::generalist::take_notes;
 use super::memory::Trail;
-use super::schema::{self, object, one_of, short_text};
-use super::sequence::Sequence;
-use super::{Asked, CoActSettings, Situation, prompts};
+use crate::agent::acting::{Actor, Manner};
+use crate::agent::contract::{Asked, Setback, Situation};
+use crate::agent::generalist::take_notes;
+use crate::agent::phase::{Phase, Verdict};
+use crate::agent::prompts;
+use crate::agent::schema::{self, object, one_of, short_text};
+use crate::agent::sequence::Sequence;
 
 const MAX_REPORT_CHARS: usize = 600;
-
-/// What the executor is asked to do.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Phase {
-    #[serde(skip)]
-    pub(super) label: String,
-    pub(super) subtask: String,
-    pub(super) expected_state: String,
-    /// The names of the facts that its report must give.
-    #[serde(skip)]
-    pub(super) facts: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
-#[serde(rename_all = "lowercase", try_from = "&str")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub(super) enum Verdict {
-    /// The phase is done.
-    Move,
-    /// The executor will try the phase another way.
-    Revise,
-    /// The executor wants a new plan.
-    Request,
-}
 
 #[derive(Deserialize)]
 pub(super) struct Report {
@@ -51,15 +30,12 @@ impl Report {
     pub(super) fn line(&self, phase: &str) -> String {
         format!("REPORT ON PHASE {phase} ({}): {}", self.verdict, self.report)
     }
-
-    pub(super) fn event(&self) -> Value {
-        json!({ "event": "verdict", "verdict": self.verdict, "report": self.report })
-    }
 }
 
 pub(super) struct Executor {
     actor: Actor,
-    verdict_prompt: Option<String>,
+    /// Asks for its report.
+    question: String,
     phase_actions: u32,
     trail: Option<Trail>,
     takes_notes: bool,
@@ -82,17 +58,9 @@ struct Attempt {
 }
 
 impl Executor {
-    pub(super) fn new(settings: &CoActSettings) -> Self {
-        let manner = if settings.as_published { Manner::InSequence } else { Manner::Briefly };
-        Self {
-            actor: Actor { role: Role::Executor, instructions: settings.executor.clone(), manner },
-            verdict_prompt: settings.verdict_prompt.clone(),
-            phase_actions: settings.phase_actions,
-            trail: settings.memory.then(Trail::default),
-            takes_notes: settings.takes_notes,
-            notes: String::new(),
-            attempt: Attempt::default(),
-        }
+    pub(super) fn new(actor: Actor, question: String, phase_actions: u32, remembers: bool, takes_notes: bool) -> Self {
+        let (trail, notes) = (remembers.then(Trail::default), String::new());
+        Self { actor, question, phase_actions, trail, takes_notes, notes, attempt: Attempt::default() }
     }
 
     pub(super) async fn act(
@@ -102,17 +70,13 @@ impl Executor {
         model: &mut Caller<'_>,
     ) -> Asked<Action> {
         let action = self.choose(phase, situation, model).await?;
-        match &action {
-            Ok(stop @ Action::Stop { .. }) => {
-                self.attempt.history.push(stop.to_string());
-                self.attempt.has_stopped = true;
-            }
-            Ok(action) => {
-                self.attempt.awaits_outcome = true;
-                self.attempt.actions += 1;
-                self.trail.iter_mut().for_each(|trail| trail.record(situation.page, action));
-            }
-            Err(_) => {}
+        if matches!(action, Action::Stop { .. }) {
+            self.attempt.history.push(action.to_string());
+            self.attempt.has_stopped = true;
+        } else {
+            self.attempt.awaits_outcome = true;
+            self.attempt.actions += 1;
+            self.trail.iter_mut().for_each(|trail| trail.record(situation.page, &action));
         }
         Ok(action)
     }
@@ -147,51 +111,45 @@ impl Executor {
 
     async fn choose(&mut self, phase: &Phase, situation: &Situation<'_>, model: &mut Caller<'_>) -> Asked<Action> {
         if let Some(action) = self.attempt.next.take() {
-            return Ok(Ok(action));
+            return Ok(action);
         }
         let question =
             if self.actor.manner == Manner::InSequence { prompts::ASK_SEQUENCE } else { prompts::ASK_ACTION };
-        let turn = self.turn(phase, situation, &fill(model.text(question), &[("subtask", &phase.subtask)]), model);
-        Ok(self.actor.choose(model, turn, situation.page).await?.map(|choice| {
-            if self.takes_notes {
-                take_notes(&choice.said, &mut self.notes);
-            }
-            if !choice.rest.is_empty() {
-                self.attempt.sequence = Sequence::new(choice.rest, situation.page);
-            }
-            choice.first
-        }))
+        let turn = self.turn(phase, situation, &model.fill(question, &[("subtask", &phase.subtask)])?, model)?;
+        let choice = self.actor.choose(model, turn, situation.page).await?;
+        if self.takes_notes {
+            take_notes(&choice.said, &mut self.notes);
+        }
+        if !choice.rest.is_empty() {
+            self.attempt.sequence = Sequence::new(choice.rest, situation.page);
+        }
+        Ok(choice.first)
     }
 
     pub(super) async fn report(
-        &mut self,
+        &self,
         phase: &Phase,
         situation: &Situation<'_>,
         model: &mut Caller<'_>,
     ) -> Asked<Report> {
-        let (question, verdicts): (_, &[&str]) = match self.attempt.has_failed {
-            true => (model.text(prompts::ASK_VERDICT_ON_FAILURE), &["revise", "request"]),
-            false => (
-                self.verdict_prompt.as_deref().unwrap_or(model.text(prompts::ASK_VERDICT)),
-                &["move", "revise", "request"],
-            ),
+        let (mut question, verdicts): (_, &[&str]) = match self.attempt.has_failed {
+            true => (model.text(prompts::ASK_VERDICT_ON_FAILURE).to_owned(), &["revise", "request"]),
+            false => (format!("{}\n", self.question), &["move", "revise", "request"]),
         };
-        let mut question = question.to_owned();
         let mut fields = vec![("report", short_text(MAX_REPORT_CHARS)), ("verdict", one_of(verdicts))];
         if !phase.facts.is_empty() {
-            question += &fill(model.text(prompts::ASK_FACTS), &[("facts", &json!(phase.facts).to_string())]);
+            question += &model.fill(prompts::ASK_FACTS, &[("facts", &json!(phase.facts).to_string())])?;
             fields
                 .push(("facts", object(phase.facts.iter().map(|name| (name.as_str(), short_text(MAX_REPORT_CHARS))))));
         }
-        let system = self.actor.system_prompt(model, situation.page.notation.set);
         let prompt = Prompt {
-            system,
-            user: self.turn(phase, situation, &question, model),
+            system: self.actor.system.clone(),
+            user: self.turn(phase, situation, &question, model)?,
             picture: prompts::picture(situation.page),
             schema: Some(object(fields)),
             ..Prompt::default()
         };
-        Ok(schema::read(&model.ask(Role::Executor, prompt).await?))
+        schema::read(&model.ask(Role::Executor, prompt).await?).map_err(Setback::Unreadable)
     }
 
     /// Ends an attempt at the current phase, with a line to remember it by.
@@ -204,8 +162,13 @@ impl Executor {
         self.notes += &format!("THE PLANNER KEEPS THE PLAN: {guidance}\n");
     }
 
-    fn turn(&mut self, phase: &Phase, situation: &Situation<'_>, question: &str, model: &Caller<'_>) -> String {
-        self.look(situation);
+    fn turn(
+        &self,
+        phase: &Phase,
+        situation: &Situation<'_>,
+        question: &str,
+        model: &Caller<'_>,
+    ) -> Result<String, Fault> {
         let mut actions: Vec<&str> = self.attempt.history.iter().map(String::as_str).collect();
         // An unreadable reply is no action, but the executor must hear of it.
         actions

@@ -5,9 +5,11 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use coact_env::StepLimits;
 use serde::{Deserialize, Serialize};
 
+use crate::agent::CoActLimits;
+
 const CALLS_PER_STEP: u32 = 4;
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Limits {
     /// Browser actions and unreadable replies in an episode.
@@ -19,11 +21,11 @@ pub(crate) struct Limits {
     /// The same action on an unchanged page, in a row.
     max_repeats: NonZeroU32,
     /// How often the executor of `coact-fs` may report that a phase has failed before the planner must answer.
-    pub(crate) max_exchanges: u32,
+    max_exchanges: u32,
     /// The phases in one of CoAct's plans.
-    pub(crate) max_phases: NonZeroUsize,
+    max_phases: NonZeroUsize,
     /// The actions that CoAct's executor takes before it must report.
-    pub(crate) phase_actions: NonZeroU32,
+    phase_actions: NonZeroU32,
 }
 
 impl Default for Limits {
@@ -48,6 +50,11 @@ impl Limits {
         let ample =
             self.max_steps.get().saturating_add(self.max_exchanges).saturating_add(2).saturating_mul(CALLS_PER_STEP);
         self.max_model_calls.map_or(ample, NonZeroU32::get)
+    }
+
+    pub(crate) fn on_coact(&self) -> CoActLimits {
+        let (max_phases, phase_actions) = (self.max_phases.get(), self.phase_actions.get());
+        CoActLimits { max_exchanges: self.max_exchanges, max_phases, phase_actions }
     }
 
     /// Those that the environment applies.

@@ -1,11 +1,9 @@
 //! The steps that a planner proposes, and their place in the plan graph.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::page::Check;
-use crate::agent::executor::Phase;
-use crate::agent::planning::MAX_SENTENCE_CHARS;
+use crate::agent::coact::planner::MAX_SENTENCE_CHARS;
+use crate::agent::phase::{Phase, Proposal};
 use crate::agent::schema::{list, object, one_of, short_text};
 use crate::plan::Step;
 
@@ -27,20 +25,6 @@ pub(super) fn planned_kind(kind: &str) -> &str {
         "scroll_in" | "scroll_by" | "wait" | "send_message" => "scroll",
         own => own,
     }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Proposal {
-    pub(super) id: String,
-    subtask: String,
-    #[serde(default)]
-    needs: Vec<String>,
-    #[serde(default)]
-    uses: Vec<String>,
-    actions: Vec<String>,
-    pub(super) check: Check,
-    #[serde(default)]
-    pub(super) facts: Vec<String>,
 }
 
 pub(super) fn schema(at_least: usize, at_most: usize) -> (&'static str, Value) {

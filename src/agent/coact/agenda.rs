@@ -1,0 +1,67 @@
+//! The plan, as the parameter of CoAct's state machine.
+
+use coact_base::error::Fault;
+use coact_browser::{Action, Observation};
+use coact_env::StopReason;
+use coact_model::{Caller, Template};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::executor::{Executor, Report};
+use super::planner::{Collation, Planner};
+use crate::agent::contract::Situation;
+use crate::agent::event::{Event, Proposed};
+use crate::agent::phase::Phase;
+
+pub(super) struct Team {
+    pub(super) planner: Planner,
+    pub(super) executor: Executor,
+    pub(super) max_phases: usize,
+}
+
+/// How a planner is asked for its plans.
+pub(super) struct Questions {
+    pub(super) plan: Template,
+    pub(super) review: Template,
+    /// Otherwise the planner only decides on a request, and is then asked for a plan anew.
+    pub(super) review_holds_plan: bool,
+}
+
+pub(super) trait Agenda: Send + Sync {
+    /// What the planner writes a list of.
+    type Item: DeserializeOwned + Send;
+
+    fn questions(&self) -> Questions;
+
+    /// The name and the schema of that list in a reply.
+    fn field(&self, at_least: usize, at_most: usize) -> (&'static str, Value);
+
+    /// An error is addressed to the planner.
+    fn adopt(&mut self, items: Vec<Self::Item>, team: &mut Team) -> Result<Proposed, String>;
+
+    /// Brings it up to date with the page, before each turn.
+    fn take_stock(&mut self, _page: &Observation, _team: &mut Team) {}
+
+    /// Why the work cannot go on, if it cannot.
+    fn halt(&self) -> Option<(StopReason, Event)> {
+        None
+    }
+
+    /// The phase to work on. Nothing once all are done.
+    fn current(&mut self) -> Option<&Phase>;
+
+    /// An error says why the current phase does not allow it.
+    fn authorise(&mut self, _action: &Action) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Ends an attempt at the current phase, and says whether that phase is done.
+    fn hear(&mut self, report: &Report, page: &Observation, team: &mut Team) -> bool;
+
+    fn collation(&self, team: &Team, situation: &Situation<'_>, model: &Caller<'_>) -> Result<Collation, Fault>;
+
+    /// What it has recorded by itself since the last time.
+    fn take_events(&mut self) -> Vec<Event> {
+        Vec::new()
+    }
+}
