@@ -55,8 +55,6 @@ struct SummaryLine<'a> {
     interval_low: Option<String>,
     interval_high: Option<String>,
     templates: usize,
-    clustered_low: Option<String>,
-    clustered_high: Option<String>,
 }
 
 pub(super) fn write_episodes(report: &Report, path: &Path) -> Result<()> {
@@ -112,11 +110,9 @@ pub(super) fn write_summary(report: &Report, path: &Path) -> Result<()> {
         errors: rate.errors,
         unscored: rate.unscored,
         success_percent: rate.percent().map(rounded),
-        interval_low: rate.interval_by_task().map(|(low, _)| rounded(low)),
-        interval_high: rate.interval_by_task().map(|(_, high)| rounded(high)),
+        interval_low: rate.interval().map(|(low, _)| rounded(low)),
+        interval_high: rate.interval().map(|(_, high)| rounded(high)),
         templates: rate.templates(),
-        clustered_low: rate.interval().map(|(low, _)| rounded(low)),
-        clustered_high: rate.interval().map(|(_, high)| rounded(high)),
     });
     write(path, lines)
 }

@@ -51,12 +51,8 @@ impl Rate {
 
     /// In percent. Neither more trials of a task nor tasks that go with their template narrow it.
     pub(super) fn interval(&self) -> Option<(f64, f64)> {
-        self.in_percent(self.sample.clustered_interval())
-    }
-
-    /// With no regard to templates, for the columns and keys that have always held it.
-    pub(super) fn interval_by_task(&self) -> Option<(f64, f64)> {
-        self.in_percent(self.sample.interval())
+        let (low, high) = self.sample.interval();
+        self.percent().filter(|_| !self.is_biased).map(|_| (100.0 * low, 100.0 * high))
     }
 
     pub(super) fn interval_text(&self) -> String {
@@ -65,10 +61,6 @@ impl Rate {
 
     pub(super) fn with_interval(&self) -> String {
         self.interval().map_or(self.to_string(), |_| format!("{self}, {}", self.interval_text()))
-    }
-
-    fn in_percent(&self, (low, high): (f64, f64)) -> Option<(f64, f64)> {
-        self.percent().filter(|_| !self.is_biased).map(|_| (100.0 * low, 100.0 * high))
     }
 }
 

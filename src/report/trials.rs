@@ -19,7 +19,7 @@ pub(super) fn pass_rates(report: &Report) -> Option<Table> {
             let cells = [pass_any, pass_all].into_iter().flat_map(|pass| {
                 let chances = side.tasks.values().map(|task| (task[0].task.template(), pass(solved(task), trials, k)));
                 let sample = Sample::of(chances);
-                let (rate, (low, high)) = (sample.rate(), sample.clustered_interval());
+                let (rate, (low, high)) = (sample.rate(), sample.interval());
                 let interval = format!("{:.1} to {:.1}", 100.0 * low, 100.0 * high);
                 [format!("{:.1}", 100.0 * rate), if side.rate.is_biased { "-".to_owned() } else { interval }]
             });

@@ -30,14 +30,9 @@ impl Sample {
         self.sum(|_, solved| solved) / self.tasks()
     }
 
-    /// With the tasks taken as independent.
-    pub(crate) fn interval(&self) -> (f64, f64) {
-        wilson(self.rate(), self.tasks())
-    }
-
     /// Wilson's interval for as many independent tasks as would give the variance seen between templates, and never
     /// more than there are. A rate of 0 or 1 shows no variance, so the tasks of a template are taken to go together.
-    pub(crate) fn clustered_interval(&self) -> (f64, f64) {
+    pub(crate) fn interval(&self) -> (f64, f64) {
         let (rate, tasks) = (self.rate(), self.tasks());
         let design_effect = match rate * (1.0 - rate) {
             0.0 => self.sum(|size, _| size * size) / tasks,
@@ -101,7 +96,9 @@ mod tests {
             let chances: Vec<f64> = (0..40).map(|_| if random.random_bool(0.5) { 0.9 } else { 0.1 }).collect();
             let tasks = (0..40).flat_map(|template| std::iter::repeat_n(template, 1 + template % 8));
             let sample = Sample::of(tasks.map(|template| (template, f64::from(random.random_bool(chances[template])))));
-            for (count, (low, high)) in covered.iter_mut().zip([sample.interval(), sample.clustered_interval()]) {
+            for (count, (low, high)) in
+                covered.iter_mut().zip([wilson(sample.rate(), sample.tasks()), sample.interval()])
+            {
                 *count += u32::from(low <= 0.5 && 0.5 <= high);
             }
         }
@@ -110,7 +107,7 @@ mod tests {
 
     #[test]
     fn with_nothing_solved_a_template_counts_once() {
-        assert_eq!(Sample::of((0..50).map(|task| (task % 10, 0.0))).clustered_interval(), wilson(0.0, 10.0));
+        assert_eq!(Sample::of((0..50).map(|task| (task % 10, 0.0))).interval(), wilson(0.0, 10.0));
     }
 
     /// `hypergeom(trials, successes, k)`: `sf(0)` and `pmf(k)`

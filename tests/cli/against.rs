@@ -29,7 +29,7 @@ fn a_worse_agent_is_stopped_at_the_same_task_by_any_number_of_jobs_and_its_repor
         scratch
             .csv("out/summary.csv")
             .iter()
-            .all(|row| row["interval_low"].is_empty() && row["clustered_low"].is_empty())
+            .all(|row| row["interval_low"].is_empty() && row["interval_high"].is_empty())
     );
     assert!(!scratch.read("out/report.html").contains("95%: "));
     scratch.coact("compare base:oracle out:noop").is_refused_for(&["stopped early"]);

@@ -135,7 +135,7 @@ fn tasks_of_a_template_that_pass_or_fail_together_count_once_in_the_interval() {
     let ran = scratch.run(&format!("--agents react --jobs 2 {}", model.flags())).exits(0);
 
     assert_has(&ran.stdout, &["50.0 (10/20) | 15.0 to 85.0"]);
-    assert_has(&scratch.read("out/summary.csv"), &["react,all,all,20,20,10,0,0,50.00,29.93,70.07,4,15.00,85.00"]);
+    assert_has(&scratch.read("out/summary.csv"), &["react,all,all,20,20,10,0,0,50.00,15.00,85.00,4"]);
 }
 
 #[test]

@@ -72,8 +72,7 @@ fn side(side: &Side<'_>) -> Value {
         "errors": side.rate.errors,
         "unscored": side.rate.unscored,
         "success_percent": side.rate.percent(),
-        "interval": side.rate.interval_by_task(),
-        "clustered_interval": side.rate.interval(),
+        "interval": side.rate.interval(),
         "effort": side.effort,
     })
 }

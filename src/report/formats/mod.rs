@@ -85,9 +85,8 @@ fn rates(report: &Report) -> Vec<Value> {
             "errors": rate.errors,
             "unscored": rate.unscored,
             "success_percent": rate.percent(),
-            "interval": rate.interval_by_task(),
+            "interval": rate.interval(),
             "templates": rate.templates(),
-            "clustered_interval": rate.interval(),
         })
     });
     rates.collect()
