@@ -2,6 +2,8 @@
 //!
 //! Run it with `cargo run --example replan`. `tests/plan.rs` asserts each outcome.
 
+use std::io::Write;
+
 use coact::plan::{Approval, Event, Evidence, Finding, Plan, Refusal, Step};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -48,58 +50,63 @@ pub(crate) fn drafted() -> Result<Plan, Box<dyn std::error::Error>> {
     Ok(plan)
 }
 
-fn show(title: &str, event: impl FnOnce(&mut Plan) -> Outcome) -> Outcome {
+fn show(out: &mut impl Write, title: &str, event: impl FnOnce(&mut Plan) -> Outcome) -> Outcome {
     let mut plan = drafted()?;
     let before = plan.audit().len();
-    println!("{title}");
+    writeln!(out, "{title}")?;
     if let Err(refusal) = event(&mut plan) {
-        println!("  refused: {refusal}");
+        writeln!(out, "  refused: {refusal}")?;
     }
     for event in &plan.audit()[before..] {
         match event {
-            Event::Invalidated { step, reason, .. } => println!("  {step} invalidated: {reason}"),
-            Event::Kept { step, reason, .. } => println!("  {step} kept: {reason}"),
+            Event::Invalidated { step, reason, .. } => writeln!(out, "  {step} invalidated: {reason}")?,
+            Event::Kept { step, reason, .. } => writeln!(out, "  {step} kept: {reason}")?,
             _ => {}
         }
     }
     let statuses = plan.steps().iter().filter_map(|step| Some(format!("{} {:?}", step.id, plan.status(&step.id)?)));
-    println!("  {}; drafts left: {}", statuses.collect::<Vec<_>>().join(", "), plan.attempts_left("S4"));
+    writeln!(out, "  {}; drafts left: {}", statuses.collect::<Vec<_>>().join(", "), plan.attempts_left("S4"))?;
     if let Some(halt) = plan.halt() {
-        println!(
+        writeln!(
+            out,
             "  stopped on version {}, stale {:?}, spent {:?}: {}",
             halt.inputs["version"], halt.stale, halt.spent, halt.question
-        );
+        )?;
     }
-    println!("  complete: {}\n", plan.is_complete());
+    writeln!(out, "  complete: {}\n", plan.is_complete())?;
     Ok(())
 }
 
-pub(crate) fn main() -> Outcome {
-    show("B replaces A", |plan| {
+pub(crate) fn walk_through(out: &mut impl Write) -> Outcome {
+    show(out, "B replaces A", |plan| {
         plan.set_inputs([("identity", "ledger"), ("scope", "read"), ("version", "B")]);
         Ok(())
     })?;
-    show("B lacks the period", |plan| {
+    show(out, "B lacks the period", |plan| {
         plan.set_inputs([("version", "B")]);
         Ok(work(plan, "S2", "period")?)
     })?;
-    show("B changes the access scope, and a person allows a second check", |plan| {
+    show(out, "B changes the access scope, and a person allows a second check", |plan| {
         plan.set_inputs([("scope", "read totals only"), ("version", "B")]);
         plan.extend("S1", 1, Approval::new("the owner", "check the new scope"));
         Ok(())
     })?;
-    show("A's draft is approved after B arrived", |plan| {
+    show(out, "A's draft is approved after B arrived", |plan| {
         let review = plan.begin("S5")?;
         plan.set_inputs([("version", "B")]);
         Ok(plan.approve(&review, &Approval::new("the owner", "it reads well"))?)
     })?;
-    show("C replaces B after the second draft", |plan| {
+    show(out, "C replaces B after the second draft", |plan| {
         plan.set_inputs([("version", "B")]);
         ["S2", "S3", "S4"].iter().try_for_each(|id| work(plan, id, ""))?;
         plan.set_inputs([("version", "C")]);
         Ok(())
     })?;
-    show("A proposed plan omits S3's dependency on S2", |plan| {
+    show(out, "A proposed plan omits S3's dependency on S2", |plan| {
         Ok(plan.replan(steps().into_iter().map(|step| if step.id == "S3" { step.needs(["S1"]) } else { step }))?)
     })
+}
+
+fn main() -> Outcome {
+    walk_through(&mut std::io::stdout())
 }

@@ -1,5 +1,6 @@
 //! The plan graph: the worked example, and its promises over random plans and events.
 
+#[expect(dead_code, reason = "its `main` only prints")]
 #[path = "../examples/replan.rs"]
 mod example;
 
@@ -24,8 +25,12 @@ fn owner() -> Approval {
 }
 
 #[test]
-fn the_example_runs() {
-    example::main().unwrap();
+fn the_example_tells_each_outcome() {
+    let mut told = Vec::new();
+
+    example::walk_through(&mut told).unwrap();
+
+    insta::assert_snapshot!(String::from_utf8(told).unwrap());
 }
 
 #[test]
@@ -215,8 +220,13 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn nothing_stale_makes_a_step_ready_and_no_replan_raises_a_budget(first in any_steps(), moves in prop::collection::vec(any_move(), 0..60)) {
-        let mut plan = Plan::new(first, [("in0", "0"), ("in1", "0")], 25).unwrap();
+    fn nothing_stale_makes_a_step_ready_and_no_replan_raises_a_budget(
+        first in any_steps(),
+        moves in prop::collection::vec(any_move(), 0..60),
+        // The steps' own limits leave the larger one unspent.
+        total in prop_oneof![3 => Just(25), 1 => 1..6_u32],
+    ) {
+        let mut plan = Plan::new(first, [("in0", "0"), ("in1", "0")], total).unwrap();
         let (mut clocks, mut attempts) = (Clocks::default(), Vec::<(Attempt, Step, usize)>::new());
         for (now, next) in moves.into_iter().enumerate() {
             match next {
@@ -256,7 +266,7 @@ proptest! {
                 prop_assert!(plan.status(&step.id) != Some(Accepted) || clocks.is_sound(&plan, &step.id), "{step:?}");
             }
         }
-        prop_assert!(attempts.len() <= 25);
+        prop_assert!(attempts.len() <= total as usize);
         prop_assert_eq!(&serde_json::from_str::<Plan>(&serde_json::to_string(&plan).unwrap()).unwrap(), &plan);
     }
 }

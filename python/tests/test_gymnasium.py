@@ -13,6 +13,7 @@ from typing import Any
 
 import gymnasium
 from gymnasium.utils.env_checker import check_env
+from websockets.exceptions import InvalidStatus
 
 import coact
 
@@ -34,7 +35,7 @@ def is_listening(url: str) -> bool:
     try:
         coact.Env(server=url).close()
     except coact.Error as error:
-        return "401" in str(error)
+        return isinstance(error.__cause__, InvalidStatus) and error.__cause__.response.status_code == 401
     return True
 
 

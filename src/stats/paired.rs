@@ -163,7 +163,7 @@ mod tests {
         assert_near(differences.mean(), -0.1944444444, 1e-9);
         assert_near(low, -0.3381, 0.005);
         assert_near(high, -0.048, 0.005);
-        assert_eq!(differences.interval(), Some((low, high)));
+        assert_eq!(differences.bootstrap(), Some((low, high)), "a second bootstrap draws the same resamples");
     }
 
     /// Six templates must flip, and `binom(100, d).sf(5)` is 0.8 at this `d`.
