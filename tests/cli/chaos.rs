@@ -13,7 +13,7 @@ use rand::{RngExt, SeedableRng};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::support::processes::{Part, kill_part, leftovers, signal};
+use crate::support::processes::{Part, kill_part, leftovers, passed_in_its_own_process, signal};
 use crate::support::{Model, Scratch, eventually, project_file, reply};
 
 /// `None` is `coact` itself.
@@ -62,6 +62,9 @@ fn outcomes(scratch: &Scratch) -> Vec<Value> {
 
 #[test]
 fn kills_and_a_failing_model_change_no_outcome() {
+    if passed_in_its_own_process() {
+        return;
+    }
     let (episodes, kills) = (setting("COACT_CHAOS_EPISODES", 15), setting("COACT_CHAOS_KILLS", 4));
     let seed = setting("COACT_CHAOS_SEED", 1) as u64;
     let arguments = |model: &Model| {

@@ -7,7 +7,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::support::processes::{Part, kill_part, leftovers, signal};
+use crate::support::processes::{Part, kill_part, leftovers, passed_in_its_own_process, signal};
 use crate::support::{Model, Scratch, Server, assert_has, eventually, pages, reply, task};
 
 /// A run of two tasks, which has finished the first and waits for the model in the second.
@@ -63,6 +63,9 @@ impl Held {
 
 #[test]
 fn a_signal_leaves_no_process_behind_and_loses_no_finished_episode() {
+    if passed_in_its_own_process() {
+        return;
+    }
     for (sent, code) in [(Signal::SIGINT, Some(130)), (Signal::SIGTERM, Some(130)), (Signal::SIGKILL, None)] {
         let mut run = Held::before("stop [done]");
         assert!(leftovers(run.temporary.path()).iter().any(|name| name.starts_with("chromedriver")));
@@ -80,6 +83,9 @@ fn a_signal_leaves_no_process_behind_and_loses_no_finished_episode() {
 
 #[test]
 fn a_killed_tab_browser_or_driver_is_replaced_and_no_reply_is_paid_for_twice() {
+    if passed_in_its_own_process() {
+        return;
+    }
     let cases = [
         (Part::Tab, "stop [done]", 2),
         (Part::Tab, "goto [/]", 3),
@@ -101,6 +107,9 @@ fn a_killed_tab_browser_or_driver_is_replaced_and_no_reply_is_paid_for_twice() {
 
 #[test]
 fn a_folder_that_cannot_be_written_stops_the_run_and_the_same_command_resumes_it() {
+    if passed_in_its_own_process() {
+        return;
+    }
     let mut run = Held::before("stop [done]");
     run.scratch.write("out/episodes/2", "in the way");
 
@@ -115,6 +124,9 @@ fn a_folder_that_cannot_be_written_stops_the_run_and_the_same_command_resumes_it
 
 #[test]
 fn a_second_process_on_the_folder_is_refused() {
+    if passed_in_its_own_process() {
+        return;
+    }
     let mut run = Held::before("stop [done]");
 
     run.scratch.coact(&Held::arguments(&run.model)).is_refused_for(&["another coact process"]);

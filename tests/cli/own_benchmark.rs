@@ -49,8 +49,11 @@ fn a_start_that_cannot_work_is_named_before_any_episode() {
 #[cfg(target_os = "linux")]
 fn a_server_that_dies_is_an_error_and_none_outlives_the_run() {
     use crate::support::eventually;
-    use crate::support::processes::leftovers;
+    use crate::support::processes::{leftovers, passed_in_its_own_process};
 
+    if passed_in_its_own_process() {
+        return;
+    }
     let (scratch, temporary) = (Scratch::new(), tempfile::tempdir().unwrap());
     let start = "echo $$ > server.pid; exec python3 -m http.server --bind $HOST {port}";
     scratch.write("coact.toml", format!("[run]\nretries = 0\n[sites.app]\nstart = '{start}'\nread_only = true"));

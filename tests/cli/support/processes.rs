@@ -1,9 +1,13 @@
 //! Finds and ends the processes that a test has started.
 
 use std::path::Path;
+use std::process::Command;
 
+use nix::sys::prctl::{get_child_subreaper, set_child_subreaper};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+
+use super::eventually;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Part {
@@ -16,18 +20,15 @@ fn read(pid: i32, file: &str) -> String {
     String::from_utf8_lossy(&std::fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default()).into_owned()
 }
 
-fn all() -> impl Iterator<Item = i32> {
-    std::fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-}
-
-fn parent(pid: i32) -> Option<i32> {
-    read(pid, "stat").rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()
+fn children(pid: i32) -> Vec<i32> {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists = threads.map(|thread| read(pid, &format!("task/{}/children", thread.file_name().display())));
+    String::from_iter(lists).split_whitespace().map(|child| child.parse().unwrap()).collect()
 }
 
 pub fn descendants(root: u32) -> Vec<i32> {
-    all()
-        .filter(|pid| std::iter::successors(parent(*pid), |pid| parent(*pid)).any(|pid| pid == root.cast_signed()))
-        .collect()
+    let line_of = |child: i32| [vec![child], descendants(child.cast_unsigned())].concat();
+    children(root.cast_signed()).into_iter().flat_map(line_of).collect()
 }
 
 pub fn signal(pid: i32, signal: Signal) -> bool {
@@ -61,10 +62,46 @@ pub fn listening(root: u32) -> Vec<String> {
     ours.map(|row| row[1].to_owned()).collect()
 }
 
-/// The files in a temporary folder, and the live processes that were told of it.
+/// Runs the calling test in a process of its own, which adopts its orphans, and fails if it fails there.
+/// In that process this is false, and the test goes on.
+pub fn passed_in_its_own_process() -> bool {
+    const IS_ALONE: &str = "COACT_TEST_IS_ALONE";
+    if std::env::var_os(IS_ALONE).is_some() {
+        set_child_subreaper(true).unwrap();
+        return false;
+    }
+    // A file, not a pipe, which an orphan could hold open.
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut test = Command::new(std::env::current_exe().unwrap());
+    test.args([std::thread::current().name().unwrap(), "--exact", "--include-ignored", "--nocapture"]);
+    test.env(IS_ALONE, "1").stdout(log.as_file().try_clone().unwrap()).stderr(log.as_file().try_clone().unwrap());
+    let (status, printed) = (test.status().unwrap(), std::fs::read_to_string(log.path()).unwrap());
+    assert!(status.success() && printed.contains(" 1 passed;"), "{printed}");
+    print!("{printed}");
+    true
+}
+
+/// The live processes that this test has started, directly or not, and the files in a temporary folder.
 pub fn leftovers(temporary: &Path) -> Vec<String> {
-    let marker = temporary.to_str().unwrap();
-    let processes = all().filter(|pid| ["environ", "cmdline"].iter().any(|file| read(*pid, file).contains(marker)));
+    assert!(get_child_subreaper().unwrap(), "the test must begin with `passed_in_its_own_process`");
+    // The dead are listed first, as a process that dies during a listing can hide its children from it.
+    let mut dead = descendants(std::process::id());
+    dead.retain(|pid| read(*pid, "status").contains("State:\tZ"));
+    let processes = descendants(std::process::id()).into_iter().filter(|pid| !dead.contains(pid));
     let files = temporary.read_dir().unwrap().flatten().map(|entry| entry.path().display().to_string());
-    processes.map(|pid| read(pid, "comm")).chain(files).collect()
+    processes.map(|pid| read(pid, "comm").trim_end().to_owned()).chain(files).collect()
+}
+
+#[test]
+fn an_orphan_with_a_session_of_its_own_and_no_environment_is_a_leftover() {
+    if passed_in_its_own_process() {
+        return;
+    }
+    let temporary = tempfile::tempdir().unwrap();
+
+    assert!(Command::new("setsid").args(["--fork", "env", "-i", "sleep", "600"]).status().unwrap().success());
+
+    assert!(eventually(|| leftovers(temporary.path()) == ["sleep"]), "{:?}", leftovers(temporary.path()));
+    assert!(signal(descendants(std::process::id())[0], Signal::SIGKILL));
+    assert!(eventually(|| leftovers(temporary.path()).is_empty()));
 }
