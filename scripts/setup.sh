@@ -14,6 +14,16 @@ die() {
 
 has() { command -v "$1" >/dev/null; }
 
+last_line() { awk 'NF { line = $0 } END { print line }' "$1"; }
+
+# For a trap on EXIT. The jobs include the one in the foreground, if a signal reached this script alone.
+end_jobs() {
+    local job
+    for job in $(jobs -p); do
+        if kill "$job"; then wait "$job" || true; fi
+    done 2>/dev/null
+}
+
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
@@ -133,11 +143,13 @@ need_micromamba() {
         tar -xj -C "$tools" bin/micromamba
 }
 
+need_venv() { python3 -c 'import ensurepip' 2>/dev/null || install_packages "brew install python" python3-venv; }
+
 # need_python NAME PACKAGE...: puts the packages in the environment $tools/NAME.
 need_python() {
     local environment=$tools/$1
     shift
-    python3 -c 'import ensurepip' 2>/dev/null || install_packages "brew install python" python3-venv
+    need_venv
     if [[ ! -d $environment ]]; then
         say "installing in $environment: $*"
         python3 -m venv "$environment"

@@ -1,5 +1,7 @@
 //! What a new user does first.
 
+#[cfg(target_os = "linux")]
+mod local_model;
 mod machines;
 
 use crate::support::{Scratch, assert_has};
