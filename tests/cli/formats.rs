@@ -9,6 +9,13 @@ fn version_1() -> Scratch {
     Scratch::new().with_copy("tests/fixtures/v1", "")
 }
 
+fn unpacked(name: &str) -> Scratch {
+    let (scratch, mut tar) = (Scratch::new(), std::process::Command::new("tar"));
+    tar.arg("-xzf").arg(crate::support::project_file(&format!("tests/fixtures/{name}.tar.gz")));
+    assert!(tar.current_dir(scratch.path("")).status().unwrap().success());
+    scratch
+}
+
 #[test]
 fn a_run_folder_of_version_1_opens_whole() {
     let scratch = version_1();
@@ -87,13 +94,33 @@ fn a_memory_file_of_version_1_opens_and_newer_formats_are_refused() {
 /// A real model played it. It is replayed by its actions, so that a changed observation does not matter.
 #[test]
 fn a_practice_run_of_the_first_release_opens_and_replays_a_task_of_each_site() {
-    let scratch = Scratch::new();
-    let mut tar = std::process::Command::new("tar");
-    tar.arg("-xzf").arg(crate::support::project_file("tests/fixtures/v1-practice.tar.gz"));
-    assert!(tar.current_dir(scratch.path("")).status().unwrap().success());
+    let scratch = unpacked("v1-practice");
 
     assert_has(&scratch.coact("report .").exits(0).stdout, &["13.3 (2/15)"]);
     let replay = scratch.coact("run --replay-actions . --sample 1 --jobs 3 --out replayed").exits(0);
 
     assert_has(&replay.stderr, &["20 of 20 episodes ended as in the recording"]);
+}
+
+/// Its replies were scripted. It has a plan with evidence and a refused action, the paper's agent, a prompt with braces,
+/// a role that calls tools on a model of its own, a program, and a judge in one shard alone.
+#[test]
+fn shards_of_version_2_merge_and_then_replay_on_their_replies_and_by_their_actions() {
+    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
+    let scratch = unpacked("v2-shards").env("APP", &site.url);
+    scratch.write("own.toml", r#"agents.own.command = ['echo', '{"action": "stop [red]"}']"#);
+
+    assert_has(&scratch.coact("report shard-1 shard-2 --out out").exits(0).stdout, &["Judge: scripted"]);
+
+    assert_eq!(scratch.column("status"), ["success"; 8]);
+    let shown = scratch.read("out/trajectories/1.js");
+    let stored = ["coact-evidence", "coact-fs-paper", "own"].map(|agent| scratch.events(1, agent)).concat();
+    assert!(stored.len() > 10 && stored.iter().all(|event| shown.contains(&event.to_string())), "{shown}");
+    for replay in [
+        "own.toml --replay out --out replies",
+        "--replay-actions out --out actions",
+        "own.toml --replay replies --out third",
+    ] {
+        assert_has(&scratch.coact(&format!("run {replay}")).exits(0).stderr, &["8 of 8 episodes ended as in"]);
+    }
 }
