@@ -25,12 +25,8 @@ fn a_worse_agent_is_stopped_at_the_same_task_by_any_number_of_jobs_and_its_repor
     assert_eq!(scratch.column("status"), ["failure"; 7]);
     assert_ne!(scratch.column("task_id"), ["1", "2", "3", "4", "5", "6", "7"]);
     assert!(scratch.path("out/episodes").read_dir().unwrap().count() <= 8);
-    assert!(
-        scratch
-            .csv("out/summary.csv")
-            .iter()
-            .all(|row| row["interval_low"].is_empty() && row["interval_high"].is_empty())
-    );
+    let rates = scratch.csv("out/summary.csv");
+    assert_eq!(Vec::from_iter(rates.iter().map(|row| [&row["interval_low"], &row["interval_high"]])), [["", ""]; 4]);
     assert!(!scratch.read("out/report.html").contains("95%: "));
     scratch.coact("compare base:oracle out:noop").is_refused_for(&["stopped early"]);
     assert_has(&scratch.coact("run --replay out --out again").exits(0).stderr, &["7 of 7 episodes"]);

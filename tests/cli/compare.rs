@@ -77,7 +77,7 @@ fn a_run_passes_against_itself_and_oracle_to_noop_fails() {
             "\\<script\\>\\]\\]\\> \\| \"@\u{2060}ann\"",
         ],
     );
-    assert!(comment.find("Tasks that flipped") < comment.find("How sure this is"));
+    assert!(comment.find("Tasks that flipped").unwrap() < comment.find("How sure this is").unwrap());
     let found: Value =
         serde_json::from_str(&scratch.coact("compare base:oracle new:noop --json").exits(1).stdout).unwrap();
     let pair = &found["pairs"][0];

@@ -35,7 +35,7 @@ fn errors_stay_in_the_rate_and_a_resume_runs_them_alone() {
 }
 
 #[test]
-fn a_rate_limit_is_waited_out_and_a_spent_quota_stops_the_run() {
+fn a_rate_limit_is_tried_again_and_a_spent_quota_stops_the_run() {
     let quota = json!({ "error": { "code": "insufficient_quota", "message": "No credit is left" } }).to_string();
     let mut answers = [
         (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "1")], "slow down").into_response(),
@@ -83,7 +83,7 @@ fn a_refused_key_stops_the_run_and_is_written_nowhere() {
 
     assert_eq!(model.requests().len(), 1);
     assert_eq!(model.requests()[0].headers["authorization"], format!("Bearer {KEY}"));
-    assert_has(&outcome.stderr, &["401", "Wrong key [key]"]);
+    assert_has(&outcome.stderr, &["status 401", "Wrong key [key]"]);
     assert!(![outcome.stdout, outcome.stderr, scratch.everything_in("out")].concat().contains(KEY));
 }
 

@@ -9,7 +9,8 @@ use crate::support::{Scratch, Server, assert_has, jobs, lamp, lamp_task, project
 fn play(script: &str, count: u64, arguments: &str) -> Scratch {
     let (_site, scratch) = jobs(count);
     scratch.write("agent.sh", script);
-    scratch.write("coact.toml", "[agents.own]\ncommand = ['sh', 'agent.sh']\ntimeout_seconds = 3");
+    let seconds = if script.contains("sleep 600") { 8 } else { 300 };
+    scratch.write("coact.toml", format!("[agents.own]\ncommand = ['sh', 'agent.sh']\ntimeout_seconds = {seconds}"));
     scratch.run(&format!("coact.toml --agents own {arguments}")).exits(0);
     scratch
 }

@@ -90,12 +90,14 @@ job = os.environ["COACT_OBJECTIVE"]
 if "1" in job: raise SystemExit("out of ideas")
 if "2" in job: time.sleep(600)
 open(os.environ["COACT_ANSWER_FILE"], "w").write("done")"#;
-    write_agent(&scratch, "python3", "browser", script, "timeout_seconds = 4");
+    write_agent(&scratch, "python3", "browser", script, "");
+    scratch.run("coact.toml --agents own --task-ids 1,3").exits(0);
+    write_agent(&scratch, "python3", "browser", script, "timeout_seconds = 1");
+    scratch.coact("run coact.toml --tasks tasks.json --agents own --task-ids 2 --out hung").exits(0);
 
-    scratch.run("coact.toml --agents own").exits(0);
-
-    assert_eq!(scratch.column("stop_reason"), ["agent_crashed", "agent_timed_out", "answered"]);
-    assert_eq!(scratch.column("status"), ["failure", "failure", "success"]);
+    let rows = [scratch.episodes(), scratch.csv("hung/episodes.csv")].concat();
+    let endings = Vec::from_iter(rows.iter().map(|row| [&row["stop_reason"], &row["status"]]));
+    assert_eq!(endings, [["agent_crashed", "failure"], ["answered", "success"], ["agent_timed_out", "failure"]]);
     assert_has(&scratch.trace(1, "own").to_string(), &["out of ideas"]);
 }
 

@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use regex::Regex;
+
 use crate::support::{Scratch, assert_has, project_file};
 
 fn with_the_recording(benchmark: &str) -> Scratch {
@@ -28,10 +30,12 @@ fn the_published_tables_and_chart_are_those_of_the_recordings() {
         for row in
             scratch.csv("recording/summary.csv").iter().filter(|row| row["site"] == "all" && row["tier"] == "all")
         {
-            let (agent, solved) =
-                (format!("| `{}` |", row["agent"]), format!("{}/{}", row["successes"], row["episodes"]));
+            let (agent, solved) = (
+                format!("| `{}` |", row["agent"]),
+                Regex::new(&format!(r"\b{}/{}\b", row["successes"], row["episodes"])).unwrap(),
+            );
             let has_row =
-                committed("results/README.md").lines().any(|line| line.starts_with(&agent) && line.contains(&solved));
+                committed("results/README.md").lines().any(|line| line.starts_with(&agent) && solved.is_match(line));
             assert!(has_row, "results/README.md lacks {solved} for {agent}");
         }
     }

@@ -95,7 +95,13 @@ fn seven_tasks_in_three_shards_merge_into_what_one_run_gives() {
     for name in ["summary.md", "summary.csv", "tasks.json"] {
         assert_eq!(scratch.read(&format!("out/{name}")), scratch.read(&format!("whole/{name}")), "{name}");
     }
-    assert_eq!(scratch.everything_in("out/replies").len(), scratch.everything_in("whole/replies").len());
+    let replies = |run: &str| {
+        let found = walkdir::WalkDir::new(scratch.path(run).join("replies")).min_depth(2).sort_by_file_name();
+        Vec::from_iter(
+            found.into_iter().flatten().map(|file| (file.file_name().to_owned(), std::fs::read(file.path()).unwrap())),
+        )
+    };
+    assert!(replies("out").len() >= 7 && replies("out") == replies("whole"));
     assert_eq!(scratch.trace(7, "react")["objective"], "Do job 7.");
     assert_eq!(scratch.read("out/verified/react-1/3/network.har"), "{}");
     let addresses = &scratch.json("out/verified/config.json")["environments"]["__APP__"]["urls"];

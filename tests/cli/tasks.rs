@@ -40,7 +40,7 @@ fn all_official_tasks_load_with_tiers_and_sample_to_the_papers_500() {
     let sample = listed(&scratch, &format!("--tasks {} --sample 100 --seed 1", file.display()));
 
     assert_eq!(counts(&all, "tier"), json!({ "easy": 144, "medium": 436, "hard": 232 }));
-    assert!(!scratch.coact(&format!("tasks --tasks {}", file.display())).stderr.contains("warning"));
+    assert!(!scratch.coact(&format!("tasks --tasks {}", file.display())).exits(0).stderr.contains("warning"));
     assert_eq!(counts(&all, "site")["multi"], 48);
     assert_eq!(
         counts(&sample, "site"),

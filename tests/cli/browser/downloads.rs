@@ -66,11 +66,5 @@ fn a_download_is_kept_with_its_episode_and_a_task_can_check_it() {
     assert_eq!(scratch.column("status"), ["success", "failure"]);
     assert_has(&scratch.read("out/episodes/1/react-1/downloads/orders.csv"), &["7,12.50"]);
     assert_eq!(scratch.path("out/episodes/1/react-1/downloads").read_dir().unwrap().count(), 2);
-    assert!(
-        !temporary.path().read_dir().unwrap().any(|left| left
-            .unwrap()
-            .file_name()
-            .to_string_lossy()
-            .contains("downloads"))
-    );
+    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
 }

@@ -7,7 +7,7 @@ use super::{HOSTILE_SITE, controls};
 use crate::support::{Scratch, assert_has};
 
 fn charts(scratch: &Scratch) -> Vec<String> {
-    scratch.coact("report out");
+    assert_ne!(scratch.coact("report out").code, Some(2));
     let files = scratch.path("out/charts").read_dir().unwrap();
     let mut names: Vec<String> = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();

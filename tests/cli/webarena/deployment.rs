@@ -20,12 +20,12 @@ fn posting() -> Vec<Value> {
 }
 
 #[test]
-fn the_first_releases_check_of_the_admin_login_fails_and_todays_passes() {
+fn a_wrong_check_page_for_the_admin_fails_and_the_built_in_one_passes() {
     let sites = StandIns::start();
-    let first_release = "[sites.shopping_admin.login]\ncheck_page = '/dashboard'\ncheck_text = 'Dashboard'";
+    let wrong = "[sites.shopping_admin.login]\ncheck_page = '/dashboard'\ncheck_text = 'Dashboard'";
     let run = |config| scratch(&sites, config, &[official(0, &[])]).run("coact.toml --agents noop");
 
-    run(first_release).is_refused_for(&["login to shopping_admin", "/admin/dashboard answered with status 404"]);
+    run(wrong).is_refused_for(&["login to shopping_admin", "/admin/dashboard answered with status 404"]);
     run("").exits(0);
 }
 
@@ -41,7 +41,7 @@ fn what_a_site_lacks_stops_doctor_and_a_run_before_any_episode() {
         (scratch(&sites, "", &posting()), ["only 3 times an hour", "posting_limit_lifted"]),
         (
             scratch(&sites, "[sites.shopping_admin.login]\npassword = 'other'", &[buying]),
-            ["cannot read the orders", "401"],
+            ["cannot read the orders", "401 Unauthorized"],
         ),
         (scratch(&sites, "", &[official(97, &[])]).env("WIKIPEDIA", &lost), ["wikipedia has no page", "Kiwix_guy"]),
     ];

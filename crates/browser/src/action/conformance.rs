@@ -122,15 +122,16 @@ proptest! {
         verb in "click|type|type \\[5\\] |stop|press|goto|scroll|tab_focus|fill \\[5\\]|type_text|wait|click_at|upload \\[1\\]",
         rest in " ?\\[[a-c0-9 é🎉+]{0,12}\\]?( \\[[01a]\\])?",
     ) {
-        if let Ok(action) = format!("{verb}{rest}").parse::<Action>() {
-            prop_assert_eq!(action.to_string().parse(), Ok(action));
-        }
+        let read = format!("{verb}{rest}").parse::<Action>();
+        prop_assume!(read.is_ok());
+        prop_assert_eq!(read.as_ref().unwrap().to_string().parse(), read);
     }
 
     #[test]
     fn a_refused_reply_is_told_what_to_write(reply in "(```|type|stop|\\[|\\]|[0-9]{1,12}|\n| |\\PC){0,14}") {
-        if let Err(complaint) = Notation::default().read_reply(&reply) {
-            prop_assert!(["backticks", "must start with", "Write this action as"].iter().any(|advice| complaint.contains(advice)));
-        }
+        let read = Notation::default().read_reply(&reply);
+        prop_assume!(read.is_err());
+        let complaint = read.unwrap_err();
+        prop_assert!(["backticks", "must start with", "Write this action as"].iter().any(|advice| complaint.contains(advice)));
     }
 }
