@@ -36,6 +36,7 @@ pub(super) struct Arguments {
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let mut config = arguments.browser.over(Layers::new(arguments.config.as_deref())?).config()?;
     config.browser.full_tree |= arguments.full_tree;
+    config.sites = Sites::configured(Source::new(&config.tasks.source, Path::new("")).benchmark, &config.sites)?;
     let parsed = Url::parse(&arguments.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let not_web = || Error::new(format!("{} is not a web address", arguments.url), "begin it with http:// or https://");
     let url = parsed.ok_or_else(not_web)?;
@@ -44,11 +45,11 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let origin = url.origin().ascii_serialization();
     let mut practice = None;
     let mut started = None;
-    if let Some((name, site)) = config.sites.iter().find(|(name, _)| Aliases::alias_of(name, false) == origin) {
+    if let Some((name, site)) = config.sites.iter().find(|(name, site)| site.alias(name) == origin) {
         started = Launch::start_alone(name, site).await?;
         let address = started.as_ref().map(|server| &server.replica.url).or(site.url.as_ref());
         address.iter().for_each(|address| setting.aliases.add(address.trim_end_matches('/'), &origin));
-    } else if let Some(name) = PracticeSite::names().into_iter().find(|name| Aliases::alias_of(name, true) == origin) {
+    } else if let Some(name) = PracticeSite::names().into_iter().find(|name| Aliases::alias_of(name) == origin) {
         let site = practice.insert(PracticeSite::start(name, 0).await?);
         setting.aliases.add(&site.url(), &origin);
         setting.cookies.push(session_cookie(site));
@@ -57,8 +58,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     setting.reach = Reach::new([pages[0].as_str()], &config.browser.allow);
 
     let browser = Arc::new(Browser::launch(&config.browser).await?);
-    let configured =
-        Sites::serving(&pages[0], Source::new(&config.tasks.source, Path::new("")).benchmark, &config.sites)?;
+    let configured = Sites::serving(&pages[0], &config.sites)?;
     if let Some(site) = started.as_ref().map(|server| &server.replica).or(configured.as_ref()) {
         site.probe(&config.browser.allow).await?;
         setting = Setting { aliases: setting.aliases, ..site.setting(&config.browser.allow) };

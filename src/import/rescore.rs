@@ -1,6 +1,7 @@
 //! Scores an answer that was given elsewhere.
 
 use coact_base::files::variable;
+use coact_browser::Aliases;
 use coact_env::benchmark;
 use coact_env::score::{Capture, Checks};
 use coact_task::{Addresses, Task, expand, placeholder};
@@ -15,7 +16,7 @@ pub(crate) fn assumed_addresses(task: &Task) -> Addresses {
         let real = variable(&site.to_uppercase())
             .or(benchmark.known_sites().and_then(|known| known.usual_address(&site)).map(str::to_owned))
             .filter(|_| benchmark.host().is_none());
-        let url = real.unwrap_or_else(|| benchmark.alias(&site));
+        let url = real.unwrap_or_else(|| Aliases::alias_of(&site));
         (site, url.trim_end_matches('/').to_owned())
     };
     task.sites_used().into_iter().map(address).collect()

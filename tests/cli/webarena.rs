@@ -60,6 +60,7 @@ fn a_site_of_the_users_own_gets_nothing_from_a_name_that_webarena_uses_too() {
     let played = scratch.run("--agents noop").exits(0);
 
     assert_has(&played.stderr, &["no reset is configured for map"]);
+    assert_eq!(scratch.trace(2, "noop")["turns"][0]["url"], "http://gitlab.test/");
     assert!(!scratch.coact("run --tasks webarena.json --agents noop --dry-run").exits(0).stderr.contains("no reset"));
     scratch.run("wrong.toml --agents noop").is_refused_for(&["[sites.map]", "`miniwob` is no benchmark with a site"]);
 }

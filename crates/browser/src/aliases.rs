@@ -1,16 +1,5 @@
 //! Fixed names for sites, so that a prompt does not depend on where a site runs.
 
-/// The names that WebArena's own agent sees.
-const WEBARENA: [(&str, &str); 7] = [
-    ("shopping", "onestopmarket.com"),
-    ("shopping_admin", "luma.com/admin"),
-    ("reddit", "reddit.com"),
-    ("gitlab", "gitlab.com"),
-    ("map", "openstreetmap.org"),
-    ("wikipedia", "wikipedia.org"),
-    ("homepage", "homepage.com"),
-];
-
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Aliases {
     to_alias: Vec<Rule>,
@@ -26,12 +15,9 @@ struct Rule {
 }
 
 impl Aliases {
-    /// `http://NAME.test`, or WebArena's name for one of its own sites.
-    pub fn alias_of(site: &str, practice: bool) -> String {
-        match WEBARENA.iter().find(|(name, _)| *name == site) {
-            Some((_, alias)) if !practice => format!("http://{alias}"),
-            _ => format!("http://{}.test", site.replace('_', "-")),
-        }
+    /// That of a site whose benchmark gives it none.
+    pub fn alias_of(site: &str) -> String {
+        format!("http://{}.test", site.replace('_', "-"))
     }
 
     pub fn add(&mut self, real: &str, alias: &str) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use coact_base::error::Fault;
 use coact_base::loopback::Server;
 use coact_base::process::Program;
-use coact_browser::{Browser, Reach, Setting};
+use coact_browser::{Aliases, Browser, Reach, Setting};
 use coact_task::{Addresses, Task};
 
 use crate::benchmark;
@@ -59,7 +59,7 @@ impl Lease {
             lease.add_site(task, &name, booking.replicas.get(&name).copied().unwrap_or(0), browser).await?;
         }
         if let Some(homepage) = sites.homepage_for(task).await {
-            lease.list(homepage.url.clone(), homepage.listed_as(benchmark::of(task).alias(&homepage.site), false));
+            lease.list(homepage.url.clone(), homepage.listed_as(false));
         }
         lease.setting.reach = Reach::new(lease.addresses.values().map(String::as_str), &sites.allowed);
         lease.setting.position = task.geolocation.map(|place| (place.latitude, place.longitude));
@@ -67,7 +67,7 @@ impl Lease {
     }
 
     async fn add_site(&mut self, task: &Task, name: &str, index: usize, browser: &Arc<Browser>) -> Result<(), Fault> {
-        let (sites, logs_in, alias) = (&self.sites, task.logs_in_to(name), benchmark::of(task).alias(name));
+        let (sites, logs_in) = (&self.sites, task.logs_in_to(name));
         let shared = sites.replicas_of(name).get(index).filter(|_| sites.shared_by(task).contains(name));
         let (replica, listed) = match shared {
             Some(replica) => {
@@ -79,7 +79,7 @@ impl Lease {
                 if replica.remembers_readers && !task.writes() {
                     replica.note_change(self.site_use);
                 }
-                (replica.as_ref(), replica.listed_as(alias, logs_in))
+                (replica.as_ref(), replica.listed_as(logs_in))
             }
             None => match sites.own_site(task, name).await? {
                 OwnSite::Served { server, login } => {
@@ -88,7 +88,7 @@ impl Lease {
                         true => sites.keep_first_server(task, name, server),
                         false => self.served.push_mut(server).url(),
                     };
-                    self.list(url, ListedSite::own(name, alias, login.is_some()));
+                    self.list(url, ListedSite::own(name, Aliases::alias_of(name), login.is_some()));
                     self.setting.cookies.extend(login);
                     return Ok(());
                 }
@@ -96,7 +96,7 @@ impl Lease {
                     // It has started before, and another try gets a new server.
                     let server = sites.pool.take(&launch, &sites.http).await.map_err(Fault::site)?;
                     let replica = &self.started.push_mut(server).replica;
-                    (replica, ListedSite::own(name, alias, logs_in && replica.has_login()))
+                    (replica, replica.listed_as(logs_in))
                 }
             },
         };

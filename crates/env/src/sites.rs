@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use coact_base::error::{Error, Result};
 use coact_base::loopback::Server;
 use coact_base::sync::locked;
-use coact_browser::{Browser, Reach, Setting};
+use coact_browser::{Aliases, Browser, Reach, Setting};
 use coact_task::{Addresses, Task, expand, placeholder};
 use url::Url;
 
@@ -150,13 +150,19 @@ impl Sites {
         }
     }
 
-    /// The configured copy of a site that serves this address, for tasks of this benchmark.
-    pub fn serving(url: &str, benchmark: Option<&'static Benchmark>, configs: &SiteConfigs) -> Result<Option<Replica>> {
+    /// The sites' tables over their profiles, where there are no tasks to go by.
+    pub fn configured(benchmark: Option<&'static Benchmark>, configs: &SiteConfigs) -> Result<SiteConfigs> {
+        configs.keys().map(|name| Ok((name.clone(), completed(name, benchmark, configs)?.0))).collect()
+    }
+
+    /// The configured copy of a site that serves this address.
+    pub fn serving(url: &str, configs: &SiteConfigs) -> Result<Option<Replica>> {
         let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
         let mut found = Vec::new();
-        for (name, _) in configs.iter().filter(|(_, config)| config.addresses().any(|own| origin(&own) == origin(url)))
+        for (name, config) in
+            configs.iter().filter(|(_, config)| config.addresses().any(|own| origin(&own) == origin(url)))
         {
-            found.extend(Replica::all_of(name, &completed(name, benchmark, configs)?.0)?);
+            found.extend(Replica::all_of(name, config)?);
         }
         found.retain(|replica| origin(&replica.url) == origin(url));
         Ok(found.into_iter().max_by_key(|replica| url.starts_with(&replica.url).then_some(replica.url.len())))
@@ -203,7 +209,7 @@ impl Sites {
         let firsts = || used.iter().filter_map(|name| self.replicas_of(name).first().map(Arc::as_ref));
         let address = |name: &String| match self.replicas_of(name).first() {
             Some(replica) => (name.clone(), replica.url.clone()),
-            None => (name.clone(), benchmark::of(task).alias(name)),
+            None => (name.clone(), Aliases::alias_of(name)),
         };
         let addresses: Addresses = used.iter().map(address).collect();
         let reach = Reach::new(addresses.values().map(String::as_str), &self.allowed);

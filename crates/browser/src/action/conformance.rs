@@ -12,16 +12,16 @@ const LANDING: &str = "http://localhost:8888/wikipedia_en_all_maxi_2022-05/A/Use
 /// A reply's action in the recordings' form, or null if it is refused.
 fn read(reply: &str) -> Value {
     let mut aliases = Aliases::default();
-    for (site, real) in [
-        ("shopping", "http://localhost:7770"),
-        ("shopping_admin", "http://localhost:7780/admin"),
-        ("reddit", "http://localhost:9999"),
-        ("gitlab", "http://localhost:8023"),
-        ("map", "http://localhost:3000"),
-        ("homepage", "http://localhost:4399"),
-        ("wikipedia", LANDING),
+    for (alias, real) in [
+        ("http://onestopmarket.com", "http://localhost:7770"),
+        ("http://luma.com/admin", "http://localhost:7780/admin"),
+        ("http://reddit.com", "http://localhost:9999"),
+        ("http://gitlab.com", "http://localhost:8023"),
+        ("http://openstreetmap.org", "http://localhost:3000"),
+        ("http://homepage.com", "http://localhost:4399"),
+        ("http://wikipedia.org", LANDING),
     ] {
-        aliases.add(real, &Aliases::alias_of(site, false));
+        aliases.add(real, alias);
     }
     serde_json::from_str(&aliases.reveal(&json!(Notation::default().read_reply(reply).ok()).to_string())).unwrap()
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use coact_base::error::{Error, Fault, Result};
 use coact_base::secrets::Secrets;
-use coact_browser::{ActionSet, Aliases, Session, Setting};
+use coact_browser::{ActionSet, Session, Setting};
 use coact_model::Prompts;
 use coact_task::{Addresses, Id, Task};
 use serde::{Deserialize, Serialize};
@@ -80,11 +80,6 @@ impl Benchmark {
 
     pub(crate) fn keeps_no_state(&self) -> bool {
         self.host().is_some_and(Host::keeps_no_state)
-    }
-
-    /// The address under which agents see a site.
-    pub fn alias(&self, site: &str) -> String {
-        Aliases::alias_of(site, self.host().is_some())
     }
 }
 

@@ -8,10 +8,7 @@ use super::judge::Question;
 use super::text::{OR, clean, equals, includes, parted_at_capitals, unescaped};
 use super::wording::{self, quoted};
 use super::{Capture, Rules, Ruling, judge, tokens, url};
-
-/// Where the benchmark's authors ran GitLab, which some expected answers name.
-const AUTHORS_HOST: &str = "metis.lti.cs.cmu.edu";
-const REAL_REDDIT: &str = "http://www.reddit.com";
+use crate::webarena::on_own_hosts;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Verdict {
@@ -159,12 +156,7 @@ impl Reading<'_> {
         let addresses = &self.capture.addresses;
         let mut forms = vec![expand(expected, addresses)];
         if self.rules == Rules::Strict {
-            let own = addresses.get(self.site).and_then(|url| ::url::Url::parse(url).ok());
-            let host = own.as_ref().and_then(::url::Url::host_str);
-            let moves = [(AUTHORS_HOST, host), (REAL_REDDIT, addresses.get("reddit").map(String::as_str))];
-            let moved =
-                moves.into_iter().fold(forms[0].clone(), |text, (old, new)| text.replace(old, new.unwrap_or(old)));
-            forms.push(moved);
+            forms.push(on_own_hosts(&forms[0], self.site, addresses));
             forms.dedup();
         }
         forms

@@ -10,6 +10,7 @@ use std::time::Duration;
 use coact_base::error::{Error, Result};
 use coact_base::process::{CommandLine, Program};
 use coact_base::words::any_case;
+use coact_browser::Aliases;
 pub(super) use copies::Location;
 use serde::{Deserialize, Serialize};
 
@@ -126,6 +127,11 @@ struct BasicAuth {
 }
 
 impl SiteConfig {
+    /// The address under which agents see the site.
+    pub fn alias(&self, site: &str) -> String {
+        self.known.map_or_else(|| Aliases::alias_of(site), |profile| profile.alias.clone())
+    }
+
     pub fn terms(&self) -> SiteTerms {
         let resets = |reset: &Option<CommandLine>, url: &Option<String>| reset.is_some() || url.is_some();
         SiteTerms {

@@ -25,13 +25,12 @@ pub struct Account {
 }
 
 impl ListedSite {
-    /// One that an episode has to itself.
     pub(crate) fn own(name: &str, address: String, is_logged_in: bool) -> Self {
         Self { name: name.to_owned(), address, description: None, is_logged_in, account: None }
     }
 
-    /// One that runs elsewhere.
-    pub(super) fn shared(own: Self, profile: Option<&'static Profile>, login: Option<&Login>) -> Self {
+    /// With what its profile says.
+    pub(super) fn described(own: Self, profile: Option<&'static Profile>, login: Option<&Login>) -> Self {
         let public = profile.and_then(|profile| {
             let usual = profile.login.as_ref()?;
             Some(Account { username: usual.username.as_deref()?, password: usual.password.as_deref()? })

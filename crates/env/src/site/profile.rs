@@ -11,6 +11,8 @@ use super::login::LoginConfig;
 pub(crate) struct Profile {
     /// Where its official container listens.
     pub(crate) address: String,
+    /// The address that agents see.
+    pub(super) alias: String,
     /// For agents: one line with no full stop.
     pub(super) description: String,
     /// It has no account through which an agent could change it.

@@ -37,6 +37,7 @@ pub enum ResetPolicy {
 pub struct Replica {
     pub site: String,
     pub url: String,
+    alias: String,
     pub read_only: bool,
     login: Option<Login>,
     reset: Option<Reset>,
@@ -119,6 +120,7 @@ impl Replica {
         Ok(Self {
             site: site.to_owned(),
             url,
+            alias: config.alias(site),
             read_only,
             login: config.login(site)?,
             changes: Mutex::new(Changes { unknown: reset.is_some() && !read_only, ..Changes::default() }),
@@ -150,9 +152,9 @@ impl Replica {
         self.login.is_none() && !self.read_only
     }
 
-    pub(crate) fn listed_as(&self, alias: String, logs_in: bool) -> ListedSite {
-        ListedSite::shared(
-            ListedSite::own(&self.site, alias, logs_in && self.has_login()),
+    pub(crate) fn listed_as(&self, logs_in: bool) -> ListedSite {
+        ListedSite::described(
+            ListedSite::own(&self.site, self.alias.clone(), logs_in && self.has_login()),
             self.profile,
             self.login.as_ref(),
         )
