@@ -77,7 +77,7 @@ impl Agent for Client {
         };
         // The network may be at fault, so this is no failure of the agent's.
         let Move { action, thought, prompt_tokens, completion_tokens, .. } = heard.ok_or(Fault::ClientLeft)?;
-        self.usage = [self.usage, Usage { prompt_tokens, completion_tokens, cached_tokens: 0 }].into_iter().sum();
+        self.usage = [self.usage, Usage::new(prompt_tokens, completion_tokens)].into_iter().sum();
         self.events.extend(thought.map(|text| Event::Thought { text }));
         situation.page.notation.read(&action).map(Decision::from).map_err(Setback::Unreadable)
     }

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::Error;
 use coact_base::process::Group;
 use coact_env::{Ending, StopReason};
-use coact_model::{Caller, Usage};
+use coact_model::{Caller, Clock, Usage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -34,6 +34,7 @@ pub(super) struct External {
     log: Tail,
     logging: JoinHandle<()>,
     timeout: Duration,
+    clock: Clock,
     usage: Usage,
     events: Vec<Event>,
     _group: Group,
@@ -51,6 +52,7 @@ impl External {
             logging: log.follow(child.stderr),
             log,
             timeout,
+            clock: start.clock.clone(),
             usage: Usage::default(),
             events: Vec::new(),
             _group: group,
@@ -82,7 +84,7 @@ impl External {
 
     fn decide(&mut self, reply: Reply, situation: &Situation<'_>) -> Result<Decision, String> {
         let Reply { prompt_tokens, completion_tokens, .. } = reply;
-        self.usage = [self.usage, Usage { prompt_tokens, completion_tokens, cached_tokens: 0 }].into_iter().sum();
+        self.usage = [self.usage, Usage::new(prompt_tokens, completion_tokens)].into_iter().sum();
         self.events.extend(reply.thought.map(|text| Event::Thought { text }));
         match reply.action {
             Some(action) => situation.page.notation.read(&action).map(Decision::from),
@@ -123,8 +125,8 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
 #[async_trait]
 impl Agent for External {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Asked<Decision> {
-        let skipped = Tail::default();
-        let heard = tokio::time::timeout(self.timeout, self.exchange(&message(situation), &skipped)).await;
+        let (skipped, clock) = (Tail::default(), self.clock.clone());
+        let heard = clock.timeout_at(clock.now() + self.timeout, self.exchange(&message(situation), &skipped)).await;
         let skipped = Some(skipped.text()).filter(|text| !text.is_empty());
         let aside = if skipped.is_some() { "; what it wrote was no JSON object on a line of its own" } else { "" };
         self.events.extend(skipped.map(|text| Event::SkippedOutput { text }));

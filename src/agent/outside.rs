@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use coact_base::error::Fault;
 use coact_env::{Ending, StopReason};
-use coact_model::{Caller, Exchange, Halt, ModelConfig, Quota, Relay, Usage};
+use coact_model::{Caller, Clock, Exchange, Halt, ModelConfig, Quota, Relay, Usage};
 use futures_util::future::OptionFuture;
 
 use super::contract::{Agent, Asked, Decision, Situation};
@@ -16,6 +16,17 @@ impl Proxy {
     /// For the program's environment.
     pub(crate) fn variables(&self) -> Vec<(String, Option<String>)> {
         self.0.iter().flat_map(Relay::variables).collect()
+    }
+
+    /// By which the program's time is kept.
+    pub(crate) fn clock(&self) -> Clock {
+        self.0.as_ref().map(Relay::clock).unwrap_or_default()
+    }
+
+    /// A fault if the program has crashed on a request that the relay does not serve.
+    pub(crate) fn excuse(&self, ending: Ending) -> Result<Ending, Fault> {
+        let unserved = self.0.as_ref().and_then(Relay::unserved).filter(|_| ending.reason == StopReason::AgentCrashed);
+        unserved.map_or(Ok(ending), |why| Err(Fault::Model(format!("{why}; set `proxy = false` for this agent"))))
     }
 
     /// Returns when the program's calls are spent, or its service has failed.
@@ -60,7 +71,10 @@ impl Agent for Outside<'_> {
         model.adopt(self.proxy.take_exchanges());
         let [before, now] = [before, self.own_usage()].map(|usage| self.prices.cost(usage).unwrap_or_default());
         self.quota.spend(now - before);
-        decision
+        match decision? {
+            Decision::End(ending) => Ok(Decision::End(self.proxy.excuse(ending)?)),
+            decision => Ok(decision),
+        }
     }
 
     async fn leave(&mut self, end: Option<&Situation<'_>>, model: &mut Caller<'_>) -> Result<(), Fault> {

@@ -13,6 +13,7 @@ use coact_base::process::{Group, Program};
 use coact_base::sync::locked;
 use coact_base::words::any_case;
 use coact_env::{Ending, StopReason};
+use coact_model::Clock;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{Child, Command};
@@ -32,7 +33,8 @@ pub(crate) struct ProgramSpec {
     /// How it acts: by the line `protocol` (the default), on the `browser` itself, or through `mcp`.
     #[serde(deserialize_with = "any_case")]
     pub(crate) drives: Drives,
-    /// The time that it has for a reply (300), or for the episode if it drives the browser or uses MCP (900).
+    /// The time that it has for a reply (300), or for the episode if it drives the browser or uses MCP (900). The
+    /// time of its model calls through `coact` does not count.
     timeout_seconds: Option<NonZeroU32>,
     /// Whether its model calls go through `coact`, which counts and records them. By default they do, except on the
     /// line protocol.
@@ -55,11 +57,17 @@ impl ProgramSpec {
         self.proxy.unwrap_or(self.drives != Drives::Protocol)
     }
 
-    pub(crate) fn start(&self, program: &Program, variables: Vec<(String, Option<String>)>) -> Start {
+    pub(crate) fn start(&self, program: &Program, variables: Vec<(String, Option<String>)>, clock: Clock) -> Start {
         let has_protocol = self.drives == Drives::Protocol;
         let usual = if has_protocol { REPLY_SECONDS } else { EPISODE_SECONDS };
         let timeout = Duration::from_secs(self.timeout_seconds.map_or(usual, NonZeroU32::get).into());
-        Start { program: program.clone(), timeout, variables, keeps_home: self.keep_home.unwrap_or(has_protocol) }
+        Start {
+            program: program.clone(),
+            timeout,
+            clock,
+            variables,
+            keeps_home: self.keep_home.unwrap_or(has_protocol),
+        }
     }
 }
 
@@ -68,6 +76,7 @@ pub(crate) struct Start {
     program: Program,
     /// For each reply of the line protocol, and otherwise for the episode.
     pub(super) timeout: Duration,
+    pub(super) clock: Clock,
     /// Set in its environment, or with no value removed.
     variables: Vec<(String, Option<String>)>,
     keeps_home: bool,
@@ -76,6 +85,7 @@ pub(crate) struct Start {
 /// It is killed, with its children, when this is dropped.
 pub(crate) struct Running {
     child: Child,
+    clock: Clock,
     deadline: Instant,
     seconds: u64,
     answer_file: PathBuf,
@@ -138,7 +148,8 @@ impl Running {
         output.follow(child.stderr.take());
         Ok(Self {
             child,
-            deadline: Instant::now() + start.timeout,
+            clock: start.clock.clone(),
+            deadline: start.clock.now() + start.timeout,
             seconds: start.timeout.as_secs(),
             answer_file,
             output,
@@ -148,7 +159,7 @@ impl Running {
 
     /// Waits until it ends or its time is up. Gives the ending, and an event for the trace.
     pub(crate) async fn ended(&mut self) -> (Ending, Event) {
-        let waited = tokio::time::timeout_at(self.deadline, self.child.wait()).await;
+        let waited = self.clock.timeout_at(self.deadline, self.child.wait()).await;
         let trouble = |problem| Trouble { problem, stderr: None, output: Some(self.output.text()) };
         let problem = match waited {
             Ok(Ok(status)) if status.success() => match self.answer() {

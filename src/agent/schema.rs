@@ -49,7 +49,11 @@ pub(super) fn read<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
 }
 
 pub(super) fn explained(problem: String, reply: &Reply) -> String {
-    if reply.cut_off { format!("{problem} It was cut off for its length; be brief.") } else { problem }
+    match &reply.refusal {
+        Some(reason) => format!("The reply was a refusal ({reason}), so nothing was done."),
+        None if reply.cut_off => format!("{problem} It was cut off for its length; be brief."),
+        None => problem,
+    }
 }
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
         None => "cost: unknown; set input_price and output_price under [model] and any [judge]".to_owned(),
     });
     if plan.models().chain(&plan.judge).any(ModelConfig::leaves_room) {
-        lines.push(format!("reasoning: not counted above; a model that reasons gets {REASONING_TOKENS} tokens a reply, unless max_tokens is set"));
+        lines.push(format!("reasoning: not counted above; a model that reasons gets {REASONING_TOKENS} tokens a reply or more, unless max_tokens is set"));
     }
     lines.extend(power(plan, margin));
     lines.join("\n") + "\n"

@@ -64,7 +64,7 @@ pub(super) struct RunFlags {
     /// The model's name at its endpoint [env: COACT_MODEL]
     #[arg(long, value_name = "NAME", help_heading = "Model")]
     model: Option<String>,
-    /// An OpenAI-compatible endpoint, as http://localhost:8000/v1 [env: OPENAI_BASE_URL]
+    /// An OpenAI-compatible endpoint, as http://localhost:8000/v1 [default: OPENAI_BASE_URL]
     #[arg(long, value_name = "URL", help_heading = "Model")]
     base_url: Option<String>,
     /// How the model writes its replies [default: text]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use coact_base::error::{Error, Result};
 use coact_base::files::{self, variable};
 use coact_env::benchmark::{Source, needs_source};
-use coact_model::{Api, ModelSpec};
+use coact_model::{ModelConfig, ModelSpec};
 use figment::Figment;
 use figment::providers::Serialized;
 use serde::Serialize;
@@ -18,12 +18,14 @@ use super::mode::Recording;
 /// What a replay keeps of how its recording ran, unless the file says otherwise. None of it names a program or a host.
 const CARRIED_OVER: [(&str, &[&str]); 3] =
     [("run", &["jobs", "retries", "check_timeout_seconds", "screenshots"]), ("model", PRICES), ("judge", PRICES)];
-const PRICES: &[&str] = &["input_price", "cached_input_price", "output_price"];
+const PRICES: &[&str] = &["input_price", "cached_input_price", "output_price", "prices"];
 
 pub(crate) struct Layers {
     settings: Figment,
     /// That of the file.
     folder: PathBuf,
+    /// As the file has it.
+    model: ModelConfig,
 }
 
 impl Layers {
@@ -41,12 +43,11 @@ impl Layers {
         let source = settings.contains("tasks.source").then(|| Source::new(&tasks.source, &folder).written());
         let [tier_table, solutions, out] =
             [tasks.tier_table, tasks.solutions, run.out].map(|path| Some(folder.join(path?)));
-        Ok(Self { settings, folder }
+        Ok(Self { settings, folder, model }
             .set("tasks.source", source)
             .set("tasks.tier_table", tier_table)
             .set("tasks.solutions", solutions)
             .set("run.out", out)
-            .set("model.base_url", variable("OPENAI_BASE_URL").filter(|_| model.api != Some(Api::Anthropic)))
             .set("model.name", variable("COACT_MODEL"))
             .set("browser.binary", variable("CHROMIUM"))
             .set("browser.driver", variable("CHROMEDRIVER")))
@@ -85,7 +86,7 @@ impl Layers {
             self.settings.extract().map_err(|e| unusable(format!("{}: {}", e.path.join("."), e.kind)))?;
         fold_case(&mut config.sites).and_then(|()| fold_case(&mut config.agents)).map_err(unusable)?;
         config.sites.values_mut().for_each(|site| site.folder.clone_from(&self.folder));
-        Ok(Config { folder: self.folder, ..config })
+        Ok(Config { folder: self.folder, model: config.model.in_place_of(&self.model), ..config })
     }
 
     fn put(self, key: &str, value: impl Serialize) -> Self {

@@ -191,7 +191,7 @@ impl Player {
 
     /// How its program is started, if it has one.
     pub(crate) fn start(&self, proxy: &Proxy) -> Option<Start> {
-        Some(self.spec.program()?.start(self.program.as_ref()?, proxy.variables()))
+        Some(self.spec.program()?.start(self.program.as_ref()?, proxy.variables(), proxy.clock()))
     }
 
     /// Whether it is a program whose model calls go through us.

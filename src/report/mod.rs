@@ -161,6 +161,7 @@ impl Report {
         let mut rate = Rate::of(rows().map(|row| (&row.task, row.status)), self.manifest.trials);
         rate.is_biased = self.manifest.stopped_after().is_some();
         rate.cut_off = rows().filter(|row| row.status == Status::Failure && row.record.cut_off > 0).count();
+        rate.refused = rows().filter(|row| row.status == Status::Failure && !row.record.refusals.is_empty()).count();
         rate
     }
 }

@@ -42,6 +42,8 @@ pub(super) fn setting(report: &Report) -> Prose {
         _ => benchmark.title.to_owned(),
     });
     let named = |role: &str, model: &Option<ModelSpec>| Some(format!(" {role}: {}.", model.as_ref()?.name.as_ref()?));
+    let called =
+        listing(report.rows.iter().flat_map(|row| &row.record.models)).map(|names| format!(" Model: {names}."));
     let replay = manifest.replay.as_ref().map(|replay| {
         let source = replay.run().display();
         let recorded = if matches!(replay, Replay::ActionsOf(_)) { "actions" } else { "replies" };
@@ -53,7 +55,7 @@ pub(super) fn setting(report: &Report) -> Prose {
             manifest.tasks.len(),
             described.collect::<Vec<_>>().join(" and "),
             manifest.trials,
-            named("Model", &manifest.model).unwrap_or_default(),
+            called.or(named("Model", &manifest.model)).unwrap_or_default(),
             named("Judge", &manifest.judge).unwrap_or_default(),
             imported::scoring(report).unwrap_or(scoring),
             match manifest.tiers {
@@ -110,8 +112,19 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
         .chain(warnings)
         .chain(listed)
         .chain(blocked(report))
+        .chain(
+            listing(report.rows.iter().flat_map(|row| &row.record.refusals))
+                .map(|why| format!("Replies were refused: {why}")),
+        )
         .map(|message| Prose::message(&message));
     messages.chain(mixed_versions(report)).chain(needs_evaluator.then(|| how_to_evaluate(report))).collect()
+}
+
+/// The distinct ones, if there are any.
+fn listing<'a>(texts: impl Iterator<Item = &'a String>) -> Option<String> {
+    let all = BTreeSet::from_iter(texts.map(String::as_str));
+    let named = all.iter().copied().take(MAX_NAMED).chain((all.len() > MAX_NAMED).then_some("…"));
+    (!all.is_empty()).then(|| Vec::from_iter(named).join("; "))
 }
 
 fn blocked(report: &Report) -> Option<String> {

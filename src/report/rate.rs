@@ -14,6 +14,8 @@ pub(super) struct Rate {
     pub(super) unscored: usize,
     /// Those that were not solved, and had a reply cut off at the limit on tokens.
     pub(super) cut_off: usize,
+    /// Those that were not solved, and had a refusal for a reply.
+    pub(super) refused: usize,
     /// Its run stopped when the results said so, which no plain interval allows for.
     pub(super) is_biased: bool,
     sample: Sample,
@@ -33,6 +35,7 @@ impl Rate {
             errors: count(&episodes, Status::Error),
             unscored: count(&episodes, Status::Unscored),
             cut_off: 0,
+            refused: 0,
             is_biased: false,
             sample: Sample::of(
                 tasks.map(|own| (own[0].0.template(), count(own, Status::Success) as f64 / own.len() as f64)),
@@ -73,6 +76,9 @@ impl fmt::Display for Rate {
         };
         if self.cut_off > 0 {
             errors += &format!(", {} cut off", self.cut_off);
+        }
+        if self.refused > 0 {
+            errors += &format!(", {} refused", self.refused);
         }
         match self.percent() {
             Some(percent) => write!(f, "{percent:.1} ({}/{}{errors})", self.successes, self.episodes),

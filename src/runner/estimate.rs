@@ -28,7 +28,8 @@ impl Bound {
     /// Any of the calls could go to the wordiest and dearest of `models`.
     fn add(&mut self, calls: u64, mean_prompt: u64, models: &[&ModelConfig]) {
         let completion_tokens = calls.saturating_mul(longest_reply(models));
-        let more = Usage { prompt_tokens: calls.saturating_mul(mean_prompt), completion_tokens, cached_tokens: 0 };
+        let read = calls.saturating_mul(mean_prompt);
+        let more = Usage { cache_write_tokens: read, ..Usage::new(read, completion_tokens) };
         let dearest = models.iter().try_fold(0.0, |dearest: f64, model| Some(dearest.max(model.cost(more)?)));
         self.calls += calls;
         self.usage = [self.usage, more].into_iter().sum();

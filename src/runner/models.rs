@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use coact_base::error::{Error, Fault, Result};
 use coact_browser::BrowserConfig;
-use coact_model::{Model, ModelConfig, Quota, Role, Trial};
+use coact_model::{Model, ModelConfig, Quota, Role};
 
 use super::plan::RunPlan;
 use crate::agent::trial_prompt;
@@ -24,7 +24,6 @@ struct Known {
     config: ModelConfig,
     model: Model,
     roles: Vec<Role>,
-    warning: Option<&'static str>,
 }
 
 impl Models {
@@ -64,7 +63,7 @@ impl Models {
                     true => Model::recorded(config),
                     false => Model::connect(config, Arc::clone(&self.quota)).await.map_err(|e| about(role, e))?,
                 };
-                self.known.push_mut(Known { config: config.clone(), model, roles: Vec::new(), warning: None })
+                self.known.push_mut(Known { config: config.clone(), model, roles: Vec::new() })
             }
         };
         if !known.roles.contains(&role) {
@@ -75,32 +74,23 @@ impl Models {
 
     /// An error is in the settings. A fault is the service's, and may pass.
     pub(crate) async fn try_out(&mut self) -> Result<Option<Fault>> {
-        for Known { model, roles, warning, .. } in &mut self.known {
+        for Known { model, roles, .. } in &mut self.known {
             for role in roles.iter().copied() {
-                match model
-                    .try_out(trial_prompt(role, model.config.format, &self.browser))
-                    .await
-                    .map_err(|e| about(role, e))?
-                {
-                    Trial::Answered => {}
-                    Trial::Unanswered(fault) => return Ok(Some(fault)),
-                    Trial::CutOff if role == Role::Judge => {
-                        let cause =
-                            "its reply to a trial call was cut off at max_tokens, which its reasoning counts toward";
-                        return Err(about(role, Error::new(cause, "raise max_tokens under [judge]")));
-                    }
-                    Trial::CutOff => *warning = Some("even its reply to a trial call was cut off; raise max_tokens"),
+                let prompt = trial_prompt(role, model.config.format, &self.browser);
+                let table = if role == Role::Judge { "judge" } else { "model" };
+                if let Some(fault) = model.try_out(prompt, table).await.map_err(|e| about(role, e))? {
+                    return Ok(Some(fault));
                 }
             }
         }
         Ok(None)
     }
 
-    /// What the trials have changed or found, a line for each.
+    /// What the trials have changed, a line for each.
     pub(crate) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        for Known { model, warning, .. } in &self.known {
-            for note in model.adjustments().into_iter().chain(warning.map(str::to_owned)) {
+        for Known { model, .. } in &self.known {
+            for note in model.adjustments() {
                 let note = format!("{}: {note}", model.name());
                 if !notes.contains(&note) {
                     notes.push(note);

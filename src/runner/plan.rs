@@ -14,7 +14,7 @@ use coact_task::Task;
 use super::actions;
 use super::schedule::Claim;
 use super::shard::Whole;
-use crate::agent::{self, AgentSpec};
+use crate::agent::{self, AgentSpec, Drives};
 use crate::config::{Config, Mode, Player};
 use crate::store::{EpisodeId, TierRule};
 
@@ -134,22 +134,7 @@ impl RunPlan {
             .filter_map(|task| (benchmark::of(task).limitation)(self.config.browser.action_set()))
             .collect();
         let of_benchmarks = limitations.into_iter().map(str::to_owned);
-        unresettable
-            .into_iter()
-            .map(warning)
-            .chain(of_agents)
-            .chain(of_shards)
-            .chain(of_benchmarks)
-            .chain(self.uncharged())
-            .collect()
-    }
-
-    fn uncharged(&self) -> Option<String> {
-        let outsider = self.agents.iter().find(|agent| agent.driver() != Driver::Harness)?;
-        let is_unpriced = self.config.run.max_cost.is_some() && self.config.model.cost(Default::default()).is_none();
-        is_unpriced.then(|| {
-            format!("--max-cost does not limit {}, as [model] has no input_price and output_price", outsider.name)
-        })
+        unresettable.into_iter().map(warning).chain(of_agents).chain(of_shards).chain(of_benchmarks).collect()
     }
 
     fn check_prices(&self) -> Result<()> {
@@ -157,10 +142,21 @@ impl RunPlan {
         if limit.is_nan() || limit <= 0.0 {
             return Err(Error::new(format!("--max-cost is {limit}"), "give an amount in US dollars above 0"));
         }
-        if self.models().chain(&self.judge).any(|model| model.cost(Default::default()).is_none()) {
-            let hint =
-                "set input_price and output_price, in US dollars for a million tokens, under [model] and any [judge]";
-            return Err(Error::new("--max-cost needs the model's prices", hint));
+        let outsiders = || self.agents.iter().filter(|agent| agent.driver() != Driver::Harness && !agent.has_proxy());
+        if let Some(agent) =
+            outsiders().find(|agent| agent.spec.program().is_some_and(|own| own.drives != Drives::Protocol))
+        {
+            let cause = format!("--max-cost cannot limit {}, whose model calls nothing counts", agent.name);
+            return Err(Error::new(cause, "remove its `proxy = false`, or drop --max-cost"));
+        }
+        // The tokens that a program reports are those of `[model]`. One with a proxy names its model in each call.
+        let mut priced = self.models().chain(&self.judge).chain(outsiders().map(|_| &self.config.model));
+        let unpriced = priced.find(|model| model.cost(Default::default()).is_none());
+        if unpriced.is_some() || self.agents.iter().any(Player::has_proxy) && !self.config.model.has_prices() {
+            let name = unpriced.and_then(|model| model.name.as_deref()).unwrap_or("the model");
+            let hint = "set input_price and output_price under [model], in US dollars for a million tokens, and \
+                        `prices` for any other model";
+            return Err(Error::new(format!("--max-cost needs the prices of {name}"), hint));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! An episode's outcome. Every other file of a run folder can be rebuilt from these.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use coact_env::StopReason;
 use coact_env::score::{Rules, Verdict};
@@ -47,6 +47,12 @@ pub(crate) struct Record {
     /// How many of the agent's replies reached the limit on tokens.
     #[serde(default)]
     pub(crate) cut_off: u32,
+    /// The reason for each of the agent's replies that was refused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) refusals: Vec<String>,
+    /// Those that the agent has called.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) models: BTreeSet<String>,
     /// Its site may have held another agent's changes.
     pub(crate) exposed: bool,
     /// Why it failed, if it did.
@@ -123,6 +129,8 @@ impl Record {
             submissions: Vec::new(),
             blocked: BTreeMap::new(),
             cut_off: 0,
+            refusals: Vec::new(),
+            models: BTreeSet::new(),
             exposed: false,
             cause: None,
             coact_version: None,

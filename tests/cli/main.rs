@@ -24,6 +24,9 @@ mod infinity;
 #[cfg(target_os = "linux")]
 mod interruption;
 mod miniwob;
+mod model_costs;
+mod model_endings;
+mod model_keys;
 mod model_makers;
 mod model_service;
 mod own_agent;

@@ -5,7 +5,7 @@ use axum::response::IntoResponse;
 use serde_json::json;
 
 use crate::support::services::{KEY, REASONING, Said, Service, check_against_sdks, daily_quota_of_gemini};
-use crate::support::{Model, Request, Scratch, Server, assert_has, pages, task};
+use crate::support::{Model, Request, Scratch, Server, assert_has, jobs, pages, task};
 
 /// WebArena's sampling, as `configs/paper.toml` has it.
 const SAMPLING: &str =
@@ -70,6 +70,7 @@ fn a_refused_setting_that_the_user_named_stops_the_run_before_any_episode() {
         (Service::Anthropic, "[judge]\ntop_p = 0.5", vec!["the judge", "refuses `top_p`"]),
         (Service::Azure, "extra = { top_p = 0.5 }", vec!["refuses a trial call", "'top_p'"]),
         (Service::Gemini, "[judge]\nmax_tokens = 768", vec!["the judge", "raise max_tokens under [judge]"]),
+        (Service::OpenAi, "max_tokens = 500", vec!["trial call was cut off", "raise max_tokens under [model]"]),
     ] {
         let (_site, model, scratch) = judged(service, settings, "Home");
 
@@ -117,11 +118,13 @@ fn a_model_without_adaptive_thinking_gets_its_effort_as_a_budget() {
 
 #[test]
 fn replies_cut_off_at_the_users_limit_are_counted_beside_the_rate() {
-    let (_site, _model, scratch) = judged(Service::OpenAi, "max_tokens = 500", "Home");
+    let cut = json!({ "choices": [{ "message": { "reasoning_content": "Hmm" }, "finish_reason": "length" }] });
+    let (model, (_site, scratch)) = (Model::answering(move |_| axum::Json(cut.clone()).into_response()), jobs(1));
+    scratch.write("coact.toml", "[model]\nmax_tokens = 500");
 
-    let outcome = scratch.run("coact.toml --agents react").exits(0);
+    let outcome = scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
 
-    assert_has(&outcome.stderr, &["trial call was cut off; raise max_tokens"]);
+    assert_eq!(model.requests().len(), 3, "none is asked again with more room");
     assert_has(&outcome.stdout, &["0.0 (0/1, 1 cut off)", "raise `max_tokens`"]);
     assert_eq!(scratch.column("cut_off"), ["3"]);
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
@@ -35,23 +36,25 @@ fn errors_stay_in_the_rate_and_a_resume_runs_them_alone() {
 }
 
 #[test]
-fn a_rate_limit_is_tried_again_and_a_spent_quota_stops_the_run() {
+fn a_rate_limit_is_tried_again_after_its_wait_and_a_spent_quota_stops_the_run() {
     let quota = json!({ "error": { "code": "insufficient_quota", "message": "No credit is left" } }).to_string();
     let mut answers = [
         (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "1")], "slow down").into_response(),
-        "not JSON".into_response(),
+        (StatusCode::OK, [("retry-after-ms", "3000")], "not JSON").into_response(),
         reply(DONE),
         (StatusCode::TOO_MANY_REQUESTS, quota).into_response(),
     ]
     .into_iter();
-    let model = Model::answering(move |_| answers.next().unwrap());
+    let (asked, times) = std::sync::mpsc::channel();
+    let model = Model::answering(move |_| asked.send(Instant::now()).map(|()| answers.next().unwrap()).unwrap());
     let (_site, scratch) = jobs(3);
 
     let outcome = scratch.run(&format!("--agents react {}", model.flags())).exits(3);
 
     assert_has(&outcome.stderr, &["stopped early", "No credit is left"]);
     assert_eq!(scratch.column("stop_reason"), ["answered", "error", "not_run"]);
-    assert_eq!(model.requests().len(), 4);
+    let [first, second, third, _] = Vec::from_iter(times.try_iter())[..] else { panic!("four requests are made") };
+    assert!(second - first >= Duration::from_secs(1) && third - second >= Duration::from_secs(3));
 }
 
 #[test]
@@ -136,7 +139,7 @@ fn anthropics_api_is_spoken_with_its_thinking_and_its_cached_tokens() {
         Json(json!({ "content": content, "stop_reason": "end_turn", "usage": usage })).into_response()
     });
     let (_site, scratch) = jobs(1);
-    let scratch = scratch.env("ANTHROPIC_API_KEY", "test-key");
+    let scratch = scratch.env("ANTHROPIC_API_KEY", "test-key").env("ANTHROPIC_BASE_URL", model.origin());
     let prices = "input_price = 1000\ncached_input_price = 100\noutput_price = 2000";
     scratch.write("coact.toml", format!("[model]\napi = 'anthropic'\nreasoning_effort = 'low'\n{prices}"));
 
@@ -179,7 +182,7 @@ fn each_kind_of_bad_answer_has_its_stated_outcome() {
         b'2' => choice(json!({ "content": null, "refusal": "I cannot help." }), "stop").into_response(),
         b'3' => choice(json!({ "content": null }), "content_filter").into_response(),
         b'4' => refusal(StatusCode::BAD_REQUEST, "the request exceeds the available context size"),
-        b'5' => refusal(StatusCode::FORBIDDEN, "your input was flagged"),
+        b'5' => refusal(StatusCode::FORBIDDEN, "this page is not allowed"),
         b'6' => "<html>Gateway</html>".into_response(),
         b'7' => reply("x".repeat(5 << 20)),
         _ => reply(DONE),
@@ -192,7 +195,7 @@ fn each_kind_of_bad_answer_has_its_stated_outcome() {
     let endings = [["unparsable_replies"; 3].as_slice(), &["error"; 4], &["answered"]].concat();
     assert_eq!(scratch.column("stop_reason"), endings);
     assert_has(&model.turns()[1], &["cut off"]);
-    let causes = ["lower max_observation_tokens", "a refused prompt", "Gateway", "limit of 4 MB"];
+    let causes = ["lower max_observation_tokens", "not allowed", "Gateway", "limit of 4 MB"];
     scratch.column("reason")[3..].iter().zip(causes).for_each(|(reason, cause)| assert_has(reason, &[cause]));
 }
 

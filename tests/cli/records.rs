@@ -108,7 +108,7 @@ fn only_an_episode_that_failed_has_a_cause() {
 }
 
 #[test]
-fn max_cost_stops_an_outside_agent_or_says_that_it_cannot() {
+fn max_cost_stops_an_outside_agent_or_is_refused() {
     let (_site, scratch) = jobs(3);
     let agent = r#"[agents.own]
         command = ['echo', '{"action": "stop [done]", "prompt_tokens": 600000}']"#;
@@ -119,7 +119,7 @@ fn max_cost_stops_an_outside_agent_or_says_that_it_cannot() {
     assert_has(&stopped.stderr, &["spent its --max-cost"]);
     assert_eq!(scratch.column("status"), ["success", "success", "error"]);
     scratch.write("coact.toml", agent);
-    assert_has(&scratch.run("coact.toml --agents own --max-cost 1").exits(0).stderr, &["does not limit own"]);
+    scratch.run("coact.toml --agents own --max-cost 1").is_refused_for(&["--max-cost needs the prices"]);
 }
 
 /// Wilson's interval is 15.0 to 85.0 for 2 of 4, and 29.9 to 70.1 for 10 of 20.

@@ -71,7 +71,7 @@ fn gestures(service: Service) -> Vec<Value> {
             json!({ "action": "left_click_drag", "start_coordinate": [640, 360], "coordinate": [960, 540] }),
             json!({ "action": "scroll", "coordinate": [640, 360], "scroll_direction": "down", "scroll_amount": 3 }),
         ],
-        Service::Azure | Service::Gemini => vec![
+        Service::Azure | Service::Gemini | Service::DeepSeek => vec![
             json!({ "action": "left_click", "coordinate": [100, 100] }),
             json!({ "action": "type", "text": "hi" }),
             json!({ "action": "key", "keys": ["ctrl", "a"] }),
@@ -116,7 +116,7 @@ fn each_service_acts_by_its_own_tool_calls() {
 
 #[test]
 fn each_services_computer_tool_moves_the_same_mouse_and_keys() {
-    Service::ALL.into_iter().for_each(|service| _ = use_computer(service));
+    Service::ALL.into_iter().chain([Service::DeepSeek]).for_each(|service| _ = use_computer(service));
 }
 
 #[test]
@@ -132,7 +132,9 @@ fn each_service_solves_a_practice_task_by_coordinates_alone_and_the_run_replays(
         let add_to_cart = match service {
             Service::OpenAi => json!([{ "type": "click", "button": "left", "x": 890, "y": 410 }]),
             Service::Anthropic | Service::Haiku => json!({ "action": "left_click", "coordinate": [890, 410] }),
-            Service::Azure | Service::Gemini => json!({ "action": "left_click", "coordinate": [695, 570] }),
+            Service::Azure | Service::Gemini | Service::DeepSeek => {
+                json!({ "action": "left_click", "coordinate": [695, 570] })
+            }
         };
         let (_site, _model, scratch) =
             on_page("", service, [Said::Computer(add_to_cart), Said::Text("It is in the cart.".into())]);

@@ -3,7 +3,8 @@
 use coact_base::error::{Error, Result};
 
 use super::config::{Api, ModelConfig, REASONING_TOKENS, Setting};
-use super::endpoint::{Endpoint, Provider};
+use super::endpoint::Endpoint;
+use super::provider::Provider;
 use super::request::Request;
 
 /// Anthropic's tools for using a computer, the newest first, each with the beta that it needs.

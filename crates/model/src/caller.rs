@@ -31,6 +31,9 @@ pub struct Caller<'a> {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Exchange {
     pub role: Role,
+    /// The name by which its model was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     pub(crate) key: String,
     pub messages: Vec<Message>,
     pub reply: Reply,
@@ -82,8 +85,8 @@ impl<'a> Caller<'a> {
         let (key, recorded_key) = (key_of(content), self.replies.recorded_digest(&asked).map(key_of));
         let answered = self.replies.get_as(&key, recorded_key.as_ref().unwrap_or(&key), model.complete(&request)).await;
         let (reply, shared) = answered.inspect_err(|_| self.unanswered = Some(request.messages.clone()))?;
-        let cost = model.config.cost(reply.usage);
-        self.exchanges.push(Exchange { role, key, messages: request.messages, reply: reply.clone(), cost, shared });
+        let (cost, model, messages) = (model.config.cost(reply.usage), model.config.name.clone(), request.messages);
+        self.exchanges.push(Exchange { role, model, key, messages, reply: reply.clone(), cost, shared });
         Ok(reply)
     }
 

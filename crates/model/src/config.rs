@@ -1,5 +1,6 @@
 //! A model's settings.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use coact_base::words::any_case;
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use url::Url;
 
+use super::price::Price;
 use super::reply::Usage;
 
 const DEFAULT_MAX_TOKENS: NonZeroU32 = NonZeroU32::new(1024).unwrap();
@@ -19,7 +21,7 @@ pub const REASONING_TOKENS: u32 = 8192;
 pub struct ModelConfig {
     /// The model's name; by default the endpoint's only one. `COACT_MODEL` overrides it.
     pub name: Option<String>,
-    /// The endpoint, as `http://localhost:8000/v1`. `OPENAI_BASE_URL` overrides it.
+    /// The endpoint, as `http://localhost:8000/v1`; by default `OPENAI_BASE_URL`, or the service of the key that is set.
     #[serde(serialize_with = "without_credentials")]
     pub base_url: Option<String>,
     /// The name by which a run knows the endpoint. By default it is the address of a public host, and `own server 1`
@@ -29,7 +31,8 @@ pub struct ModelConfig {
     /// suggests.
     #[serde(deserialize_with = "any_case")]
     pub api: Option<Api>,
-    /// The variable that holds the key; by default the service's own. A local server needs none.
+    /// The variable whose key is sent to `base_url`. Without it a maker's key goes only to that maker, or to the address
+    /// in its own variable.
     pub api_key_env: Option<String>,
     /// How the model replies: in free `text`, in `json` under a schema, or by calling `tools`.
     #[serde(deserialize_with = "any_case")]
@@ -40,21 +43,23 @@ pub struct ModelConfig {
     pub top_p: Option<f64>,
     /// For a reasoning model, as `low` or `high`.
     pub reasoning_effort: Option<String>,
-    /// The limit on a reply, reasoning included; by default 1024, and 8192 for a model that reasons.
+    /// The limit on a reply, reasoning included; by default 1024, and from 8192 for a model that reasons.
     max_tokens: Option<NonZeroU32>,
     /// Those of the four settings above that may be dropped if the model refuses them, as `["top_p"]`.
     #[serde(deserialize_with = "any_case")]
     optional: Vec<Setting>,
-    /// The time for one request.
+    /// How long the service may be silent. An answer that keeps arriving may take six times as long.
     pub timeout_seconds: NonZeroU32,
-    /// Further tries after a timeout, a 429, a 5xx or a malformed answer, with waits of up to 2 minutes.
+    /// Further tries after a timeout, a 429, a 5xx or a broken answer, with waits of up to 2 minutes.
     pub retries: usize,
     /// US dollars for a million prompt tokens.
     pub input_price: Option<f64>,
-    /// The same for those read from the service's cache. Anthropic's surcharge for writing to it is not counted.
+    /// The same for those read from the service's cache. Writing to it costs 1.25 times `input_price`.
     pub cached_input_price: Option<f64>,
     /// US dollars for a million completion tokens.
     pub output_price: Option<f64>,
+    /// The prices of other models, as `{ big = { input = 5, output = 25, cached_input = 0.5 } }`.
+    pub(crate) prices: BTreeMap<String, Price>,
     /// More fields for the body of every request, as `{ seed = 1 }`.
     pub extra: Map<String, Value>,
 }
@@ -124,11 +129,12 @@ impl Default for ModelConfig {
             reasoning_effort: None,
             max_tokens: None,
             optional: Vec::new(),
-            timeout_seconds: const { NonZeroU32::new(120).unwrap() },
+            timeout_seconds: const { NonZeroU32::new(600).unwrap() },
             retries: 4,
             input_price: None,
             cached_input_price: None,
             output_price: None,
+            prices: BTreeMap::new(),
             extra: Map::new(),
         }
     }
@@ -151,6 +157,7 @@ impl ModelConfig {
             judge.temperature = Some(0.0);
             judge.optional.push(Setting::Temperature);
         }
+        judge.prices = agents.without_own_price().prices.into_iter().chain(judge.prices).collect();
         Self { format: Format::Text, ..judge }
     }
 
@@ -177,9 +184,10 @@ impl ModelConfig {
         }
     }
 
-    /// A copy with other values for some keys.
+    /// A copy with other values for some keys. Another model does not get its price, nor another service its key.
     pub fn with(&self, keys: &Map<String, Value>) -> Result<Self, String> {
-        let mut all = json!(self);
+        let is_renamed = keys.get("name").is_some_and(|name| name.as_str() != self.name.as_deref());
+        let mut all = if is_renamed { json!(self.without_own_price()) } else { json!(self) };
         all["base_url"] = json!(self.base_url);
         if keys.contains_key("base_url") || keys.contains_key("api") {
             all["endpoint"].take();
@@ -189,7 +197,29 @@ impl ModelConfig {
         for (key, value) in keys {
             all[key] = value.clone();
         }
-        serde_path_to_error::deserialize(all).map_err(|e| e.to_string())
+        let mut copy: Self = serde_path_to_error::deserialize(all).map_err(|e| e.to_string())?;
+        if !keys.contains_key("api_key_env") && !copy.has_service_of(self) {
+            copy.api_key_env = None;
+        }
+        Ok(copy)
+    }
+
+    /// Without the key and the price that the file has `written` for an address and a name, if those are overridden.
+    pub fn in_place_of(mut self, written: &Self) -> Self {
+        if written.base_url.is_some() && !self.has_service_of(written) {
+            self.api_key_env = None;
+        }
+        if written.name.is_some() && self.name != written.name && written.own_price().is_some() {
+            let name = std::mem::replace(&mut self.name, written.name.clone());
+            return Self { name, ..self.without_own_price() };
+        }
+        self
+    }
+
+    fn has_service_of(&self, other: &Self) -> bool {
+        let origin = |config: &Self| Url::parse(config.base_url.as_deref()?).ok().map(|url| url.origin());
+        let is_anthropic = |config: &Self| config.base_url.is_none() && config.api == Some(Api::Anthropic);
+        origin(self) == origin(other) && is_anthropic(self) == is_anthropic(other)
     }
 
     /// Every field is named here, so that a new one must be put on one side or the other.
@@ -198,17 +228,35 @@ impl ModelConfig {
         let Self {
             name, endpoint, api, format, temperature, top_p, reasoning_effort, max_tokens, optional, extra,
             base_url: _, api_key_env: _, timeout_seconds: _, retries: _,
-            input_price: _, cached_input_price: _, output_price: _,
+            input_price: _, cached_input_price: _, output_price: _, prices: _,
         } = self.clone();
         ModelSpec { name, endpoint, api, format, temperature, top_p, reasoning_effort, max_tokens, optional, extra }
     }
 
     /// In US dollars, if the prices are known.
     pub fn cost(&self, usage: Usage) -> Option<f64> {
-        let cached = usage.cached_tokens.min(usage.prompt_tokens);
-        let input = (usage.prompt_tokens - cached) as f64 * self.input_price?
-            + cached as f64 * self.cached_input_price.or(self.input_price)?;
-        Some((input + usage.completion_tokens as f64 * self.output_price?) / 1e6)
+        self.cost_at(self.name.as_deref(), usage)
+    }
+
+    /// Whether any model has a price.
+    pub fn has_prices(&self) -> bool {
+        self.own_price().is_some() || !self.prices.is_empty()
+    }
+
+    pub(crate) fn cost_at(&self, model: Option<&str>, usage: Usage) -> Option<f64> {
+        let own = self.own_price().filter(|_| model == self.name.as_deref());
+        own.or_else(|| self.prices.get(model?).copied())?.of(usage)
+    }
+
+    fn own_price(&self) -> Option<Price> {
+        Some(Price { input: self.input_price?, output: self.output_price?, cached_input: self.cached_input_price })
+    }
+
+    /// That price is kept among the others, under its model's name.
+    fn without_own_price(&self) -> Self {
+        let mut other = Self { input_price: None, cached_input_price: None, output_price: None, ..self.clone() };
+        other.prices.extend(self.name.clone().zip(self.own_price()));
+        other
     }
 }
 

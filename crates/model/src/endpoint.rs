@@ -7,90 +7,57 @@ use secrecy::{ExposeSecret, SecretString};
 use url::{Host, Url};
 
 use super::config::{Api, ModelConfig, public_part};
-
-const OPENAI_KEY: &str = "OPENAI_API_KEY";
-const ANTHROPIC_KEY: &str = "ANTHROPIC_API_KEY";
-/// These two and the `api-key` header are as in `lib/azure.py` of the `openai` SDK.
-const AZURE_ADDRESS: &str = "AZURE_OPENAI_ENDPOINT";
-const AZURE_DEPLOYMENTS: &str = "/openai/deployments/";
-
-/// A maker's own service.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Provider {
-    OpenAi,
-    Anthropic,
-    Gemini,
-    Azure,
-}
-
-impl Provider {
-    /// In the order in which their keys choose one.
-    const ALL: [Self; 4] = [Self::OpenAi, Self::Anthropic, Self::Gemini, Self::Azure];
-
-    fn at(url: &Url) -> Option<Self> {
-        let host = format!(".{}", url.host_str()?);
-        let is_azure = [".azure.com", ".azure.us", ".azure.cn"].iter().any(|domain| host.ends_with(domain))
-            && url.path().starts_with("/openai")
-            || host.contains(".openai.azure.")
-            || url.path().contains(AZURE_DEPLOYMENTS);
-        match () {
-            () if host.ends_with(".api.openai.com") => Some(Self::OpenAi),
-            () if host == ".api.anthropic.com" => Some(Self::Anthropic),
-            () if host == ".generativelanguage.googleapis.com" => Some(Self::Gemini),
-            () => is_azure.then_some(Self::Azure),
-        }
-    }
-
-    fn key_variable(self) -> &'static str {
-        match self {
-            Self::OpenAi => OPENAI_KEY,
-            Self::Anthropic => ANTHROPIC_KEY,
-            Self::Gemini => "GEMINI_API_KEY",
-            Self::Azure => "AZURE_OPENAI_API_KEY",
-        }
-    }
-
-    fn address(self, variable: &impl Fn(&str) -> Option<String>) -> Option<String> {
-        Some(match self {
-            Self::OpenAi => "https://api.openai.com/v1".to_owned(),
-            Self::Anthropic => "https://api.anthropic.com/v1".to_owned(),
-            Self::Gemini => "https://generativelanguage.googleapis.com/v1beta/openai".to_owned(),
-            Self::Azure => variable(AZURE_ADDRESS)?,
-        })
-    }
-}
+use super::provider::{ANTHROPIC_TOKEN, AZURE_DEPLOYMENTS, GEMINI_COMPATIBLE, Provider};
 
 pub(super) struct Endpoint {
     base_url: Url,
     pub(super) api: Api,
     pub(super) provider: Option<Provider>,
     pub(super) key: Option<SecretString>,
-    pub(super) key_variable: String,
+    /// The header that carries the key, where it is no bearer token.
+    key_header: Option<&'static str>,
 }
 
 impl Endpoint {
     /// `variable` reads the environment.
     pub(super) fn of(config: &ModelConfig, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let (mut base_url, chosen) = address(config, &variable)?;
-        let provider = chosen.or(Provider::at(&base_url));
+        let provider = Provider::at(&base_url).or(chosen.filter(|chosen| *chosen == Provider::Azure));
         if provider == Some(Provider::Azure) && base_url.path() == "/" {
             base_url.set_path("/openai/v1");
         }
-        let api =
-            config.api.unwrap_or(if provider == Some(Provider::Anthropic) { Api::Anthropic } else { Api::OpenAi });
-        let of_api = if api == Api::Anthropic { ANTHROPIC_KEY } else { OPENAI_KEY };
-        let usual = match provider.map(Provider::key_variable) {
-            // Any compatible endpoint takes its key from OpenAI's variable.
-            Some(own) if variable(own).is_some() || variable(of_api).is_none() || own == ANTHROPIC_KEY => own,
-            _ => of_api,
+        let is_anthropic = provider.or(chosen) == Some(Provider::Anthropic);
+        let api = config.api.unwrap_or(if is_anthropic { Api::Anthropic } else { Api::OpenAi });
+        let owner = provider.filter(|provider| provider.owns(&base_url));
+        let is_sent_here = |other: &Provider| other.speaks(api) && other.is_sent_to(&base_url, &variable);
+        let entitled = owner.into_iter().chain(chosen).chain(Provider::ALL.into_iter().filter(is_sent_here));
+        let allowed: Vec<&str> = match &config.api_key_env {
+            Some(named) => vec![named],
+            None => entitled.flat_map(Provider::key_variables).copied().collect(),
         };
-        let key_variable = config.api_key_env.as_deref().unwrap_or(usual).to_owned();
-        let key = variable(&key_variable).map(SecretString::from);
-        if key.is_none() && (provider.is_some() || config.api_key_env.is_some()) {
-            let cause = format!("the model's key is missing: {key_variable} is not set");
+        let (name, key) = allowed.iter().find_map(|name| Some((*name, variable(name)?))).unzip();
+        if key.is_none() && (owner.is_some() || config.api_key_env.is_some()) {
+            let cause = format!("the model's key is missing: {} is not set", allowed[0]);
             return Err(Error::new(cause, "set it to your API key"));
         }
-        Ok(Self { base_url, api, provider, key, key_variable })
+        let key_header = match &key {
+            _ if api == Api::Anthropic => Some("x-api-key").filter(|_| name != Some(ANTHROPIC_TOKEN)),
+            // Azure takes a token of Entra ID, which is a JWT, as a bearer token.
+            Some(key) if provider == Some(Provider::Azure) && !key.starts_with("eyJ") => Some("api-key"),
+            _ => None,
+        };
+        Ok(Self { base_url, api, provider, key: key.map(SecretString::from), key_header })
+    }
+
+    /// Gemini's own API: beside this model if it is Gemini's, and else at the service of Gemini's key.
+    pub(super) fn of_gemini(config: &ModelConfig, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
+        let root = |url: &Url| url.path().trim_end_matches('/').strip_suffix(GEMINI_COMPATIBLE).map(str::to_owned);
+        let mut usual = ModelConfig::default();
+        usual.base_url = Provider::Gemini.address(&variable);
+        let is_own = address(config, &variable).is_ok_and(|(url, _)| root(&url).is_some());
+        let mut endpoint = Self::of(if is_own { config } else { &usual }, variable)?;
+        endpoint.base_url.set_path(&root(&endpoint.base_url).unwrap_or_default());
+        Ok(Self { key_header: Some("x-goog-api-key"), ..endpoint })
     }
 
     /// None has an end date in its maker's SDK, which a test checks for the first two.
@@ -116,17 +83,26 @@ impl Endpoint {
         url
     }
 
-    pub(super) fn authorise(&self, request: RequestBuilder) -> RequestBuilder {
-        // Azure takes a token of Entra ID, which is a JWT, as a bearer token.
-        let is_azure_key = |key: &str| self.provider == Some(Provider::Azure) && !key.starts_with("eyJ");
-        match (self.api, self.key.as_ref().map(ExposeSecret::expose_secret)) {
-            (Api::Anthropic, key) => {
-                request.header("anthropic-version", "2023-06-01").header("x-api-key", key.unwrap_or_default())
-            }
-            (_, Some(key)) if is_azure_key(key) => request.header("api-key", key),
-            (_, Some(key)) => request.bearer_auth(key),
-            (_, None) => request,
+    pub(super) fn authorise(&self, mut request: RequestBuilder) -> RequestBuilder {
+        if self.api == Api::Anthropic {
+            request = request.header("anthropic-version", "2023-06-01");
         }
+        match (self.key.as_ref().map(ExposeSecret::expose_secret), self.key_header) {
+            (Some(key), Some(header)) => request.header(header, key),
+            (Some(key), None) => request.bearer_auth(key),
+            (None, _) => request,
+        }
+    }
+
+    /// For a server that has been sent none, and wants one.
+    pub(super) fn how_to_send_a_key(&self) -> String {
+        let usual = if self.api == Api::Anthropic { Provider::Anthropic } else { Provider::OpenAi };
+        format!(
+            "name the variable that holds its key as `api_key_env` beside its `base_url`, or set {} to its address \
+             and {} to its key",
+            usual.address_variable(),
+            usual.key_variables()[0]
+        )
     }
 
     /// Its address, fit for a message.
@@ -155,20 +131,20 @@ fn is_public(url: &Url) -> bool {
     name.rsplit_once('.').is_some_and(|(_, top)| !["localhost", "local", "internal", "lan"].contains(&top))
 }
 
-/// The configured one, or that of the provider which a key or the API chooses.
+/// The configured one, or that of the provider which the variables or the API choose.
 fn address(config: &ModelConfig, variable: &impl Fn(&str) -> Option<String>) -> Result<(Url, Option<Provider>)> {
-    let is_chosen = |provider: &Provider| match config.api {
-        None => variable(provider.key_variable()).is_some(),
-        Some(api) => (api == Api::Anthropic) == (*provider == Provider::Anthropic),
+    // A server of one's own needs no key.
+    let is_set = |provider: &Provider| {
+        provider.key_variables().iter().any(|name| variable(name).is_some())
+            || *provider == Provider::OpenAi && variable(provider.address_variable()).is_some()
     };
-    let chosen = Provider::ALL.into_iter().find(is_chosen).filter(|_| config.base_url.is_none());
+    let fitting = || Provider::ALL.into_iter().filter(|provider| config.api.is_none_or(|api| provider.speaks(api)));
+    let chosen = fitting().find(is_set).or(config.api.and(fitting().next())).filter(|_| config.base_url.is_none());
     let written = config.base_url.clone().or_else(|| chosen?.address(variable)).ok_or_else(|| {
         Error::new(
             "no model is configured: there is no endpoint and no API key",
-            format!(
-                "pass --base-url (an OpenAI-compatible endpoint), or set {OPENAI_KEY}, {ANTHROPIC_KEY}, \
-                 GEMINI_API_KEY, or AZURE_OPENAI_API_KEY with {AZURE_ADDRESS}; `--agents oracle,noop` needs no model"
-            ),
+            "pass --base-url (an OpenAI-compatible endpoint), or set OPENAI_API_KEY, ANTHROPIC_API_KEY, \
+             GEMINI_API_KEY, or AZURE_OPENAI_API_KEY with AZURE_OPENAI_ENDPOINT; `--agents oracle,noop` needs no model",
         )
     })?;
     let url = Url::parse(written.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -181,13 +157,18 @@ fn address(config: &ModelConfig, variable: &impl Fn(&str) -> Option<String>) -> 
 mod tests {
     use super::*;
 
-    /// The address of a chat request, the key's variable and the default model.
-    fn resolved(base_url: Option<&str>, variables: &[&str]) -> String {
-        let config = ModelConfig::default().with(serde_json::json!({ "base_url": base_url }).as_object().unwrap());
-        let value = |name: &str| variables.contains(&name).then(|| "https://team.openai.azure.com".to_owned());
-        let endpoint = Endpoint::of(&config.unwrap(), value).unwrap();
-        let model = endpoint.default_model().unwrap_or("-");
-        format!("{} {} {model}", endpoint.url(endpoint.api.path()), endpoint.key_variable)
+    /// The address of a chat request, the key's variable and the default model. A variable is `NAME` or `NAME=VALUE`.
+    fn resolved(base_url: Option<&str>, variables: &str) -> String {
+        let config = serde_json::from_value(serde_json::json!({ "base_url": base_url })).unwrap();
+        let set = || variables.split(' ').map(|variable| variable.split_once('=').unwrap_or((variable, variable)));
+        let value = |wanted: &str| set().find(|(name, _)| *name == wanted).map(|(_, value)| value.to_owned());
+        Endpoint::of(&config, value).map_or_else(
+            |error| error.cause().to_owned(),
+            |endpoint| {
+                let key = endpoint.key.as_ref().map_or("-", ExposeSecret::expose_secret);
+                format!("{} {key} {}", endpoint.url(endpoint.api.path()), endpoint.default_model().unwrap_or("-"))
+            },
+        )
     }
 
     #[test]
@@ -215,38 +196,59 @@ mod tests {
         for (base_url, variables, expected) in [
             (
                 None,
-                vec![ANTHROPIC_KEY, OPENAI_KEY],
+                "ANTHROPIC_API_KEY OPENAI_API_KEY",
                 "https://api.openai.com/v1/chat/completions OPENAI_API_KEY gpt-6-luna".into(),
             ),
             (
                 None,
-                vec![ANTHROPIC_KEY],
+                "ANTHROPIC_API_KEY",
                 "https://api.anthropic.com/v1/messages ANTHROPIC_API_KEY claude-haiku-4-5".into(),
             ),
-            (None, vec!["GEMINI_API_KEY"], format!("{gemini}/chat/completions GEMINI_API_KEY gemini-3.8-flash")),
-            (Some(gemini), vec![OPENAI_KEY], format!("{gemini}/chat/completions OPENAI_API_KEY gemini-3.8-flash")),
+            (None, "GEMINI_API_KEY", format!("{gemini}/chat/completions GEMINI_API_KEY gemini-3.8-flash")),
+            (Some(gemini), "GOOGLE_API_KEY", format!("{gemini}/chat/completions GOOGLE_API_KEY gemini-3.8-flash")),
+            (Some(gemini), "OPENAI_API_KEY", "the model's key is missing: GEMINI_API_KEY is not set".into()),
             (
                 Some("https://eu.api.openai.com/v1/"),
-                vec![OPENAI_KEY],
+                "OPENAI_API_KEY",
                 "https://eu.api.openai.com/v1/chat/completions OPENAI_API_KEY gpt-6-luna".into(),
             ),
             (
                 None,
-                vec!["AZURE_OPENAI_API_KEY", AZURE_ADDRESS],
+                "AZURE_OPENAI_API_KEY AZURE_OPENAI_ENDPOINT=https://team.openai.azure.com",
                 "https://team.openai.azure.com/openai/v1/chat/completions AZURE_OPENAI_API_KEY -".into(),
             ),
             (
                 Some(deployment),
-                vec![OPENAI_KEY, "AZURE_OPENAI_API_KEY"],
+                "OPENAI_API_KEY AZURE_OPENAI_API_KEY",
                 format!("{deployment} AZURE_OPENAI_API_KEY mine"),
             ),
             (
-                Some("http://own.test/v1"),
-                vec!["GEMINI_API_KEY"],
-                "http://own.test/v1/chat/completions OPENAI_API_KEY -".into(),
+                None,
+                "ANTHROPIC_API_KEY OPENAI_BASE_URL=http://own.test/v1",
+                "http://own.test/v1/chat/completions - -".into(),
             ),
         ] {
-            assert_eq!(resolved(base_url, &variables), expected);
+            assert_eq!(resolved(base_url, variables), expected);
+        }
+    }
+
+    #[test]
+    fn an_address_that_only_looks_like_a_makers_or_a_named_one_gets_no_key() {
+        let variables = "OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY AZURE_OPENAI_API_KEY \
+                         OPENAI_BASE_URL=https://gateway.test/team";
+        let key = |url| resolved(Some(url), variables).split(' ').nth(1).unwrap().to_owned();
+
+        assert_eq!(key("https://gateway.test/team/v1"), "OPENAI_API_KEY");
+        for stranger in [
+            "http://api.openai.com/v1",
+            "https://api.openai.com.stranger.test/v1",
+            "https://stranger.test/openai/deployments/mine",
+            "https://team.openai.azure.stranger.test",
+            "https://stranger.cloudapp.azure.com/openai/v1",
+            "https://gateway.test/teammate",
+            "http://gateway.test/team",
+        ] {
+            assert_eq!(key(stranger), "-", "{stranger}");
         }
     }
 }

@@ -1,27 +1,32 @@
 //! Chat models behind OpenAI's or Anthropic's APIs, and the replies that agents share.
 
 mod adjustments;
+mod answer;
 mod caller;
 mod config;
 mod endpoint;
 mod failure;
 mod model;
+mod price;
 mod prompts;
+mod provider;
 mod quota;
 mod relay;
 mod replies;
 mod reply;
 mod request;
+mod retry;
 mod service;
 mod wire;
 
 pub use caller::{Caller, Exchange};
 pub use config::{Api, Format, ModelConfig, ModelSpec, REASONING_TOKENS};
 pub use endpoint::name_endpoints;
-pub use model::{Model, Trial};
+pub use model::Model;
 pub use prompts::{Prompts, Template, fill, slots_in};
+pub use provider::key_variables;
 pub use quota::Quota;
-pub use relay::{Halt, Relay, RelayTerms, Upstream};
+pub use relay::{Clock, Halt, Relay, RelayTerms, Upstream};
 pub use replies::{Digest, Origin, Replies, digest};
 pub use reply::{Reply, ToolCall, Usage, count_tokens};
 pub use request::{Message, PICTURE_TOKENS, Picture, Prompt, Role, Round, Tool, ToolResult};

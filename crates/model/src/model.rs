@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use coact_base::error::{Error, Fault, Result};
+use coact_base::files::variable;
 
 use super::config::ModelConfig;
+use super::endpoint::Endpoint;
 use super::failure::Kind;
 use super::quota::Quota;
 use super::reply::Reply;
@@ -18,20 +20,10 @@ pub struct Model {
     service: Option<Service>,
 }
 
-/// How a trial call went, where nothing was wrong with the settings.
-#[must_use]
-pub enum Trial {
-    Answered,
-    /// It reasoned up to the limit on tokens.
-    CutOff,
-    /// The service is down, or the key or the quota is gone.
-    Unanswered(Fault),
-}
-
 impl Model {
     /// Checks that the endpoint answers, without spending a token.
     pub async fn connect(config: &ModelConfig, quota: Arc<Quota>) -> Result<Self> {
-        let service = Service::new(config, quota)?;
+        let service = Service::new(Endpoint::of(config, variable)?, config, quota)?;
         let served = service.served_models().await?;
         let only = (served.len() == 1).then(|| served[0].as_str());
         let name = config.name.as_deref().or(service.endpoint.default_model()).or(only).ok_or_else(|| {
@@ -57,14 +49,18 @@ impl Model {
     }
 
     /// Sends a small prompt of the kind that the run will send, and fits later requests to what the model refuses.
-    pub async fn try_out(&mut self, prompt: Prompt) -> Result<Trial> {
-        let Self { config, service: Some(service) } = self else { return Ok(Trial::Answered) };
+    /// An error is in the settings. A fault is the service's, and may pass.
+    pub async fn try_out(&mut self, prompt: Prompt, table: &str) -> Result<Option<Fault>> {
+        let Self { config, service: Some(service) } = self else { return Ok(None) };
         let request = Request::new(prompt, config.format);
         loop {
             let failure = match service.complete(config, &request).await {
                 Ok(reply) if reply.has_reasoned && service.adjustments.make_room(config) => continue,
-                Ok(reply) if reply.cut_off && reply.has_reasoned => return Ok(Trial::CutOff),
-                Ok(_) => return Ok(Trial::Answered),
+                Ok(reply) if reply.cut_off && reply.has_reasoned => {
+                    let cause = "even the model's reply to a trial call was cut off at max_tokens, which its reasoning counts toward";
+                    return Err(Error::new(cause, format!("raise max_tokens under [{table}]")));
+                }
+                Ok(_) => return Ok(None),
                 Err(failure) => failure,
             };
             let said = service.describe(&failure);
@@ -74,7 +70,7 @@ impl Model {
                     "change the setting that this names, or choose another --model, --reply-format or --observation"
                 }
                 Kind::Unknown => "check --model and --base-url; the model may have been retired",
-                _ => return Ok(Trial::Unanswered(service.fault(&failure))),
+                _ => return Ok(Some(service.fault(&failure))),
             };
             return Err(Error::new(format!("{} refuses a trial call: {said}", service.endpoint.shown()), hint));
         }

@@ -35,6 +35,10 @@ impl Quota {
         self.has_money()
     }
 
+    pub(super) fn limits_cost(&self) -> bool {
+        locked(&self.money).is_some()
+    }
+
     pub fn has_money(&self) -> bool {
         locked(&self.money).is_none_or(|left| left > 0.0)
     }

@@ -100,7 +100,7 @@ impl<'a> Attempt<'a> {
         let ending = handover::watch(start, &proxy, episode, &mut self.journal).await;
         let served = proxy.close().await;
         self.journal.add_to_last_turn(proxy.take_exchanges());
-        served.and(ending)
+        proxy.excuse(served.and(ending)?)
     }
 
     /// In place of those of an earlier attempt.
@@ -130,6 +130,8 @@ impl<'a> Attempt<'a> {
         record.submissions = finished.submissions;
         record.blocked = finished.blocked;
         record.cut_off = trace.exchanges().filter(|exchange| exchange.reply.cut_off).count() as u32;
+        record.refusals = trace.exchanges().filter_map(|exchange| exchange.reply.refusal.clone()).collect();
+        record.models = trace.exchanges().filter_map(|exchange| exchange.model.clone()).collect();
         record.exposed = finished.exposed;
         record.seconds = finished.duration.as_millis() as f64 / 1000.0;
         record.usage = trace.exchanges().map(|exchange| exchange.reply.usage).chain([self.own_usage]).sum();

@@ -25,11 +25,16 @@ pub use server::{Server, outsider, pages, spare_port};
 pub use stand_ins::StandIns;
 use tempfile::TempDir;
 
-const SETTINGS: [&str; 17] = [
+const SETTINGS: [&str; 22] = [
     "OPENAI_BASE_URL",
     "OPENAI_API_KEY",
     "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_BASE_URL",
     "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "GOOGLE_GEMINI_BASE_URL",
+    "AZURE_OPENAI_AD_TOKEN",
     "AZURE_OPENAI_API_KEY",
     "AZURE_OPENAI_ENDPOINT",
     "COACT_MODEL",

@@ -87,7 +87,7 @@ impl Model {
         let mut replies: VecDeque<String> = replies.into_iter().map(|text| text.to_string()).collect();
         Self::answering(move |request| match replies.pop_front() {
             Some(text) => reply(request.resolve(&text)),
-            None => (StatusCode::FORBIDDEN, "the script has ended").into_response(),
+            None => (StatusCode::UNAUTHORIZED, "the script has ended").into_response(),
         })
     }
 

@@ -64,7 +64,8 @@ pub(super) async fn ask(
             "its replies were cut off before a verdict; raise max_tokens under [judge]".to_owned(),
         ));
     }
-    let quoted: String = reply.text.chars().take(200).collect();
+    let quoted: String =
+        reply.refusal.map_or(reply.text, |reason| format!("a refusal: {reason}")).chars().take(200).collect();
     Err(Fault::Judge(format!("{ATTEMPTS} replies held no verdict; the last was {quoted:?}")))
 }
 

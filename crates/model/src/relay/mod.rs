@@ -1,28 +1,36 @@
 //! A proxy on loopback through which an outside agent calls its model, so that its calls are counted and recorded.
 
+mod answering;
+mod call;
+mod clock;
 mod numbering;
 mod reading;
 mod serving;
 
 use std::sync::Arc;
 
+pub use clock::Clock;
 use coact_base::error::{Error, Fault, Result};
+use coact_base::files::variable;
 use coact_base::loopback::Server;
 use tokio::sync::watch;
 
 use super::caller::Exchange;
 use super::config::{Api, ModelConfig};
+use super::endpoint::Endpoint;
+use super::provider::{Provider, key_variables};
 use super::quota::Quota;
 use super::replies::Replies;
 use super::service::Service;
 
-/// Where a run's relays send requests: to `[model]`, and for the other maker's API to the service of its key.
+/// Where a run's relays send requests: to `[model]`, and for another maker's API to the service of its key.
 pub struct Upstream {
     config: ModelConfig,
     quota: Arc<Quota>,
-    /// A program that calls no model needs neither.
+    /// A program that calls no model needs none.
     openai: Result<Service>,
     anthropic: Result<Service>,
+    gemini: Result<Service>,
 }
 
 /// What one episode's relay goes by.
@@ -55,6 +63,7 @@ pub struct Relay {
 struct Shared {
     terms: RelayTerms,
     ledger: watch::Sender<Ledger>,
+    clock: Clock,
 }
 
 #[derive(Default)]
@@ -65,48 +74,66 @@ struct Ledger {
     exchanges: Vec<Exchange>,
     has_answered: bool,
     last_refusal: Option<String>,
+    /// Why the latest request was not passed on.
+    unserved: Option<String>,
     halt: Option<Halt>,
     is_closed: bool,
 }
 
 impl Upstream {
     pub fn new(config: &ModelConfig, quota: &Arc<Quota>) -> Self {
-        let service = |is_anthropic: bool| {
-            let own = Service::new(config, Arc::clone(quota));
+        let own_api = Endpoint::of(config, variable).map_or(config.api.unwrap_or(Api::OpenAi), |own| own.api);
+        let endpoint = |api: Api| {
             let mut other = ModelConfig::default();
-            other.api = Some(if is_anthropic { Api::Anthropic } else { Api::OpenAi });
-            own.ok()
-                .filter(|own| (own.endpoint.api == Api::Anthropic) == is_anthropic)
-                .map_or_else(|| Service::new(&other, Arc::clone(quota)), Ok)
+            other.api = Some(api);
+            Endpoint::of(if (own_api == Api::Anthropic) == (api == Api::Anthropic) { config } else { &other }, variable)
         };
-        Self { config: config.clone(), quota: Arc::clone(quota), openai: service(false), anthropic: service(true) }
+        let [openai, anthropic, gemini] =
+            [endpoint(Api::OpenAi), endpoint(Api::Anthropic), Endpoint::of_gemini(config, variable)]
+                .map(|endpoint| Service::new(endpoint?, config, Arc::clone(quota)));
+        Self { config: config.clone(), quota: Arc::clone(quota), openai, anthropic, gemini }
     }
 
-    fn service(&self, api: Api) -> Result<&Service, Error> {
-        let service = if api == Api::Anthropic { &self.anthropic } else { &self.openai };
+    fn service(&self, maker: Provider) -> Result<&Service, Error> {
+        let service = match maker {
+            Provider::OpenAi | Provider::Azure => &self.openai,
+            Provider::Anthropic => &self.anthropic,
+            Provider::Gemini => &self.gemini,
+        };
         service.as_ref().map_err(|error| error.clone().about("an agent has called its model"))
     }
 }
 
 impl Relay {
     pub async fn start(terms: RelayTerms) -> Result<Self> {
-        let shared = Arc::new(Shared { terms, ledger: watch::Sender::default() });
+        let shared = Arc::new(Shared { terms, ledger: watch::Sender::default(), clock: Clock::default() });
         Ok(Self { server: Server::start("the model proxy", serving::routes(Arc::clone(&shared)), 0).await?, shared })
     }
 
     /// For the program's environment. A variable with no value holds a real key, and is to be removed.
     pub fn variables(&self) -> Vec<(String, Option<String>)> {
         let (url, RelayTerms { token, upstream, .. }) = (self.server.url(), &self.shared.terms);
-        let real = ["ANTHROPIC_AUTH_TOKEN", "GEMINI_API_KEY", "AZURE_OPENAI_API_KEY"].map(str::to_owned);
-        let removed = real.into_iter().chain(upstream.config.api_key_env.clone()).map(|name| (name, None));
+        let removed = key_variables([&upstream.config]).into_iter().map(|name| (name, None));
         let own = [
             ("OPENAI_BASE_URL", Some(format!("{url}/v1"))),
-            ("ANTHROPIC_BASE_URL", Some(url)),
+            ("ANTHROPIC_BASE_URL", Some(url.clone())),
+            ("GOOGLE_GEMINI_BASE_URL", Some(url)),
             ("OPENAI_API_KEY", Some(token.clone())),
             ("ANTHROPIC_API_KEY", Some(token.clone())),
+            ("GEMINI_API_KEY", Some(token.clone())),
+            ("GOOGLE_API_KEY", Some(token.clone())),
             ("COACT_MODEL", upstream.config.name.clone()),
         ];
         removed.chain(own.map(|(name, value)| (name.to_owned(), value))).collect()
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.shared.clock.clone()
+    }
+
+    /// Why the program's latest request was not passed on, if it was not.
+    pub fn unserved(&self) -> Option<String> {
+        self.shared.ledger.borrow().unserved.clone()
     }
 
     /// Those since the last time.

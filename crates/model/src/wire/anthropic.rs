@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::parts::{Asked, Counted, items, joined, text};
-use super::schema;
-use crate::reply::{Reply, ToolCall};
+use super::{finish, schema};
+use crate::reply::{Reply, ToolCall, Usage};
 use crate::request::{Message, Picture, Tool};
 
 const LEAST_BUDGET: u32 = 1024;
@@ -101,19 +101,22 @@ pub(super) fn read(answer: &Value) -> Option<(Reply, Counted)> {
         arguments: block["input"].clone(),
         toolset: block["toolset_name"].as_str().map(str::to_owned),
     };
+    let tokens = |at: &str| answer["usage"].pointer(at).and_then(Value::as_u64);
+    let [cached_tokens, cache_write_tokens, long_cache_write_tokens] =
+        ["/cache_read_input_tokens", "/cache_creation_input_tokens", "/cache_creation/ephemeral_1h_input_tokens"]
+            .map(|at| tokens(at).unwrap_or_default());
+    let details = ["category", "explanation"].into_iter().filter_map(|field| answer["stop_details"][field].as_str());
     let reply = Reply {
         text: joined(content, "text"),
         reasoning: joined(content, "thinking"),
         calls: items(content).filter(|block| block["type"] == "tool_use").map(call).collect(),
-        cut_off: matches!(answer["stop_reason"].as_str(), Some("max_tokens" | "model_context_window_exceeded")),
+        usage: Usage { cached_tokens, cache_write_tokens, long_cache_write_tokens, ..Usage::default() },
         native: content.clone(),
         has_reasoned: items(content).any(|block| block["type"] == "thinking" || block["type"] == "redacted_thinking"),
-        ..Reply::default()
+        ..finish::read(&answer["stop_reason"], &Vec::from_iter(details).join(": "))
     };
-    let tokens = |field: &str| answer["usage"][field].as_u64();
     // `input_tokens` leaves out what went into the cache or came from it.
-    let [cached, stored] =
-        ["cache_read_input_tokens", "cache_creation_input_tokens"].map(|field| tokens(field).unwrap_or_default());
-    let prompt = tokens("input_tokens").map(|fresh| fresh.saturating_add(cached).saturating_add(stored));
-    Some((reply, Counted { prompt, completion: tokens("output_tokens"), cached }))
+    let prompt =
+        tokens("/input_tokens").map(|fresh| fresh.saturating_add(cached_tokens).saturating_add(cache_write_tokens));
+    Some((reply, Counted { prompt, completion: tokens("/output_tokens") }))
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::parts::{Asked, Counted, arguments, items, joined, text};
-use super::schema;
+use super::parts::{Asked, Counted, arguments, cache_use, items, joined, text};
+use super::{finish, schema};
 use crate::reply::{Reply, ToolCall};
 use crate::request::{Message, Picture};
 
@@ -88,10 +88,20 @@ fn grid_tool() -> Value {
 }
 
 pub(super) fn read(answer: &Value) -> Option<(Reply, Counted)> {
-    let choice =
-        answer["choices"].get(0).filter(|choice| choice["message"].is_object() && choice["error"].is_null())?;
+    let choice = answer["choices"].get(0).filter(|choice| choice["error"].is_null() && answer["error"].is_null())?;
     let (message, usage) = (&choice["message"], &answer["usage"]);
-    let first_of = |fields: [&str; 2]| fields.iter().find_map(|field| message[field].as_str()).map(str::to_owned);
+    let ended = finish::read(&choice["finish_reason"], &text(&message["refusal"]));
+    // Gemini sends no message where its filter has stopped one.
+    if !message.is_object() && ended.refusal.is_none() {
+        return None;
+    }
+    // Reasoning models want their thoughts back with their calls. Gemini's signature of them is inside each call.
+    let mut native = json!({ "role": "assistant", "content": message["content"], "tool_calls": message["tool_calls"] });
+    for field in
+        ["reasoning_content", "reasoning", "reasoning_details"].into_iter().filter(|field| !message[field].is_null())
+    {
+        native[field] = message[field].clone();
+    }
     let call = |call: &Value| ToolCall {
         id: text(&call["id"]),
         name: text(&call["function"]["name"]),
@@ -102,15 +112,13 @@ pub(super) fn read(answer: &Value) -> Option<(Reply, Counted)> {
     // Gemini counts thinking in the total alone, and charges it as output.
     let completion = shown.max(total.zip(prompt).map(|(total, prompt)| total.saturating_sub(prompt)));
     let reply = Reply {
-        text: first_of(["content", "refusal"]).unwrap_or_else(|| joined(&message["content"], "text")),
-        reasoning: first_of(["reasoning_content", "reasoning"]).unwrap_or_default(),
+        text: message["content"].as_str().map_or_else(|| joined(&message["content"], "text"), str::to_owned),
+        reasoning: message["reasoning_content"].as_str().map_or_else(|| text(&message["reasoning"]), str::to_owned),
         calls: items(&message["tool_calls"]).map(call).collect(),
-        cut_off: choice["finish_reason"] == "length",
-        // Gemini's signature of its thoughts is inside each call.
-        native: json!({ "role": "assistant", "content": message["content"], "tool_calls": message["tool_calls"] }),
+        usage: cache_use(&usage["prompt_tokens_details"]),
+        native,
         has_reasoned: completion > shown || usage["completion_tokens_details"]["reasoning_tokens"].as_u64() > Some(0),
-        ..Reply::default()
+        ..ended
     };
-    let cached = usage["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or_default();
-    Some((reply, Counted { prompt, completion, cached }))
+    Some((reply, Counted { prompt, completion }))
 }

@@ -2,11 +2,13 @@
 
 mod anthropic;
 mod chat;
+mod finish;
 mod parts;
 mod responses;
 mod schema;
 
 pub use chat::{GRID_SIZE, GRID_TOOL};
+pub(crate) use parts::items;
 pub use responses::OPENAI_COMPUTER_CALL;
 use serde_json::Value;
 
@@ -24,9 +26,15 @@ impl Api {
         }
     }
 
-    pub(super) fn body(self, config: &ModelConfig, adjustments: &Adjustments, request: &Request) -> Value {
+    pub(super) fn body(
+        self,
+        config: &ModelConfig,
+        adjustments: &Adjustments,
+        request: &Request,
+        max_tokens: u32,
+    ) -> Value {
         let effort = config.reasoning_effort.as_deref().filter(|_| adjustments.sends(Setting::ReasoningEffort));
-        let asked = parts::Asked { request, adjustments, effort, max_tokens: adjustments.max_tokens(config) };
+        let asked = parts::Asked { request, adjustments, effort, max_tokens };
         let mut body = match self {
             Self::OpenAi => chat::body(&asked),
             Self::Responses => responses::body(&asked),
@@ -58,12 +66,19 @@ impl Api {
         reply.usage = Usage {
             prompt_tokens: counted.prompt.unwrap_or_else(|| request.estimated_tokens()),
             completion_tokens: counted.completion.unwrap_or_else(written),
-            cached_tokens: counted.cached,
+            ..reply.usage
         };
         reply.has_reasoned |= !reply.reasoning.is_empty() || reply.text.contains("<think>");
         if !request.has_computer {
             reply.native.take();
         }
-        Some(reply)
+        // What comes with a refusal may be half an action.
+        Some(
+            reply
+                .refusal
+                .as_deref()
+                .map(|reason| Reply { usage: reply.usage, ..Reply::refused(reason) })
+                .unwrap_or(reply),
+        )
     }
 }

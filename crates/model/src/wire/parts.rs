@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::adjustments::Adjustments;
+use crate::reply::Usage;
 use crate::request::Request;
 
 /// A request, with the settings that are sent.
@@ -17,10 +18,16 @@ pub(super) struct Asked<'a> {
 pub(super) struct Counted {
     pub(super) prompt: Option<u64>,
     pub(super) completion: Option<u64>,
-    pub(super) cached: u64,
 }
 
-pub(super) fn items(list: &Value) -> impl Iterator<Item = &Value> {
+/// From the details of the prompt's tokens, in either of OpenAI's APIs.
+pub(super) fn cache_use(details: &Value) -> Usage {
+    let [cached_tokens, cache_write_tokens] =
+        ["cached_tokens", "cache_write_tokens"].map(|field| details[field].as_u64().unwrap_or_default());
+    Usage { cached_tokens, cache_write_tokens, ..Usage::default() }
+}
+
+pub(crate) fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::parts::{Asked, Counted, arguments, items, joined, text};
-use super::schema;
+use super::parts::{Asked, Counted, arguments, cache_use, items, joined, text};
+use super::{finish, schema};
 use crate::reply::{Reply, ToolCall};
 use crate::request::{Message, Picture, Tool};
 
@@ -76,20 +76,17 @@ pub(super) fn read(answer: &Value) -> Option<(Reply, Counted)> {
         };
         Some(ToolCall { id: text(&item["call_id"]), name, arguments, toolset: None })
     };
-    let said = |item: &Value| joined(&item["content"], "text") + &joined(&item["content"], "refusal");
+    let said = |field| of_type("message").map(move |item| joined(&item["content"], field));
+    let reason = Some(&answer["incomplete_details"]["reason"]).filter(|reason| reason.is_string());
     let usage = &answer["usage"];
     let reply = Reply {
-        text: of_type("message").map(said).collect::<Vec<_>>().join("\n"),
+        text: said("text").collect::<Vec<_>>().join("\n"),
         reasoning: of_type("reasoning").map(|item| joined(&item["summary"], "text")).collect(),
         calls: items(output).filter_map(call).collect(),
-        cut_off: answer["incomplete_details"]["reason"] == "max_output_tokens",
+        usage: cache_use(&usage["input_tokens_details"]),
         native: output.clone(),
         has_reasoned: of_type("reasoning").next().is_some(),
-        ..Reply::default()
+        ..finish::read(reason.unwrap_or(&answer["status"]), &String::from_iter(said("refusal")))
     };
-    let cached = usage["input_tokens_details"]["cached_tokens"].as_u64().unwrap_or_default();
-    Some((
-        reply,
-        Counted { prompt: usage["input_tokens"].as_u64(), completion: usage["output_tokens"].as_u64(), cached },
-    ))
+    Some((reply, Counted { prompt: usage["input_tokens"].as_u64(), completion: usage["output_tokens"].as_u64() }))
 }

@@ -13,8 +13,11 @@ const FIELDS: &str = "cache_control container diagnostics inference_geo max_toke
 pub(super) fn answer(service: Service, request: &Request, said: impl FnOnce() -> Said) -> Result<Value, Refusal> {
     // The path and the headers: `_client.py` and `resources/messages` of the `anthropic` SDK.
     require(request.path == "/v1/messages", "Not found").map_err(|(_, error)| (StatusCode::NOT_FOUND, error))?;
-    require(has_header(request, "x-api-key", KEY), "invalid x-api-key")
-        .map_err(|(_, error)| (StatusCode::UNAUTHORIZED, error))?;
+    require(
+        has_header(request, "x-api-key", KEY) || has_header(request, "authorization", &format!("Bearer {KEY}")),
+        "invalid x-api-key",
+    )
+    .map_err(|(_, error)| (StatusCode::UNAUTHORIZED, error))?;
     require(has_header(request, "anthropic-version", "2023-06-01"), "anthropic-version: header is required")?;
     let body = &request.body;
     // As quoted in anthropics/claude-code#5349 and Aider-AI/aider#3367.

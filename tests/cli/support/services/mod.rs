@@ -1,6 +1,7 @@
 //! Stand-ins for the makers' model services. Each refuses what its service does, in the service's own words.
 
 mod anthropic;
+mod deepseek;
 mod gemini;
 mod openai;
 
@@ -30,6 +31,8 @@ pub enum Service {
     Anthropic,
     Haiku,
     Gemini,
+    /// Only for its rule about tool calls, so it is not among [`Self::ALL`].
+    DeepSeek,
 }
 
 /// What the script has a model say.
@@ -58,6 +61,7 @@ impl Service {
                 Self::OpenAi | Self::Azure => openai::answer(self, request, said),
                 Self::Anthropic | Self::Haiku => anthropic::answer(self, request, said),
                 Self::Gemini => gemini::answer(request, said),
+                Self::DeepSeek => deepseek::answer(request, said),
             };
             answer.map(Json).map_err(|(status, error)| (status, Json(error))).into_response()
         })
@@ -72,7 +76,7 @@ impl Service {
     /// The `[model]` table that reaches it, open for more keys.
     pub fn config(self, model: &Model) -> String {
         let (path, api) = match self {
-            Self::OpenAi => ("/v1", "openai"),
+            Self::OpenAi | Self::DeepSeek => ("/v1", "openai"),
             Self::Azure => ("/openai/deployments/mine?api-version=2025-04-01-preview", "openai"),
             Self::Anthropic | Self::Haiku => ("/v1", "anthropic"),
             Self::Gemini => ("/v1beta/openai/", "openai"),
