@@ -2,6 +2,7 @@
 
 use std::io;
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -9,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::Error;
 use coact_base::process::Group;
 use coact_env::{Ending, StopReason};
-use coact_model::{Caller, Clock, Usage};
+use coact_model::{Caller, Usage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -18,7 +19,8 @@ use tokio::task::JoinHandle;
 
 use super::contract::{Agent, Asked, Decision, Setback, Situation};
 use super::event::{Event, Trouble};
-use super::program::{Start, Tail};
+use super::launch::Start;
+use super::program::Tail;
 use crate::protocol::{self, Element, Observation, Reply};
 
 /// For a reply and what is skipped before it.
@@ -33,17 +35,21 @@ pub(super) struct External {
     /// Its standard error.
     log: Tail,
     logging: JoinHandle<()>,
-    timeout: Duration,
-    clock: Clock,
+    start: Arc<Start>,
     usage: Usage,
     events: Vec<Event>,
-    _group: Group,
+    group: Group,
 }
 
 impl External {
-    pub(super) fn start(start: &Start) -> io::Result<Self> {
-        let (group, log, timeout) = (Group::start()?, Tail::default(), start.timeout);
-        let mut command = start.command(&group);
+    pub(super) fn start(start: Start) -> Result<Self, Error> {
+        let start = Arc::new(start);
+        Self::spawn(Arc::clone(&start)).map_err(|e| start.failed(&e))
+    }
+
+    fn spawn(start: Arc<Start>) -> io::Result<Self> {
+        let (group, log) = (Group::start()?, Tail::of(&start));
+        let mut command = start.command(&group)?;
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (input, output) = child.stdin.zip(child.stdout).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self {
@@ -51,11 +57,10 @@ impl External {
             output: BufReader::new(output),
             logging: log.follow(child.stderr),
             log,
-            timeout,
-            clock: start.clock.clone(),
+            start,
             usage: Usage::default(),
             events: Vec::new(),
-            _group: group,
+            group,
         })
     }
 
@@ -125,8 +130,9 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
 #[async_trait]
 impl Agent for External {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Asked<Decision> {
-        let (skipped, clock) = (Tail::default(), self.clock.clone());
-        let heard = clock.timeout_at(clock.now() + self.timeout, self.exchange(&message(situation), &skipped)).await;
+        let (skipped, Start { clock, timeout, .. }) = (Tail::of(&self.start), &*Arc::clone(&self.start));
+        let heard = clock.timeout_at(clock.now() + *timeout, self.exchange(&message(situation), &skipped)).await;
+        self.group.unstarted().map_or(Ok(()), |cause| Err(self.start.failed(&cause)))?;
         let skipped = Some(skipped.text()).filter(|text| !text.is_empty());
         let aside = if skipped.is_some() { "; what it wrote was no JSON object on a line of its own" } else { "" };
         self.events.extend(skipped.map(|text| Event::SkippedOutput { text }));
@@ -144,7 +150,7 @@ impl Agent for External {
                 (StopReason::AgentCrashed, Event::AgentCrashed(self.trouble(format!("{problem}{aside}")).await))
             }
             Err(_) => {
-                let problem = format!("no reply in {} s{aside}", self.timeout.as_secs());
+                let problem = format!("no reply in {} s{aside}", self.start.timeout.as_secs());
                 (StopReason::AgentTimedOut, Event::AgentTimedOut(self.trouble(problem).await))
             }
         };

@@ -23,7 +23,8 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::contract::{Agent, Asked, Decision, Setback, Situation};
 use super::event::Event;
-use super::program::{Running, Start};
+use super::launch::Start;
+use super::program::Running;
 use super::prompts;
 
 const OBSERVE: &str = "observe";
@@ -59,7 +60,7 @@ impl Mcp {
         // No web page and no other user of the machine can know it.
         let path = format!("/{}/mcp", uuid::Uuid::new_v4().simple());
         let server = Server::start("the MCP server", Router::new().route_service(&path, service), 0).await?;
-        let program = Running::start(&start.with("COACT_MCP_URL", &(server.url() + &path)), objective)?;
+        let program = Running::start(start.with("COACT_MCP_URL", &(server.url() + &path)), objective)?;
         Ok(Self { program, calls, waiting: None, events: Vec::new(), _server: server })
     }
 }
@@ -84,7 +85,8 @@ impl Agent for Mcp {
         loop {
             let (call, caller) = tokio::select! {
                 biased;
-                (ending, event) = self.program.ended() => {
+                ended = self.program.ended() => {
+                    let (ending, event) = ended?;
                     self.events.push(event);
                     return Ok(Decision::End(ending));
                 }

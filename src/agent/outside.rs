@@ -13,11 +13,6 @@ use super::event::Event;
 pub(crate) struct Proxy(pub(crate) Option<Relay>);
 
 impl Proxy {
-    /// For the program's environment.
-    pub(crate) fn variables(&self) -> Vec<(String, Option<String>)> {
-        self.0.iter().flat_map(Relay::variables).collect()
-    }
-
     /// By which the program's time is kept.
     pub(crate) fn clock(&self) -> Clock {
         self.0.as_ref().map(Relay::clock).unwrap_or_default()

@@ -14,10 +14,10 @@ use super::computer::Computer;
 use super::contract::Agent;
 use super::external::External;
 use super::generalist::Generalist;
+use super::launch::{Drives, ProgramSpec, Start};
 use super::mcp::Mcp;
 use super::noop::Noop;
 use super::oracle::Oracle;
-use super::program::{Drives, ProgramSpec, Start};
 use super::react::{ReAct, ReActSpec};
 
 /// A kind's fields are keys of `[agents.NAME]`.
@@ -92,7 +92,7 @@ impl AgentSpec {
             (Self::Program(ProgramSpec { drives: Drives::Mcp, .. }), Some(start)) => {
                 Box::new(Mcp::start(start, brief.objective, brief.actions).await?)
             }
-            (Self::Program(_), Some(start)) => Box::new(External::start(&start).map_err(|e| start.failed(&e))?),
+            (Self::Program(_), Some(start)) => Box::new(External::start(start)?),
             (Self::Program(_) | Self::Client { .. } | Self::Absent {}, _) => {
                 return Err(Error::new("the agent is not one that coact starts", "name it in a config file").into());
             }

@@ -49,7 +49,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     config.run.tiers = Default::default();
     config.run.screenshots = arguments.out.is_some();
     let scratch = scratch_folder()?;
-    let out = arguments.out.as_deref().unwrap_or(scratch.path());
+    let out = arguments.out.as_deref().unwrap_or(scratch.folder());
     Folder::at(out).refuse_run("remove it, or choose another --out")?;
     let tasks = selected_tasks(&config.tasks, &notice).await?;
     let plan = RunPlan::new(config, Mode::Check, tasks)?;

@@ -9,7 +9,7 @@ use coact_browser::{Browser, Setting, describe_blocked};
 use coact_env::Sites;
 use coact_env::benchmark::selected_tasks;
 use coact_env::score::Checks;
-use coact_env::site::Replica;
+use coact_env::site::{Claims, Replica};
 use coact_model::{ModelConfig, Role};
 use coact_task::Task;
 
@@ -118,7 +118,13 @@ impl Examination {
     ) -> Result<()> {
         let (subject, allowed) =
             (|part: &str| format!("{part} {} at {}", replica.site, replica.url), &config.browser.allow);
-        if replica.can_reset() && !skip_reset {
+        let resets = replica.can_reset() && !skip_reset;
+        // A login can end another run's session.
+        let _claim = match Claims::take([(replica, resets)], "`coact doctor`") {
+            Ok(claim) => claim,
+            Err(taken) => return self.note(&subject("site"), Err(taken), |()| String::new()).map(drop),
+        };
+        if resets {
             self.note(&subject("reset of"), replica.reset().await, |()| "ran, and the site is ready".into())?;
         }
         let failures = self.failures;

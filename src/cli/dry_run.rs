@@ -1,5 +1,6 @@
 //! What `coact run --dry-run` prints.
 
+use coact_env::site::ResetPolicy;
 use coact_model::{ModelConfig, REASONING_TOKENS};
 use indicatif::HumanCount;
 
@@ -18,7 +19,10 @@ pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
         format!("tasks: {}, of which {writers} change a site", plan.tasks.len()),
         format!("agents: {}", agents.join(", ")),
         format!("trials: {}", settings.trials),
-        format!("resets: {} (per {}{by_site})", resets.values().sum::<usize>(), settings.reset),
+        match settings.reset {
+            ResetPolicy::Never => "resets: none".to_owned(),
+            policy => format!("resets: {} (per {policy}{by_site})", resets.values().sum::<usize>()),
+        },
     ];
     let own_sites = Vec::from_iter(plan.env.sites.unshared(&plan.tasks).into_keys());
     lines.extend((!own_sites.is_empty()).then(|| format!("fresh for each episode: {}", own_sites.join(", "))));

@@ -12,7 +12,7 @@ use coact_env::benchmark::{self, selected_tasks};
 use coact_env::site::ResetPolicy;
 use tokio::sync::oneshot;
 
-use super::flags::RunFlags;
+use super::flags::{RunFlags, above_zero};
 use super::{Exit, interruption, notice, output, scratch_folder, warn_of};
 use crate::config::{Config, Mode};
 use crate::report::Report;
@@ -28,7 +28,7 @@ use crate::store::{Folder, TierRule};
     }),
     mut_arg("jobs", |flag| flag.default_value("16").help("The most episodes at once, each with a browser")),
     mut_arg("trials", |flag| flag.help("With --out, the episodes for each task [default: 1]")),
-    mut_arg("reset", |flag| flag.help("With --out, when a site that tasks change is reset [default: agent]")),
+    mut_arg("reset", |flag| flag.help("With --out, when a site that tasks change is reset [default: episode]")),
     mut_arg("max_exchanges", |flag| flag.hide(true)),
     mut_arg("reply_format", |flag| flag.hide(true)),
     mut_arg("tiers", |flag| flag.hide(true)),
@@ -41,7 +41,7 @@ pub(super) struct Arguments {
     #[arg(long, default_value_t = 0)]
     port: u16,
     /// End an episode that has had no step for this long
-    #[arg(long, value_name = "SECONDS", default_value = "600")]
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = above_zero::<NonZeroU32>)]
     timeout: NonZeroU32,
     /// Hand out each episode once, and write them as a run folder; naming it again resumes the run
     #[arg(long, value_name = "DIR")]
@@ -66,14 +66,19 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
             () = stdin_closed(), if until_stdin_closes => Exit::Done,
         }
     });
-    let mode = Mode::Serve { timeout_seconds: timeout };
+    let mode = Mode::Serve { timeout_seconds: timeout, is_recorded: out.is_some() };
     let mut config = flags.config(&mode)?;
     config.run.screenshots = out.is_some() && (screenshots || config.run.screenshots);
     // It holds what a run needs while it plays, such as the judge's replies.
     let scratch = scratch_folder()?;
     let preparing = async {
-        Run::prepare(plan(config, mode, out.as_deref()).await?, out.as_deref().unwrap_or(scratch.path()), None, notice)
-            .await
+        Run::prepare(
+            plan(config, mode, out.as_deref()).await?,
+            out.as_deref().unwrap_or(scratch.folder()),
+            None,
+            notice,
+        )
+        .await
     };
     let run = tokio::select! {
         prepared = preparing => prepared?,
@@ -97,7 +102,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     }
     let (errors, out) = (report.errors(), out.display());
     notice(format!("episodes in error or not played: {errors}; to go on, serve again with --out {out}"));
-    Ok(Exit::EpisodesInError)
+    Ok(if matches!(exit, Exit::Interrupted) { exit } else { Exit::EpisodesInError })
 }
 
 async fn plan(mut config: Config, mode: Mode, out: Option<&Path>) -> Result<RunPlan> {
@@ -107,7 +112,10 @@ async fn plan(mut config: Config, mode: Mode, out: Option<&Path>) -> Result<RunP
         Folder::at(out).refuse_import("resume", "choose another --out")?;
     } else {
         // A trainer plays a task many times, and must never be rewarded for what an earlier episode did.
-        (config.run.reset, config.run.trials) = (ResetPolicy::Episode, NonZeroU32::MIN);
+        if config.run.reset == ResetPolicy::Agent {
+            config.run.reset = ResetPolicy::Episode;
+        }
+        config.run.trials = NonZeroU32::MIN;
     }
     let tasks = selected_tasks(&config.tasks, &notice).await?;
     if let Some(task) = tasks.iter().find(|task| out.is_none() && benchmark::of(task).evaluator().is_some()) {

@@ -29,7 +29,7 @@ pub(super) struct TaskFlags {
     #[arg(long, value_name = "IDS", help_heading = "Tasks")]
     task_ids: Option<IdList>,
     /// This many tasks from each site
-    #[arg(long, value_name = "N", help_heading = "Tasks")]
+    #[arg(long, value_name = "N", help_heading = "Tasks", value_parser = above_zero::<NonZeroUsize>)]
     sample: Option<NonZeroUsize>,
     /// Decides the sample, and MiniWoB's problems [default: 0]
     #[arg(long, value_name = "S", help_heading = "Tasks")]
@@ -53,10 +53,10 @@ pub(super) struct RunFlags {
     #[arg(help = format!("From {} and the config's own [default: react,coact,coact-fs]", built_in_names()))]
     agents: Option<Vec<String>>,
     /// Episodes for each agent and task [default: 1]
-    #[arg(long, value_name = "K", help_heading = "Agents")]
+    #[arg(long, value_name = "K", help_heading = "Agents", value_parser = above_zero::<NonZeroU32>)]
     trials: Option<NonZeroU32>,
     /// Browser actions and unparsable replies that an episode may spend [default: 30]
-    #[arg(long, value_name = "N", help_heading = "Agents")]
+    #[arg(long, value_name = "N", help_heading = "Agents", value_parser = above_zero::<NonZeroU32>)]
     max_steps: Option<NonZeroU32>,
     /// Reports of a failed phase that coact-fs allows before its planner must answer [default: 3]
     #[arg(long, value_name = "N", help_heading = "Agents")]
@@ -74,9 +74,9 @@ pub(super) struct RunFlags {
     #[arg(long, value_name = "USD", help_heading = "Model")]
     max_cost: Option<f64>,
     /// Episodes at once, each with a browser [default: 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = above_zero::<NonZeroUsize>)]
     jobs: Option<NonZeroUsize>,
-    /// When a site that tasks change is reset [default: agent]
+    /// When a site that tasks change is reset [default: episode]
     #[arg(long, value_name = "PER")]
     reset: Option<ResetPolicy>,
     #[command(flatten)]
@@ -113,6 +113,10 @@ pub(super) struct BrowserFlags {
     /// Hosts that pages may reach besides the task's sites, as cdn.example.com or *.example.com:8080
     #[arg(long, value_delimiter = ',', value_name = "HOST,...", help_heading = "Browser")]
     allow: Vec<String>,
+}
+
+pub(super) fn above_zero<T: std::str::FromStr>(text: &str) -> Result<T, &'static str> {
+    text.trim().parse().map_err(|_| "give a whole number above 0")
 }
 
 impl TaskFlags {

@@ -25,6 +25,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use coact_base::error::{Error, Result};
+use coact_base::process::{Group, keeper};
 use coact_browser::Browser;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
@@ -107,6 +108,7 @@ enum Exit {
 
 /// Runs the `coact` command with this process's arguments, and returns its exit code.
 pub fn run_command_line() -> ExitCode {
+    keeper::take_over_if_asked();
     let in_any_case = |flag: clap::Arg| if flag.get_action().takes_values() { flag.ignore_case(true) } else { flag };
     let given = CommandLine::command().mut_subcommands(|command| command.mut_args(in_any_case)).get_matches();
     let CommandLine { verbose, command } = CommandLine::from_arg_matches(&given).unwrap_or_else(|e| e.exit());
@@ -157,9 +159,9 @@ fn warn_of(plan: &RunPlan) {
     plan.warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
 }
 
-/// For a run that keeps nothing.
-fn scratch_folder() -> Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix("coact-").tempdir().map_err(|e| Error::unwritable(&std::env::temp_dir(), e))
+/// For a run that keeps nothing. A group's folder is removed however the process ends.
+fn scratch_folder() -> Result<Group> {
+    Group::start().map_err(|e| Error::unwritable(&std::env::temp_dir(), e))
 }
 
 /// Unlike `print!`, does not panic when the reader has gone, as `head` does.

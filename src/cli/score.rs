@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use coact_base::error::{Error, Result};
 use coact_base::files::{self, plain};
+use coact_base::secrets::mark_in;
 use coact_env::benchmark::all_tasks;
 use coact_env::score::{Capture, Checks, Rules, Verdict};
 use coact_task::{Id, Selection, Task, tidy};
@@ -71,7 +72,12 @@ fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<Id, &Ta
             Ok(None) => unscored(reason),
             Ok(Some(mut capture)) => {
                 checks.adopt(&mut capture, &Checks::of(played)?);
-                checks.verdict(&capture, arguments.scoring)
+                match checks.verdict(&capture, arguments.scoring) {
+                    Verdict { passed: Some(false), .. } if mark_in(&capture).is_some() => {
+                        unscored("it may need a secret that is masked in its trace")
+                    }
+                    verdict => verdict,
+                }
             }
         };
         let (score, reason) = (verdict.passed.map(u8::from), verdict.reason);

@@ -1,16 +1,16 @@
 //! The tables of a config file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use coact_base::files::variable;
 use coact_base::words::any_case;
 use coact_browser::BrowserConfig;
 use coact_env::Sites;
 use coact_env::score::Rules;
-use coact_env::site::{ResetPolicy, SiteConfigs};
-use coact_model::ModelConfig;
+use coact_env::site::{ResetPolicy, SiteConfig, SiteConfigs};
+use coact_model::{ModelConfig, key_variables};
 use coact_task::{Selection, Task};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -31,9 +31,8 @@ pub(crate) struct Config {
     /// `run.json` has them as they were resolved.
     #[serde(skip_serializing)]
     pub(crate) agents: BTreeMap<String, Map<String, Value>>,
-    /// That of its file.
     #[serde(skip)]
-    pub(crate) folder: PathBuf,
+    pub(crate) file: Option<PathBuf>,
 }
 
 /// The `[run]` table.
@@ -52,7 +51,7 @@ pub(crate) struct RunConfig {
     pub(crate) retries: u32,
     /// The time for a task's `command` or `setup_command`, or for a benchmark's verifier.
     pub(crate) check_timeout_seconds: NonZeroU32,
-    /// When a site that tasks change is put back: before each `agent`, or each `episode`.
+    /// When a site that tasks change is put back: before each `episode`, before each `agent`, or `never`.
     #[serde(deserialize_with = "any_case")]
     pub(crate) reset: ResetPolicy,
     /// The rules that the tables use: WebArena's own (`reference`), or with their known mistakes mended (`strict`).
@@ -92,6 +91,20 @@ impl Default for RunConfig {
 }
 
 impl Config {
+    /// What its paths are relative to.
+    pub(super) fn folder(&self) -> &Path {
+        self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    /// The names of those that hold a key or a password of the run.
+    pub(crate) fn secret_variables(&self) -> BTreeSet<String> {
+        let of_roles = self.agents.values().filter_map(|agent| agent.get("models")?.as_object()).flatten();
+        let of_roles = of_roles.filter_map(|(_, model)| model["api_key_env"].as_str().map(str::to_owned));
+        let of_sites = self.sites.values().flat_map(SiteConfig::secret_variables).cloned();
+        let of_models = key_variables([&self.model].into_iter().chain(&self.judge));
+        of_models.into_iter().chain(of_roles).chain(of_sites).chain(["COACT_ENV_TOKEN".to_owned()]).collect()
+    }
+
     /// Takes each site's address from the variable of its name, as WebArena does.
     pub(crate) fn read_site_variables(&mut self, tasks: &[Task]) {
         for site in Sites::names_used_by(tasks) {

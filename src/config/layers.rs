@@ -22,8 +22,7 @@ const PRICES: &[&str] = &["input_price", "cached_input_price", "output_price", "
 
 pub(crate) struct Layers {
     settings: Figment,
-    /// That of the file.
-    folder: PathBuf,
+    file: Option<PathBuf>,
     /// As the file has it.
     model: ModelConfig,
 }
@@ -43,7 +42,7 @@ impl Layers {
         let source = settings.contains("tasks.source").then(|| Source::new(&tasks.source, &folder).written());
         let [tier_table, solutions, out] =
             [tasks.tier_table, tasks.solutions, run.out].map(|path| Some(folder.join(path?)));
-        Ok(Self { settings, folder, model }
+        Ok(Self { settings, file: file.map(Path::to_owned), model }
             .set("tasks.source", source)
             .set("tasks.tier_table", tier_table)
             .set("tasks.solutions", solutions)
@@ -85,8 +84,13 @@ impl Layers {
         let mut config: Config =
             self.settings.extract().map_err(|e| unusable(format!("{}: {}", e.path.join("."), e.kind)))?;
         fold_case(&mut config.sites).and_then(|()| fold_case(&mut config.agents)).map_err(unusable)?;
-        config.sites.values_mut().for_each(|site| site.folder.clone_from(&self.folder));
-        Ok(Config { folder: self.folder, model: config.model.in_place_of(&self.model), ..config })
+        config.file = self.file;
+        let (folder, secret) = (config.folder().to_owned(), config.secret_variables());
+        for site in config.sites.values_mut() {
+            site.folder.clone_from(&folder);
+            site.withheld = secret.iter().filter(|name| !site.needs_variable(name)).cloned().collect();
+        }
+        Ok(Config { model: config.model.in_place_of(&self.model), ..config })
     }
 
     fn put(self, key: &str, value: impl Serialize) -> Self {

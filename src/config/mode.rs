@@ -11,9 +11,12 @@ pub(crate) enum Mode {
     Play,
     /// It tries out the tasks for `coact check`, so a task need not have a solution.
     Check,
-    /// Its episodes are played by the clients of `coact env`, each of whose moves may take this long.
+    /// Its episodes are played by the clients of `coact env`.
     Serve {
+        /// For each move.
         timeout_seconds: NonZeroU32,
+        /// Each planned episode is played once, and kept. Otherwise there is no end of episodes.
+        is_recorded: bool,
     },
     Replay(Box<Recording>),
 }

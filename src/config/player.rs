@@ -5,7 +5,7 @@ use std::path::Path;
 
 use coact_base::error::{Error, Result};
 use coact_base::files::{self, sha256};
-use coact_base::process::Program;
+use coact_base::process::{Program, obstacle_to_hiding};
 use coact_env::Driver;
 use coact_model::{ModelConfig, Role};
 use coact_task::Task;
@@ -14,7 +14,7 @@ use serde_json::{Map, json};
 use super::agent::{AgentConfig, FIXED};
 use super::file::Config;
 use super::mode::{Mode, Recording};
-use crate::agent::{AgentSpec, Drives, ProgramSpec, Proxy, Speech, Start};
+use crate::agent::{AgentSpec, Drives, ProgramSpec, Speech};
 use crate::experiment::{Replay, Sources, Variant, files_of_agent};
 use crate::knowledge::{Lessons, Search};
 
@@ -52,7 +52,7 @@ impl Player {
             }
             players.push(match mode {
                 Mode::Play | Mode::Check => Self::configured(&name, config, tasks)?,
-                Mode::Serve { timeout_seconds } => {
+                Mode::Serve { timeout_seconds, .. } => {
                     Self::bare(&name, AgentSpec::Client { timeout_seconds: Some(*timeout_seconds) })
                 }
                 Mode::Replay(recording) => Self::recorded(&name, recording, config, tasks)?,
@@ -73,7 +73,7 @@ impl Player {
     fn configured(name: &str, config: &Config, tasks: &[Task]) -> Result<Self> {
         let (own, spec) = AgentConfig::read(name, config.agents.get(name).unwrap_or(&Map::new()))?;
         let mut player = Self::bare(name, spec);
-        let read = player.read_texts(&own, &config.folder).and_then(|()| player.equip(&own, config, tasks));
+        let read = player.read_texts(&own, config.folder()).and_then(|()| player.equip(&own, config, tasks));
         read.map(|()| player)
             .map_err(|e| if config.agents.contains_key(name) { e.about(&format!("[agents.{name}]")) } else { e })
     }
@@ -132,12 +132,12 @@ impl Player {
 
     fn equip(&mut self, own: &AgentConfig, config: &Config, tasks: &[Task]) -> Result<()> {
         own.models.iter().try_for_each(|(role, keys)| self.add_model(*role, &config.model, keys))?;
-        let program = own.command.as_ref().map(|line| line.in_folder(&config.folder)).transpose();
+        let program = own.command.as_ref().map(|line| line.in_folder(config.folder())).transpose();
         self.program = program.map_err(|e| Error::new(e, "correct `command`; it runs in the config file's folder"))?;
         let sites: Vec<String> = tasks.iter().flat_map(Task::sites_used).chain(config.sites.keys().cloned()).collect();
         self.search =
-            own.search.as_ref().map(|source| Search::open(source, &config.folder, tasks, &sites)).transpose()?;
-        self.lessons = own.lessons.as_ref().map(|path| Lessons::read(&config.folder.join(path))).transpose()?;
+            own.search.as_ref().map(|source| Search::open(source, config.folder(), tasks, &sites)).transpose()?;
+        self.lessons = own.lessons.as_ref().map(|path| Lessons::read(&config.folder().join(path))).transpose()?;
         let files = self.program.as_ref().map(|program| files_of_agent(program, own.files.as_deref()));
         self.sources = Sources {
             // Its arguments may hold a key.
@@ -189,9 +189,13 @@ impl Player {
         }
     }
 
-    /// How its program is started, if it has one.
-    pub(crate) fn start(&self, proxy: &Proxy) -> Option<Start> {
-        Some(self.spec.program()?.start(self.program.as_ref()?, proxy.variables(), proxy.clock()))
+    /// A warning, if it is a program from which the answers are not hidden.
+    pub(crate) fn exposure(&self) -> Option<String> {
+        let cause = match self.spec.program()?.sees_answers {
+            true => "it has `sees_answers`".to_owned(),
+            false => format!("this machine cannot hide them ({})", obstacle_to_hiding()?),
+        };
+        Some(format!("{} can read the tasks' answers and the run folders while it plays, as {cause}", self.name))
     }
 
     /// Whether it is a program whose model calls go through us.

@@ -29,19 +29,23 @@ pub(crate) fn files_of_agent(program: &Program, named: Option<&[PathBuf]>) -> Re
     hashed(named.map_or_else(|| made_of(program, &[CODE, TEXT].concat()), |_| found), &program.folder)
 }
 
-/// A check's command may name the data that it reads, so only code counts.
-pub(crate) fn files_of_tasks(tasks: &[Task]) -> Result<Files> {
-    let (mut files, mut seen) = (Files::new(), Vec::new());
+/// A check's command may name the data that it reads, so only code counts. Gives the paths of that code too.
+pub(crate) fn files_of_tasks(tasks: &[Task]) -> Result<(Files, BTreeSet<PathBuf>)> {
+    let (mut files, mut code, mut seen) = (Files::new(), BTreeSet::new(), Vec::new());
     for task in tasks {
         files.extend(hashed(task.files_to_upload()?.into_values().collect(), &task.folder)?);
         for program in task.check_command()?.into_iter().chain(task.setup_program()?) {
             if !seen.contains(&program) {
-                files.extend(hashed(made_of(&program, CODE), &program.folder)?);
+                let found = made_of(&program, CODE);
+                code.extend(
+                    found.iter().filter(|file| is_of(file, CODE) || file.starts_with(&program.folder)).cloned(),
+                );
+                files.extend(hashed(found, &program.folder)?);
                 seen.push(program);
             }
         }
     }
-    Ok(files)
+    Ok((files, code))
 }
 
 /// The files of these kinds that it names, or else its executable, and the code beside them that they import.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use coact_browser::describe_blocked;
 use coact_env::score::Rules;
+use coact_env::site::ResetPolicy;
 use coact_env::{StopReason, benchmark};
 use coact_model::ModelSpec;
 use coact_task::Tier;
@@ -75,7 +76,7 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
     // A fault in an episode replaces its stop reason, so any other error came afterwards.
     let in_evaluator =
         |row: &Row| row.status == Status::Error && !not_run(row) && row.record.stop_reason != StopReason::Error;
-    let groups: [Group<'_>; 9] = [
+    let groups: [Group<'_>; 10] = [
         ("Not run yet, and counted as errors", &not_run),
         ("In error, and counted as not solved; the same command runs them again", &|row| {
             row.status == Status::Error && !not_run(row) && !in_evaluator(row)
@@ -90,6 +91,12 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
         }),
         ("Warning: may be affected by another episode's changes, with no reset between (`exposed`)", &|row| {
             row.record.exposed
+        }),
+        ("Warning: tried again after a reset, which undoes any change of the agent's earlier tasks", &|row| {
+            let experiment = &report.manifest.experiment;
+            let is_undone =
+                experiment.reset == ResetPolicy::Agent && experiment.sites.values().any(|site| site.is_reset);
+            is_undone && row.task.writes && row.record.attempts > 1
         }),
         ("Submitted a change on a task that only reads (`reader_wrote`)", &Row::reader_wrote),
         ("Scored differently by the reference and strict rules", &Row::rules_disagree),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use coact_base::error::Fault;
 use coact_env::{Driver, Episode};
-use coact_model::{Caller, Relay, RelayTerms, Replies};
+use coact_model::{Caller, Relay, RelayTerms, Replies, key_variables};
 
+use super::hiding;
 use super::plan::PlannedEpisode;
 use super::replay;
 use super::setup::Run;
-use crate::agent::{Agent, AgentSpec, Brief, Client, Kit, Outside, Proxy};
+use crate::agent::{Agent, AgentSpec, Brief, Client, Kit, Outside, Proxy, Start};
 use crate::config::Player;
 
 /// `client` is the one that has asked for the episode, if `coact env` serves it.
@@ -24,7 +25,9 @@ pub(super) async fn make<'a>(
     let (objective, proxy) = (episode.objective(), proxy(run, planned, episode).await?);
     let agent: Box<dyn Agent> = match (&player.spec, client, run.plan.mode.recording()) {
         (_, Some(client), _) => Box::new(client),
-        (AgentSpec::Absent {}, _, Some(recording)) => Box::new(replay::rerun(&recording.folder, &planned.id)?),
+        (AgentSpec::Absent {}, _, Some(recording)) => {
+            Box::new(replay::rerun(&recording.folder, &planned.id, &run.plan.env.secrets)?)
+        }
         (spec, ..) => {
             let kit = Kit {
                 brief: Brief {
@@ -35,7 +38,7 @@ pub(super) async fn make<'a>(
                 },
                 limits: config.limits.on_coact(),
                 briefing: &briefing(player, objective, &planned.task.sites, &run.replies).await?,
-                program: player.start(&proxy),
+                program: start(run, player, &proxy),
                 solution: &planned.task.solution,
             };
             spec.start(kit, model).await?
@@ -45,6 +48,14 @@ pub(super) async fn make<'a>(
         Driver::Harness => agent,
         _ => Box::new(Outside { agent, proxy, prices: &config.model, quota: &run.models.quota }),
     })
+}
+
+/// How its program is started, if it has one.
+pub(super) fn start(run: &Run, player: &Player, proxy: &Proxy) -> Option<Start> {
+    let (spec, program) = player.spec.program().zip(player.program.as_ref())?;
+    let (known, own) = (run.plan.config.secret_variables(), key_variables([&run.plan.config.model]));
+    let start = spec.start(program, &known, &own, hiding::paths(&run.plan, &run.folder, player), proxy.clock());
+    Some(proxy.0.iter().flat_map(Relay::variables).fold(start, |start, (name, value)| start.with(name, &value)))
 }
 
 pub(super) async fn proxy(run: &Run, planned: &PlannedEpisode, episode: &Episode) -> Result<Proxy, Fault> {

@@ -13,7 +13,7 @@ use crate::store::Manifest;
 impl RunPlan {
     /// Every setting is named here, so that a new one must be put into the experiment or left out of it.
     pub(crate) fn manifest(&self) -> Manifest {
-        let Config { tasks: selection, run, limits, model, browser, sites, judge: _, agents: _, folder: _ } =
+        let Config { tasks: selection, run, limits, model, browser, sites, judge: _, agents: _, file: _ } =
             &self.config;
         #[rustfmt::skip]
         let RunConfig {

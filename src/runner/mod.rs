@@ -5,6 +5,7 @@ mod agents;
 mod attempt;
 mod estimate;
 mod experiment;
+mod hiding;
 mod models;
 mod outage;
 mod plan;

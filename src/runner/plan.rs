@@ -1,10 +1,13 @@
 //! Everything about a run that can be worked out, and found wrong, without contacting anything.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use coact_base::error::{Error, Result};
+use coact_base::files::variable;
+use coact_base::secrets::{MIN_DISTINCT_PASSWORD, secret_variables};
 use coact_env::score::Checks;
 use coact_env::site::{Replica, ResetPolicy, SiteUse};
 use coact_env::{Booking, Driver, Env, Settings, Sites, benchmark};
@@ -29,6 +32,8 @@ pub(crate) struct RunPlan {
     pub(crate) judge: Option<ModelConfig>,
     pub(super) prompts: Prompts,
     pub(super) whole: Whole,
+    /// The folder that `--against` names.
+    pub(super) baseline: Option<PathBuf>,
     /// For each task.
     pub(super) checks: Vec<Checks>,
     pub(crate) env: Arc<Env>,
@@ -63,6 +68,14 @@ impl RunPlan {
             prompts: prompts.clone(),
         };
         let env = Arc::new(Env::new(sites, settings));
+        // A short key is a stand-in, such as `none`. It is masked in the output of the programs that get it.
+        let keys = config
+            .secret_variables()
+            .into_iter()
+            .chain(secret_variables())
+            .filter_map(|name| Some((variable(&name)?, name)));
+        keys.filter(|(key, _)| key.len() >= MIN_DISTINCT_PASSWORD)
+            .for_each(|(key, name)| env.secrets.add(&format!("variable:{name}"), &key));
         if mode.recording().is_some() {
             tasks.iter_mut().for_each(|task| env.secrets.restore(task));
             agents.iter_mut().for_each(|agent| env.secrets.restore(&mut agent.texts));
@@ -72,8 +85,10 @@ impl RunPlan {
         // `noop` gives no answer.
         let needs_judge = whole.needs_judge && agents.iter().any(|agent| !matches!(agent.spec, AgentSpec::Noop {}));
         let judge = needs_judge.then(|| ModelConfig::judge(config.judge.as_ref(), &config.model));
-        let mut plan = Self { config, mode, tasks, agents, judge, prompts, whole, checks, env, episodes };
+        let mut plan =
+            Self { config, mode, tasks, agents, judge, prompts, whole, baseline: None, checks, env, episodes };
         name_endpoints(plan.models_mut());
+        plan.check_resets()?;
         plan.check_prices()?;
         Ok(plan)
     }
@@ -115,16 +130,52 @@ impl RunPlan {
         Claim { episode: place, replicas, writes: episode.booking.site_use.writes }
     }
 
+    /// Those that tasks change.
+    pub(super) fn written(&self) -> impl Iterator<Item = &Replica> {
+        self.episodes
+            .iter()
+            .filter(|episode| episode.booking.site_use.writes)
+            .flat_map(|episode| self.changeable(episode))
+    }
+
+    /// The same episode with its sites to itself, if that would have kept another's changes from it.
+    pub(super) fn alone(&self, episode: &PlannedEpisode) -> Option<PlannedEpisode> {
+        let mut alone = episode.clone();
+        alone.booking.site_use.writes = true;
+        let helps = self.config.run.reset == ResetPolicy::Episode && self.changeable(episode).all(Replica::can_reset);
+        (helps && !episode.booking.site_use.writes).then_some(alone)
+    }
+
+    /// One agent's changes must not count for or against another, or against its own next trial.
+    fn check_resets(&self) -> Result<()> {
+        let has_rivals = match self.mode {
+            Mode::Play => self.agents.len() > 1 || self.config.run.trials.get() > 1,
+            Mode::Serve { is_recorded, .. } => !is_recorded || self.config.run.trials.get() > 1,
+            // A check is there to find a missing reset, and a replay plays what was played.
+            Mode::Check | Mode::Replay(_) => false,
+        };
+        let Some(Replica { site, .. }) =
+            self.written().find(|replica| has_rivals && !replica.can_reset() && !replica.is_never_reset)
+        else {
+            return Ok(());
+        };
+        Err(Error::new(
+            format!(
+                "tasks change the site {site}, which has no reset, so an episode could pass on another agent's or trial's work"
+            ),
+            format!(
+                "set `reset`, `reset_url` or `start` under [sites.{site}]; mark tasks that only read with \"writes\": false; \
+                 or accept it with reset = \"never\" there"
+            ),
+        ))
+    }
+
     /// What makes this run's comparison less than fair.
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let written = self.episodes.iter().filter(|e| e.booking.site_use.writes).flat_map(|e| self.changeable(e));
-        let unresettable: BTreeSet<&str> =
-            written.filter(|replica| !replica.can_reset()).map(|r| r.site.as_str()).collect();
+        let unresettable =
+            BTreeSet::from_iter(self.written().filter(|replica| !replica.can_reset()).map(|replica| &*replica.site));
         let warning = |site: &str| {
-            format!(
-                "no reset is configured for {site}, which tasks change, so an agent may meet what another agent or an \
-                 earlier run left there; set `reset` under [sites.{site}]"
-            )
+            format!("{site} is not reset, so an episode may meet what earlier ones or earlier runs changed there")
         };
         let of_agents = self.agents.iter().flat_map(|agent| agent.warnings(&self.tasks));
         let of_shards = self.whole.warnings(&self.env.sites);
@@ -134,7 +185,14 @@ impl RunPlan {
             .filter_map(|task| (benchmark::of(task).limitation)(self.config.browser.action_set()))
             .collect();
         let of_benchmarks = limitations.into_iter().map(str::to_owned);
-        unresettable.into_iter().map(warning).chain(of_agents).chain(of_shards).chain(of_benchmarks).collect()
+        unresettable
+            .into_iter()
+            .map(warning)
+            .chain(of_agents)
+            .chain(self.agents.iter().filter_map(Player::exposure))
+            .chain(of_shards)
+            .chain(of_benchmarks)
+            .collect()
     }
 
     fn check_prices(&self) -> Result<()> {
@@ -216,7 +274,7 @@ fn episodes(config: &Config, agents: &[Player], tasks: &[Task], sites: &Sites) -
         }
     }
     let keeps_replica =
-        |episode: &PlannedEpisode| episode.booking.site_use.writes && config.run.reset == ResetPolicy::Agent;
+        |episode: &PlannedEpisode| episode.booking.site_use.writes && config.run.reset != ResetPolicy::Episode;
     let shared: Vec<BTreeSet<String>> = tasks.iter().map(|task| sites.shared_by(task)).collect();
     episodes.sort_by_key(|episode| {
         let is_shared = !shared[episode.booking.site_use.task].is_empty();

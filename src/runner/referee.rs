@@ -106,6 +106,7 @@ impl Referee {
             return Err(Error::new(format!("{run} and this run have {cause}"), hint));
         }
 
+        plan.baseline = Some(folder.path.clone());
         let scoring = plan.config.run.scoring;
         let template = |tasks: Vec<Id>| {
             let mut base = Tally::default();
@@ -204,7 +205,7 @@ fn check_plan(plan: &RunPlan, margin: f64) -> Result<()> {
     } else if changes_site && plan.config.run.reset != ResetPolicy::Episode {
         (
             "--against shuffles the tasks, so they would meet other changes to a site than the baseline did",
-            "run both with --reset episode",
+            "run both with --reset episode, the default",
         )
     } else {
         return Ok(());

@@ -1,6 +1,7 @@
 //! Takes a recording's actions again, and says where a replay parts from it.
 
 use coact_base::error::Fault;
+use coact_base::secrets::{Secrets, mark_in};
 use coact_env::Ending;
 use coact_env::score::Rules;
 use coact_model::{Exchange, Message};
@@ -19,12 +20,19 @@ pub(crate) struct Agreement {
 }
 
 /// The agent that takes a recorded episode's actions again.
-pub(super) fn rerun(recording: &Folder, id: &EpisodeId) -> Result<Rerun, Fault> {
-    let record = recording.record(id);
+pub(super) fn rerun(recording: &Folder, id: &EpisodeId, secrets: &Secrets) -> Result<Rerun, Fault> {
+    let mut record = recording.record(id);
     let trace = recording.trace(id).ok().filter(|_| !record.is_error());
-    let trace = trace.ok_or_else(|| Fault::Replay("the recording does not hold this episode whole".to_owned()))?;
+    let mut trace = trace.ok_or_else(|| Fault::Replay("the recording does not hold this episode whole".to_owned()))?;
     if trace.events().any(|event| matches!(event, Event::HandedOver)) {
         return Err(Fault::Replay("its agent drove the browser itself, so only --replay can play it again".to_owned()));
+    }
+    secrets.restore(&mut trace.turns);
+    secrets.restore(&mut record.answer);
+    if let Some(mark) = mark_in(&(Vec::from_iter(trace.turns.iter().map(|turn| &turn.action)), &record.answer)) {
+        return Err(Fault::Replay(format!(
+            "it types {mark}, a secret that no recording holds; name a config file that has it"
+        )));
     }
     let step = |turn: Turn| {
         let targets = turn.targets();

@@ -1,12 +1,13 @@
 //! Gets a plan ready to play: whatever is wrong with the set-up shows here, before any episode.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
 use coact_base::error::{Error, Fault, Result};
 use coact_browser::{Browser, Setting, describe_blocked};
-use coact_env::site::Replica;
+use coact_env::site::{Claims, Replica, ResetPolicy};
 use coact_env::{Sites, StopReason};
 use coact_model::{Origin, Replies, Upstream};
 use futures_util::future::try_join_all;
@@ -30,6 +31,7 @@ pub(crate) struct Run {
     /// For each of the plan's episodes, what an earlier process left of it.
     earlier: Vec<Record>,
     _lock: File,
+    _claims: Claims,
 }
 
 impl Run {
@@ -43,11 +45,15 @@ impl Run {
         let (mut manifest, folder) = (plan.manifest(), Folder::at(out));
         let changes = referee.map(|referee| referee.admit(&manifest)).transpose()?.flatten();
         changes.into_iter().for_each(|changes| notice(format!("changed from the baseline: {changes}")));
+        folder.refuse_foreign_files()?;
         let _lock = folder.lock()?;
         let is_resumed = folder.holds_run();
         if is_resumed {
             resume(&mut manifest, &folder)?;
         }
+        let changes = |replica: &Replica| replica.can_reset() || plan.written().any(|own| std::ptr::eq(own, replica));
+        let holder = format!("the run in {}", std::path::absolute(out).unwrap_or(out.to_owned()).display());
+        let _claims = Claims::take(plan.env.sites.all().map(|replica| (replica, changes(replica))), &holder)?;
         // It logs in, and then serves the first job.
         let browser = Arc::new(Browser::launch(&plan.config.browser).await?);
         if !is_resumed {
@@ -60,7 +66,7 @@ impl Run {
         let replies = Arc::new(Replies::new(folder.replies(), origin, Arc::clone(&plan.env.secrets)));
         let has_proxy = plan.agents.iter().any(Player::has_proxy);
         let upstream = has_proxy.then(|| Arc::new(Upstream::new(&plan.config.model, &models.quota)));
-        let mut run = Self { plan, folder, models, outage: None, replies, upstream, earlier, _lock };
+        let mut run = Self { plan, folder, models, outage: None, replies, upstream, earlier, _lock, _claims };
         run.prepare_sites(is_resumed, &browser, &notice).await?;
         // Last, as it is the only check that costs money.
         if run.unfinished().next().is_some() {
@@ -73,8 +79,9 @@ impl Run {
             }
         }
         let RunPlan { env, tasks, .. } = &run.plan;
-        run.folder.configure_evaluators(tasks, &env.sites)?;
+        manifest.warnings.extend(run.undone_by_resume().filter(|warning| !manifest.warnings.contains(warning)));
         run.folder.begin(&manifest, tasks, &env.secrets)?;
+        run.folder.configure_evaluators(tasks, &env.sites)?;
         env.keep_browser(browser);
         Ok(run)
     }
@@ -141,6 +148,20 @@ impl Run {
         Ok(())
     }
 
+    /// Under a reset per agent, its later tasks would have met its earlier changes.
+    fn undone_by_resume(&self) -> Option<String> {
+        let lanes = |is_left: bool| {
+            let episodes =
+                self.plan.episodes.iter().zip(&self.earlier).filter(|(_, record)| record.is_error() == is_left);
+            let writers = episodes
+                .filter(|(episode, _)| episode.task.writes() && self.plan.changeable(episode).any(Replica::can_reset));
+            BTreeSet::from_iter(writers.map(|(episode, _)| episode.booking.site_use.lane))
+        };
+        (self.plan.config.run.reset == ResetPolicy::Agent && !lanes(true).is_disjoint(&lanes(false))).then(|| {
+            "a resume has reset the sites in the middle of an agent's tasks, so its later ones did not meet its earlier changes".to_owned()
+        })
+    }
+
     /// The process before may have been cut off in the middle of a change.
     fn distrust_unresettable(&self) {
         let earlier = self.plan.episodes.iter().zip(&self.earlier);
@@ -162,7 +183,9 @@ fn resume(manifest: &mut Manifest, folder: &Folder) -> Result<()> {
             "finish it with the release that began it, or choose another --out; report, compare, score and replays still read it",
         ));
     }
-    if let Some(differences) = manifest.differences(&earlier).listed() {
+    // A run can be cut off between its first file and its second.
+    let lost: &[&str] = if earlier.prompts.0.is_empty() { &["prompts"] } else { &[] };
+    if let Some(differences) = manifest.differences(&earlier).apart_from(lost).listed() {
         let hint = "use that run's settings to resume it, or choose another --out";
         return Err(Error::new(format!("{run} holds a run with other settings: {differences}"), hint));
     }

@@ -104,7 +104,11 @@ impl Workers {
             let episode = &self.run.plan.episodes[place];
             let id = &episode.id;
             let span = tracing::debug_span!("episode", task = %id.task_id, agent = %id.agent, trial = id.trial);
-            let (record, fault) = self.persist(episode, &events).instrument(span).await;
+            let (mut record, mut fault) = self.persist(episode, &events).instrument(span.clone()).await;
+            // A task that was meant only to read has changed the site while this one was on it.
+            if let Some(alone) = self.run.plan.alone(episode).filter(|_| record.exposed && fault.is_none()) {
+                (record, fault) = self.persist(&alone, &events).instrument(span).await;
+            }
             _ = events.send(Event::Finished(Box::new(record)));
             self.weigh(place, fault);
             self.schedule.finish(place);

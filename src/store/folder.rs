@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use coact_base::error::{Error, Result};
 use coact_base::files;
 use coact_base::secrets::Secrets;
+use coact_env::benchmark::{self, Evaluator};
 use coact_model::{Origin, Prompts, digest};
 use coact_task::Task;
 
@@ -17,6 +18,20 @@ use super::migrate::{self, FORMAT_VERSION};
 use super::record::{EpisodeId, ImportedRecord, Record};
 use super::trace::{Trace, Turn};
 
+const ENTRIES: [&str; 12] = [
+    "run.json",
+    "tasks.json",
+    PROMPTS,
+    "episodes",
+    "replies",
+    "episodes.csv",
+    "summary.csv",
+    "summary.md",
+    "junit.xml",
+    "report.html",
+    "trajectories",
+    "charts",
+];
 const PROMPTS: &str = "prompts.json";
 /// The turns of an episode that is being played, a line each.
 const LIVE: &str = "live.jsonl";
@@ -82,6 +97,21 @@ impl Folder {
         }
     }
 
+    /// All that a run writes here, as far as it is there.
+    pub(crate) fn own_entries(&self) -> impl Iterator<Item = PathBuf> {
+        let names = ENTRIES.into_iter().chain(benchmark::evaluators().map(Evaluator::folder));
+        names.map(|name| self.path.join(name)).filter(|path| path.symlink_metadata().is_ok())
+    }
+
+    /// Before a run is written here. With no `run.json`, a file with the name of one of ours is somebody else's.
+    pub(crate) fn refuse_foreign_files(&self) -> Result<()> {
+        let Some(taken) = self.own_entries().next().filter(|_| !self.holds_run()) else { return Ok(()) };
+        Err(Error::new(
+            format!("the run would overwrite {}, which is no part of it", taken.display()),
+            "choose another --out",
+        ))
+    }
+
     /// `use_of_it` is what only a run that was played here allows.
     pub(crate) fn refuse_import(&self, use_of_it: &str, hint: &str) -> Result<()> {
         if self.manifest().is_ok_and(|manifest| manifest.imported.is_some()) {
@@ -108,18 +138,20 @@ impl Folder {
     }
 
     pub(crate) fn begin(&self, manifest: &Manifest, tasks: &[Task], secrets: &Secrets) -> Result<()> {
-        files::write_json(&self.path.join("tasks.json"), &secrets.hidden(&tasks))?;
-        self.keep_manifest(manifest)
+        self.keep_manifest(manifest)?;
+        // What is there from the start can be hidden from an agent.
+        for folder in [self.path.join("episodes"), self.replies()] {
+            std::fs::create_dir_all(&folder).map_err(|e| Error::unwritable(&folder, e))?;
+        }
+        files::write_json(&self.path.join("tasks.json"), &secrets.hidden(&tasks))
     }
 
     /// The prompts are long, and have a file of their own.
     pub(super) fn keep_manifest(&self, manifest: &Manifest) -> Result<()> {
         let mut fields = serde_json::to_value(manifest).map_err(|e| Error::unwritable(&self.manifest_path(), e))?;
-        files::write_json(
-            &self.path.join(PROMPTS),
-            &fields.as_object_mut().and_then(|all| all.shift_remove("prompts")),
-        )?;
-        files::write_json(&self.manifest_path(), &fields)
+        let prompts = fields.as_object_mut().and_then(|all| all.shift_remove("prompts"));
+        files::write_json(&self.manifest_path(), &fields)?;
+        files::write_json(&self.path.join(PROMPTS), &prompts)
     }
 
     pub(crate) fn conclude(&self, against: Against) -> Result<()> {

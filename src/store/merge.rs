@@ -40,6 +40,7 @@ pub(crate) fn merge(shards: &[PathBuf], out: &Folder) -> Result<()> {
     }
     tasks.sort_by_cached_key(|task| Id::deserialize(&task["task_id"]).ok());
 
+    out.refuse_foreign_files()?;
     let _lock = out.lock()?;
     clear_earlier_merge(out, &whole)?;
     for (piece, name) in pieces.iter().flat_map(|piece| copied().map(move |name| (piece, name))) {
@@ -131,8 +132,10 @@ fn clear_earlier_merge(out: &Folder, whole: &Manifest) -> Result<()> {
     if earlier.merged_shards.is_none() || whole.differences(&earlier).listed().is_some() {
         return Err(Error::new(format!("{} already holds another run", out.path.display()), "choose another --out"));
     }
-    std::fs::remove_file(out.manifest_path()).map_err(|e| Error::unwritable(&out.path, e))?;
-    copied().try_for_each(|name| files::remove_folder(&out.path.join(name)))
+    out.own_entries().try_for_each(|path| match path.is_dir() {
+        true => files::remove_folder(&path),
+        false => std::fs::remove_file(&path).map_err(|e| Error::unwritable(&path, e)),
+    })
 }
 
 fn copy_tree(from: &Path, to: &Path) -> Result<()> {

@@ -49,6 +49,18 @@ fn a_file_past_the_limits_is_refused() {
     scratch.coact("tasks deep.toml").is_refused_for(&["deep.toml", "line 2"]);
 }
 
+#[test]
+fn a_wrong_number_is_explained_in_a_users_words() {
+    let scratch = Scratch::new();
+    for (config, words) in [("jobs = 0", "a whole number above 0"), ("retries = 'two'", "expected a whole number")] {
+        scratch.write("coact.toml", format!("[run]\n{config}"));
+        scratch.coact("run coact.toml").is_refused_for(&["line 2", words]);
+    }
+    for flag in ["--jobs", "--trials", "--max-steps", "--sample"] {
+        scratch.coact(&format!("run {flag} 0")).is_refused_for(&[flag, "above 0"]);
+    }
+}
+
 fn with_driver(script: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.write_script("driver", script);

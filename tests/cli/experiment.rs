@@ -29,7 +29,7 @@ fn leaves(value: &Value, pointer: String) -> Vec<String> {
 
 /// Other values that a field may take, of which at least one is of its type.
 fn others(value: &Value) -> Vec<Value> {
-    let words = ["2/2", "absent", "episode", "compact", "full", "json", "mcp", "responses"].map(Value::from);
+    let words = ["2/2", "absent", "agent", "compact", "full", "json", "mcp", "responses"].map(Value::from);
     let shaped = [
         json!({ "replies_of": "a" }),
         json!({ "version": 1, "sha256": "a" }),

@@ -1,6 +1,7 @@
 //! A run that is cut off, or loses a process or its disk.
 
-use std::process::Child;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
 use std::sync::{Arc, Barrier};
 
 use nix::sys::signal::Signal;
@@ -8,7 +9,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::processes::{Part, kill_part, leftovers, passed_in_its_own_process, signal};
-use crate::support::{Model, Scratch, Server, assert_has, eventually, pages, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, eventually, jobs, pages, reply, task};
 
 /// A run of two tasks, which has finished the first and waits for the model in the second.
 struct Held {
@@ -78,6 +79,47 @@ fn a_signal_leaves_no_process_behind_and_loses_no_finished_episode() {
         run.resumes_to_success();
         assert_eq!(run.model.turns().iter().filter(|turn| turn.contains("job 1.")).count(), 1);
         assert!(!run.scratch.path("out/episodes/2/react-1/.coact-partial-x").exists());
+    }
+}
+
+#[test]
+fn a_child_in_a_session_of_its_own_ends_with_the_run_however_that_ends() {
+    if passed_in_its_own_process() {
+        return;
+    }
+    for (then, is_killed) in [("read -r line; echo '{\"action\": \"stop [done]\"}'", false), ("sleep 600", true)] {
+        let ((_site, scratch), temporary) = (jobs(1), tempfile::tempdir().unwrap());
+        let stray = "setsid --fork env -i sleep 600 </dev/null >/dev/null 2>&1";
+        scratch.write("agent.sh", format!("{stray}; touch asked; {then}"));
+        scratch.write("coact.toml", "[agents.own]\ncommand = 'sh agent.sh'");
+        let mut coact = scratch.start("run coact.toml --tasks tasks.json --agents own --out out", temporary.path());
+        assert!(eventually(|| scratch.path("asked").exists()), "{}", scratch.read("log"));
+
+        if is_killed {
+            signal(coact.id().cast_signed(), Signal::SIGKILL);
+        }
+
+        assert_eq!(coact.wait().unwrap().success(), !is_killed);
+        assert!(eventually(|| leftovers(temporary.path()).is_empty()), "{:?}", leftovers(temporary.path()));
+    }
+}
+
+#[test]
+fn a_served_run_leaves_nothing_when_it_is_killed_and_says_that_it_was_interrupted() {
+    if passed_in_its_own_process() {
+        return;
+    }
+    for (arguments, sent, code) in [("", Signal::SIGKILL, None), ("--out out", Signal::SIGINT, Some(130))] {
+        let ((_site, scratch), temporary) = (jobs(1), tempfile::tempdir().unwrap());
+        let mut command = scratch.command(&format!("env --tasks tasks.json {arguments}"));
+        let mut coact = command.env("TMPDIR", temporary.path()).stdout(Stdio::piped()).spawn().unwrap();
+        let address = BufReader::new(coact.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        assert!(address.starts_with("http://"));
+
+        signal(coact.id().cast_signed(), sent);
+
+        assert_eq!(coact.wait().unwrap().code(), code);
+        assert!(eventually(|| leftovers(temporary.path()).is_empty()), "{:?}", leftovers(temporary.path()));
     }
 }
 

@@ -19,6 +19,8 @@ mod generalist;
 mod gitea;
 #[cfg(target_os = "linux")]
 mod grid;
+#[cfg(target_os = "linux")]
+mod hidden_answers;
 mod import;
 mod infinity;
 #[cfg(target_os = "linux")]

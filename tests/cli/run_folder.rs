@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, jobs, pages, reply, task};
 
 #[test]
 fn the_tables_count_by_site_and_tier_under_both_tier_rules() {
@@ -36,6 +36,20 @@ fn the_tables_count_by_site_and_tier_under_both_tier_rules() {
     );
     scratch.coact("report out").exits(3);
     assert_eq!(scratch.read("out/summary.md"), fixed);
+}
+
+#[test]
+fn a_run_overwrites_no_file_of_the_users() {
+    let (_site, scratch) = jobs(3);
+    let own = scratch.read("tasks.json");
+    scratch.write("site/report.html", "Mine");
+
+    scratch.coact("run --tasks tasks.json --agents noop --task-ids 1 --out .").is_refused_for(&["tasks.json", "--out"]);
+    scratch.coact("run --tasks tasks.json --agents noop --out site").is_refused_for(&["site/report.html"]);
+    scratch.coact("check --tasks tasks.json --out .").is_refused_for(&["tasks.json"]);
+    scratch.coact("env --tasks tasks.json --out .").is_refused_for(&["tasks.json"]);
+
+    assert_eq!([scratch.read("tasks.json"), scratch.read("site/report.html")], [own, "Mine".to_owned()]);
 }
 
 #[test]

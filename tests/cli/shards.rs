@@ -33,10 +33,14 @@ fn shards_are_warned_of_a_real_site_that_one_of_them_changes() {
     let site = Server::start(pages(&[("/", "Home")]));
     let warns = |writes: bool, arguments: &str| {
         let scratch = Scratch::with_tasks(&site, [task(1, json!({})), task(2, json!({ "writes": writes }))]);
+        scratch.write("here.toml", "[sites.app]\nreset_url = '/'");
+        scratch.write("afar.toml", "[sites.app]\nreset_url = '/'\nurl = 'http://app.example'");
         let planned = scratch.coact(&format!("run --agents noop --dry-run {arguments}")).exits(0);
         planned.stderr.contains("several shards use")
     };
     assert!(warns(true, "--tasks tasks.json --shard 1/2"), "it only reads, but the other shard writes");
+    assert!(warns(true, "afar.toml --tasks tasks.json --shard 1/2"));
+    assert!(!warns(true, "here.toml --tasks tasks.json --shard 1/2"), "each claims it and resets it");
     assert!(!warns(true, "--tasks tasks.json --shard 1/1"));
     assert!(!warns(false, "--tasks tasks.json --shard 1/2"));
     assert!(!warns(true, "--tasks practice --shard 1/2"));

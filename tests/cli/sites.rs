@@ -2,6 +2,8 @@
 
 mod access;
 mod logins;
+#[cfg(target_os = "linux")]
+mod sharing;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -48,9 +50,9 @@ fn readers_go_first_and_each_agents_writers_get_a_clean_site_in_task_order() {
     let club = Club::start();
     let scratch = scratch(&club.config("app", RESET), &[wishing(1, "tea"), reading(2), wishing(3, "jam"), reading(4)]);
 
-    let planned = scratch.run("coact.toml --agents oracle,noop --dry-run").exits(0).stdout;
+    let planned = scratch.run("coact.toml --agents oracle,noop --reset agent --dry-run").exits(0).stdout;
     assert!(club.books().log.is_empty() && !scratch.path("out").exists());
-    scratch.run("coact.toml --agents oracle,noop --jobs 3").exits(0);
+    scratch.run("coact.toml --agents oracle,noop --reset agent --jobs 3").exits(0);
 
     assert_has(&planned, &["episodes: 8", "resets: 2"]);
     assert_eq!(club.books().log, ["reset", "login", "wish tea", "wish jam", "reset"]);
@@ -64,7 +66,7 @@ fn a_reset_per_episode_follows_every_change() {
     let club = Club::start();
     let scratch = scratch(&club.config("app", RESET), &[wishing(1, "tea"), wishing(2, "jam")]);
 
-    scratch.run("coact.toml --agents oracle,noop --reset episode").exits(0);
+    scratch.run("coact.toml --agents oracle,noop").exits(0);
 
     assert_eq!(club.books().log, ["reset", "login", "wish tea", "reset", "wish jam", "reset"]);
     assert_eq!(scratch.column("status"), ["success", "failure"].repeat(2));
@@ -76,23 +78,11 @@ fn with_a_replica_for_each_agent_one_reset_each_is_enough() {
     let config = first.config("app", &format!("{RESET}\nreplicas = [{{ url = '{}' }}]", second.server.url));
     let scratch = scratch(&config, &[wishing(1, "tea"), wishing(2, "jam")]);
 
-    scratch.run("coact.toml --agents noop,oracle --jobs 2").exits(0);
+    scratch.run("coact.toml --agents noop,oracle --reset agent --jobs 2").exits(0);
 
     assert_eq!(first.books().log, ["reset", "login"]);
     assert_eq!(second.books().log, ["reset", "login", "wish tea", "wish jam"]);
     assert_eq!(scratch.column("status"), ["failure", "success"].repeat(2));
-}
-
-#[test]
-fn with_no_reset_the_run_warns_and_marks_what_may_be_affected() {
-    let club = Club::start();
-    let scratch = scratch(&club.config("app", ""), &[wishing(1, "tea"), reading(2)]);
-
-    let outcome = scratch.run("coact.toml --agents oracle,noop").exits(0);
-
-    assert!(outcome.stderr.starts_with("warning: no reset is configured for app"), "{}", outcome.stderr);
-    assert_has(&scratch.read("out/summary.md"), &["no reset is configured for app", "1 of 4 episodes (noop on 1)"]);
-    assert_eq!(scratch.column("exposed"), ["false", "true", "false", "false"]);
 }
 
 #[test]
@@ -102,7 +92,7 @@ fn a_reader_that_submits_a_change_is_flagged_and_the_writers_start_clean() {
     stray["writes"] = json!(false);
     let scratch = scratch(&club.config("app", RESET), &[stray, wishing(2, "tea")]);
 
-    scratch.run("coact.toml --agents oracle,noop").exits(0);
+    scratch.run("coact.toml --agents oracle,noop --reset agent").exits(0);
 
     assert_eq!(scratch.column("reader_wrote"), ["true", "false", "false", "false"]);
     assert_eq!(scratch.column("exposed"), ["false", "true", "false", "false"]);

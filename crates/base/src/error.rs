@@ -17,7 +17,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[doc(hidden)]
 impl Error {
     pub fn new(cause: impl Display, hint: impl Display) -> Self {
-        Self { cause: cause.to_string(), hint: hint.to_string() }
+        Self { cause: in_plain_words(cause.to_string()), hint: hint.to_string() }
     }
 
     /// Without the next step.
@@ -40,6 +40,20 @@ impl Error {
             "check the folder's permissions and free space, then run the same command again",
         )
     }
+}
+
+/// Serde says what it expected in Rust's words.
+fn in_plain_words(cause: String) -> String {
+    const WORDS: [(&[&str], &str); 6] = [
+        (&["a nonzero usize", "a nonzero u32"], "a whole number above 0"),
+        (&["usize", "u64", "u32", "u16"], "a whole number"),
+        (&["f64"], "a number"),
+        (&["a sequence"], "a list"),
+        (&["a boolean"], "true or false"),
+        (&["path string"], "a path"),
+    ];
+    let pairs = WORDS.iter().flat_map(|(names, plain)| names.iter().map(move |name| (name, plain)));
+    pairs.fold(cause, |cause, (name, plain)| cause.replace(&format!("expected {name}"), &format!("expected {plain}")))
 }
 
 /// A failure of the browser, a site, the model service or the judge. Never the agent's own mistake.

@@ -1,14 +1,24 @@
 //! Child processes that, with all their own children and their temporary files, cannot outlive us.
 
+#[cfg(target_os = "linux")]
+mod hiding;
+pub mod keeper;
+#[cfg(target_os = "linux")]
+mod keeping;
+mod orders;
+
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
+use orders::Orders;
 use tempfile::TempDir;
 
 /// Leads the process group. Its input closes when we die, even by SIGKILL, when no destructor runs.
@@ -23,6 +33,34 @@ const MAX_QUOTED_BYTES: u64 = 2000;
 pub struct Group {
     watchdog: Child,
     folder: TempDir,
+    /// Keepers wait for the end of this lock on the folder.
+    lifeline: File,
+}
+
+/// What a keeper does for a program.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keeping<'a> {
+    /// Its children end with it.
+    Command,
+    /// It may end well and leave a server running.
+    Server,
+    /// As a command, which also cannot open these files and folders.
+    Hiding(&'a [PathBuf]),
+}
+
+/// Why files cannot be hidden from a program on this machine, if they cannot.
+pub fn obstacle_to_hiding() -> Option<&'static str> {
+    static FOUND: LazyLock<Option<String>> = LazyLock::new(|| {
+        let attempt = || {
+            keeper::executable().ok_or(std::io::Error::other("that needs Linux"))?;
+            let (group, file) = (Group::start()?, tempfile::NamedTempFile::new()?);
+            let program = CommandLine::Shell(String::new()).in_folder(Path::new("/")).map_err(std::io::Error::other)?;
+            group.kept(&program, Keeping::Hiding(&[file.path().to_owned()]))?.into_std().output()?;
+            group.unstarted().map_or(Ok(()), Err)
+        };
+        attempt().err().map(|cause: std::io::Error| cause.to_string())
+    });
+    FOUND.as_deref()
 }
 
 impl Group {
@@ -31,12 +69,16 @@ impl Group {
         let watchdog = Command::new("/bin/sh")
             .args(["-c", WATCHDOG, "coact-watchdog"])
             .arg(folder.path())
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        Ok(Self { watchdog, folder })
+        let lifeline = File::open(folder.path())?;
+        lifeline.lock()?;
+        Ok(Self { watchdog, folder, lifeline })
     }
 
     /// It is removed with the group.
@@ -51,13 +93,33 @@ impl Group {
         command
     }
 
-    /// The same for a program that others wrote: the group's folder is its home, and it gets none of our keys.
-    pub fn confined(&self, program: &Program) -> tokio::process::Command {
-        let program = program.clone().passing(&HARMLESS_VARIABLES);
-        let mut command = self.command(&program.path);
-        command.env_clear().env("HOME", self.folder.path()).env("TMPDIR", self.folder.path());
-        command.envs(program.variables).args(program.arguments).current_dir(program.folder);
-        command
+    /// The same for a program that others wrote, under a keeper where there is one. It has none of our variables.
+    pub fn kept(&self, program: &Program, keeping: Keeping<'_>) -> std::io::Result<tokio::process::Command> {
+        let mut command = self.command(keeper::executable().unwrap_or(&program.path));
+        command.env_clear().env("TMPDIR", self.folder()).current_dir(&program.folder);
+        if keeper::executable().is_some() {
+            let mut orders =
+                Orders { folder: self.folder().to_owned(), lingers: keeping == Keeping::Server, hidden: None };
+            if let Keeping::Hiding(paths) = keeping {
+                let list = Vec::from_iter(paths.iter().map(|path| path.as_os_str().as_encoded_bytes())).join(&0);
+                std::fs::write(orders.hidden.insert(self.folder().join(".hidden")), list)?;
+            }
+            command.env(orders::VARIABLE, serde_json::to_string(&orders)?).arg(&program.path);
+        }
+        command.args(&program.arguments).envs(program.variables.clone());
+        Ok(command)
+    }
+
+    /// The same, with the group's folder as its home, and what any program needs.
+    pub fn confined(&self, program: &Program, keeping: Keeping<'_>) -> std::io::Result<tokio::process::Command> {
+        let mut program = program.clone().passing(&HARMLESS_VARIABLES);
+        program.variables.insert(0, ("HOME".to_owned(), self.folder().into()));
+        self.kept(&program, keeping)
+    }
+
+    /// Why a keeper could not start its program, if that is why it has ended.
+    pub fn unstarted(&self) -> Option<std::io::Error> {
+        std::fs::read_to_string(self.folder().join(orders::UNSTARTED)).ok().map(std::io::Error::other)
     }
 
     fn id(&self) -> Pid {
@@ -67,6 +129,7 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
+        _ = self.lifeline.unlock();
         _ = killpg(self.id(), Signal::SIGKILL);
         _ = self.watchdog.wait();
         // A process in its last moment can still add a file.
@@ -93,7 +156,7 @@ pub struct Program {
     pub path: PathBuf,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
-    /// What it gets when it is [confined](Group::confined).
+    /// What it gets when it is [kept](Group::kept).
     pub variables: Vec<(String, OsString)>,
 }
 
@@ -118,7 +181,7 @@ impl Program {
             stdin.write_all(input.as_bytes())?;
             stdin.rewind()?;
             let group = Group::start()?;
-            let mut command = group.confined(self);
+            let mut command = group.confined(self, Keeping::Command)?;
             let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
             let status = tokio::time::timeout(timeout, child.wait()).await.ok().transpose()?;
             std::io::Result::Ok((status, stdout, stderr))
@@ -155,11 +218,11 @@ impl CommandLine {
 }
 
 /// The last lines of what a program wrote to `log`.
-pub fn last_lines(log: &mut std::fs::File) -> String {
+pub fn last_lines(log: &mut File) -> String {
     tail(log, MAX_QUOTED_BYTES)
 }
 
-fn tail(log: &mut std::fs::File, max_bytes: u64) -> String {
+fn tail(log: &mut File, max_bytes: u64) -> String {
     let mut tail = Vec::new();
     let start = log.metadata().map_or(0, |file| file.len().saturating_sub(max_bytes));
     _ = log.seek(SeekFrom::Start(start)).and_then(|_| log.take(max_bytes).read_to_end(&mut tail));

@@ -56,7 +56,9 @@ impl Lease {
         };
         // Always in the order of their names, so two episodes never wait for each other.
         for name in task.sites_used() {
-            lease.add_site(task, &name, booking.replicas.get(&name).copied().unwrap_or(0), browser).await?;
+            let added = lease.add_site(task, &name, booking.replicas.get(&name).copied().unwrap_or(0), browser).await;
+            // Its reset and its login worked before the first episode, so a failure may pass.
+            added.map_err(|fault| if let Fault::Setup(error) = fault { Fault::site(error) } else { fault })?;
         }
         if let Some(homepage) = sites.homepage_for(task).await {
             lease.list(homepage.url.clone(), homepage.listed_as(false));

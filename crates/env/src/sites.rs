@@ -41,10 +41,10 @@ impl Sites {
     ) -> Result<Self> {
         let (mut replicas, mut launches, mut all) = (BTreeMap::new(), BTreeMap::new(), configs.clone());
         for name in Self::names_used_by(tasks) {
-            let (config, _) = completed(&name, benchmarks_on(&name, tasks, configs), configs)?;
-            replicas.insert(name.clone(), Self::replicas_for(&name, tasks, configs)?);
+            let config = completed(&name, benchmarks_on(&name, tasks, configs), configs)?.0.under(policy);
             launches.extend(Launch::configured(&name, &config)?.map(|launch| (name.clone(), launch)));
-            all.insert(name, config);
+            all.insert(name.clone(), config);
+            replicas.insert(name.clone(), Self::replicas_for(&name, tasks, &all)?);
         }
         let sites = Self {
             replicas,

@@ -23,13 +23,13 @@ pub(super) async fn watch(
     journal.keep_picture(&episode.screenshot().await?)?;
     journal.note(&url, Event::HandedOver, None, Vec::new())?;
 
-    let (mut program, mut is_picture_due) = (Running::start(&start, episode.objective())?, false);
+    let (mut program, mut is_picture_due) = (Running::start(start, episode.objective())?, false);
     let stopped = |ending: Ending| (ending.clone(), Event::Stopped { event: ending.reason });
     let (ending, event) = loop {
         tokio::select! {
             biased;
             ending = proxy.halted() => break stopped(ending?),
-            ended = program.ended() => break ended,
+            ended = program.ended() => break ended?,
             heard = episode.await_deeds() => heard?,
             () = tokio::time::sleep(PAUSE), if is_picture_due => {
                 is_picture_due = false;

@@ -95,7 +95,7 @@ impl<'a> Attempt<'a> {
 
     async fn hand_over(&mut self, episode: &mut Episode) -> Result<Ending, Fault> {
         let proxy = agents::proxy(self.run, self.planned, episode).await?;
-        let start = self.run.plan.agents[self.planned.agent].start(&proxy);
+        let start = agents::start(self.run, &self.run.plan.agents[self.planned.agent], &proxy);
         let start = start.ok_or_else(|| Fault::browser("no program was named"))?;
         let ending = handover::watch(start, &proxy, episode, &mut self.journal).await;
         let served = proxy.close().await;

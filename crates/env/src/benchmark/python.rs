@@ -6,6 +6,7 @@ use std::process::Stdio;
 use coact_base::error::{Error, Result};
 use coact_base::files::variable;
 use coact_base::process::Program;
+use coact_base::secrets::secret_variables;
 use tokio::sync::OnceCell;
 
 const VARIABLE: &str = "COACT_PYTHON";
@@ -29,6 +30,7 @@ impl Python {
 
     async fn ask(name: &str) -> Result<Self, String> {
         let mut command = tokio::process::Command::new(name);
+        secret_variables().for_each(|name| _ = command.env_remove(name));
         let output = command.args(["-c", WHERE_IT_IS]).stdin(Stdio::null()).output().await;
         let output = output.map_err(|e| format!("cannot be run: {e}"))?;
         match String::from_utf8_lossy(&output.stdout).trim().split_once('\n').filter(|_| output.status.success()) {

@@ -16,9 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use super::login::LoginConfig;
 use super::profile::Profile;
-use super::reset::ResetMethod;
+use super::reset::{ResetMethod, ResetPolicy};
 
 const DEFAULT_START_SECONDS: u32 = 120;
+const NEVER: &str = "never";
 
 pub type SiteConfigs = BTreeMap<String, SiteConfig>;
 
@@ -38,13 +39,15 @@ pub struct SiteConfig {
     /// The time that it has to be ready; 120 by default.
     #[serde(skip_serializing)]
     start_timeout_seconds: Option<u32>,
-    /// Variables of yours that `start` and the commands of the site's tasks get.
+    /// Variables of yours that `start` and the commands of the site's tasks get. `reset` gets all but the run's
+    /// other secrets, and these too.
     #[serde(skip_serializing)]
     pub(crate) pass_env: Vec<String>,
     /// The method of the request to `reset_url`: `GET`, the default, or `POST`.
     #[serde(skip_serializing, deserialize_with = "any_case")]
     reset_method: ResetMethod,
-    /// A command that puts the site back as it was. It gets `COACT_SITE` and `COACT_SITE_URL`.
+    /// A command that puts the site back as it was. It gets `COACT_SITE` and `COACT_SITE_URL`. `"never"` accepts that
+    /// its changes stay.
     #[serde(skip_serializing)]
     reset: Option<CommandLine>,
     /// Or an address, or a path on the site, to request for that.
@@ -91,6 +94,9 @@ pub struct SiteConfig {
     /// Where its commands run: beside the config file.
     #[serde(skip)]
     pub folder: PathBuf,
+    /// The variables with secrets that are not its own, which its `reset` does not get.
+    #[serde(skip)]
+    pub withheld: Vec<String>,
     #[serde(skip)]
     pub(crate) known: Option<&'static Profile>,
 }
@@ -99,7 +105,7 @@ pub struct SiteConfig {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SiteTerms {
     /// It has a reset, or each episode gets a fresh copy.
-    is_reset: bool,
+    pub is_reset: bool,
     read_only: Option<bool>,
     readers_share: Option<bool>,
     profile: Option<String>,
@@ -132,11 +138,23 @@ impl SiteConfig {
         self.known.map_or_else(|| Aliases::alias_of(site), |profile| profile.alias.clone())
     }
 
+    pub(super) fn is_never_reset(&self) -> bool {
+        matches!(&self.reset, Some(CommandLine::Shell(word)) if word.trim().eq_ignore_ascii_case(NEVER))
+    }
+
+    /// A site with a `start` is fresh for each episode anyway.
+    pub(crate) fn under(mut self, policy: ResetPolicy) -> Self {
+        if policy == ResetPolicy::Never && self.start.is_none() {
+            self.reset = Some(CommandLine::Shell(NEVER.to_owned()));
+        }
+        self
+    }
+
     pub fn terms(&self) -> SiteTerms {
         let resets = |reset: &Option<CommandLine>, url: &Option<String>| reset.is_some() || url.is_some();
         SiteTerms {
             is_reset: self.start.is_some()
-                || resets(&self.reset, &self.reset_url)
+                || (resets(&self.reset, &self.reset_url) && !self.is_never_reset())
                 || self.replicas.iter().any(|replica| resets(&replica.reset, &replica.reset_url)),
             read_only: self.read_only,
             readers_share: self.readers_share,

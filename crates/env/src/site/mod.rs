@@ -2,6 +2,7 @@
 
 mod access;
 mod certificate;
+mod claim;
 mod config;
 mod homepage;
 mod known;
@@ -14,6 +15,7 @@ mod started;
 
 pub use access::Access;
 use async_trait::async_trait;
+pub use claim::Claims;
 use coact_base::error::Result;
 use coact_base::loopback::Server;
 use coact_browser::Cookie;
@@ -26,7 +28,8 @@ pub(crate) use listing::addresses_of;
 pub use listing::{Account, ListedSite};
 pub(crate) use login::SignedIn;
 pub(crate) use replica::{Admission, Need};
-pub use replica::{Replica, ResetPolicy, SiteUse};
+pub use replica::{Replica, SiteUse};
+pub use reset::ResetPolicy;
 pub(crate) use started::Pool;
 pub use started::{Launch, Started};
 use url::Url;

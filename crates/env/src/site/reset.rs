@@ -7,10 +7,28 @@ use std::time::Duration;
 use coact_base::error::{Error, Result, with_causes};
 use coact_base::process::{CommandLine, Program, last_lines};
 use reqwest::StatusCode;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::access::Access;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
+
+/// When a site that tasks change is put back.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ResetPolicy {
+    /// Before each episode that follows a change, so that no result depends on the order of tasks.
+    #[default]
+    Episode,
+    /// Before each agent and trial. An agent's later tasks meet its earlier changes, as in WebArena.
+    Agent,
+    /// Not at all. Every episode meets the changes of those before it.
+    Never,
+}
 
 pub(crate) struct Reset {
     pub(crate) trigger: Trigger,
@@ -20,11 +38,11 @@ pub(crate) struct Reset {
 }
 
 pub(crate) enum Trigger {
-    Command { line: CommandLine, folder: PathBuf },
+    Command { line: CommandLine, folder: PathBuf, withheld: Vec<String> },
     Request { method: ResetMethod, address: String },
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ResetMethod {
     #[default]
@@ -43,7 +61,9 @@ impl Reset {
         let mut waiting_for = "the reset to end".to_owned();
         let attempt = async {
             match &self.trigger {
-                Trigger::Command { line, folder } => run_command(&line.in_folder(folder)?, site, url).await?,
+                Trigger::Command { line, folder, withheld } => {
+                    run_command(&line.in_folder(folder)?, withheld, site, url).await?
+                }
                 Trigger::Request { method, address } => {
                     let request = if *method == ResetMethod::Post { http.post(address) } else { http.get(address) };
                     let answer = request.timeout(self.timeout).send().await.and_then(|answer| match answer.status() {
@@ -87,7 +107,7 @@ impl Readiness {
 }
 
 /// Not in a group of ours: a server that the command starts must outlive it.
-async fn run_command(program: &Program, site: &str, url: &str) -> Result<(), String> {
+async fn run_command(program: &Program, withheld: &[String], site: &str, url: &str) -> Result<(), String> {
     let run = async {
         // A file, not a pipe, which such a server would hold open.
         let mut log = tempfile::tempfile()?;
@@ -97,6 +117,7 @@ async fn run_command(program: &Program, site: &str, url: &str) -> Result<(), Str
             .current_dir(&program.folder)
             .env("COACT_SITE", site)
             .env("COACT_SITE_URL", url);
+        withheld.iter().for_each(|name| _ = command.env_remove(name));
         let status = command
             .kill_on_drop(true)
             .stdin(Stdio::null())

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use coact_base::error::{Error, Result};
-use coact_base::process::{Group, Program, last_lines};
+use coact_base::process::{Group, Keeping, Program, last_lines};
 use coact_base::sync::locked;
 use tokio::process::Child;
 
@@ -99,7 +99,7 @@ impl Launch {
         program = program.with("COACT_SITE", &self.site).with("COACT_SITE_URL", &replica.url);
         program.arguments.iter_mut().for_each(|argument| *argument = argument.replace("{port}", &port));
         let (group, log) = (Group::start()?, tempfile::tempfile()?);
-        let mut command = group.confined(&program);
+        let mut command = group.confined(&program, Keeping::Server)?;
         let process = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?;
         Ok(Started { replica, program: self.program.clone(), is_used: false, process, log, group })
     }

@@ -18,7 +18,7 @@ use tokio::sync::watch;
 use super::caller::Exchange;
 use super::config::{Api, ModelConfig};
 use super::endpoint::Endpoint;
-use super::provider::{Provider, key_variables};
+use super::provider::Provider;
 use super::quota::Quota;
 use super::replies::Replies;
 use super::service::Service;
@@ -110,21 +110,17 @@ impl Relay {
         Ok(Self { server: Server::start("the model proxy", serving::routes(Arc::clone(&shared)), 0).await?, shared })
     }
 
-    /// For the program's environment. A variable with no value holds a real key, and is to be removed.
-    pub fn variables(&self) -> Vec<(String, Option<String>)> {
+    /// For the program's environment.
+    pub fn variables(&self) -> Vec<(&'static str, String)> {
         let (url, RelayTerms { token, upstream, .. }) = (self.server.url(), &self.shared.terms);
-        let removed = key_variables([&upstream.config]).into_iter().map(|name| (name, None));
-        let own = [
-            ("OPENAI_BASE_URL", Some(format!("{url}/v1"))),
-            ("ANTHROPIC_BASE_URL", Some(url.clone())),
-            ("GOOGLE_GEMINI_BASE_URL", Some(url)),
-            ("OPENAI_API_KEY", Some(token.clone())),
-            ("ANTHROPIC_API_KEY", Some(token.clone())),
-            ("GEMINI_API_KEY", Some(token.clone())),
-            ("GOOGLE_API_KEY", Some(token.clone())),
-            ("COACT_MODEL", upstream.config.name.clone()),
+        let addresses = [
+            ("OPENAI_BASE_URL", format!("{url}/v1")),
+            ("ANTHROPIC_BASE_URL", url.clone()),
+            ("GOOGLE_GEMINI_BASE_URL", url),
         ];
-        removed.chain(own.map(|(name, value)| (name.to_owned(), value))).collect()
+        let keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"];
+        let model = upstream.config.name.clone().map(|name| ("COACT_MODEL", name));
+        addresses.into_iter().chain(keys.map(|name| (name, token.clone()))).chain(model).collect()
     }
 
     pub fn clock(&self) -> Clock {

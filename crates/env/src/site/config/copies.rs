@@ -61,7 +61,11 @@ impl SiteConfig {
     fn copy(&self, site: &str, config: &ReplicaConfig, url: String, http: &Access) -> Result<Location> {
         let ready = self.readiness_at(&url, config.ready_url.as_deref());
         let timeout = Duration::from_secs(self.reset_timeout_seconds.unwrap_or(DEFAULT_RESET_SECONDS).into());
-        let reset = self.trigger(config, &url).map(|trigger| Reset { trigger, ready, timeout });
+        let reset = self.trigger(config, &url).filter(|_| !self.is_never_reset()).map(|trigger| Reset {
+            trigger,
+            ready,
+            timeout,
+        });
         let mut access = http.with_headers(&url, self.all_headers(site)?);
         if self.ca_file.is_some() || self.accept_any_certificate {
             access = access.trusting(self.ca_file.as_ref().map(|file| self.folder.join(file)).as_deref())?;
@@ -70,7 +74,11 @@ impl SiteConfig {
     }
 
     fn trigger(&self, replica: &ReplicaConfig, url: &str) -> Option<Trigger> {
-        let command = |line: &CommandLine| Trigger::Command { line: line.clone(), folder: self.folder.clone() };
+        let command = |line: &CommandLine| Trigger::Command {
+            line: line.clone(),
+            folder: self.folder.clone(),
+            withheld: self.withheld.clone(),
+        };
         // A site's own reset address would reset the first copy, so only a path carries over to the others.
         let shared_path = self.reset_url.as_ref().filter(|page| page.starts_with('/'));
         let request = |page: &String| Trigger::Request { method: self.reset_method, address: on_site(url, page) };

@@ -3,7 +3,6 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::{Error, Result};
 use coact_base::files::variable;
-use coact_base::secrets::is_token;
 use reqwest::header::{HeaderName, HeaderValue};
 
 use super::SiteConfig;
@@ -65,16 +64,15 @@ impl SiteConfig {
         }
     }
 
-    /// What must not be written, each after a label of its own. A header counts if it is taken for a key.
+    /// What must not be written, each after a label of its own. A header counts unless it only says what the browser is.
     pub(crate) fn secrets(&self, site: &str) -> Vec<(String, String)> {
         let logins = self.login.iter().chain(self.known.and_then(|profile| profile.login.as_ref()));
         let mut passwords =
             logins.filter_map(|login| login.password_env.as_deref().and_then(variable).or(login.password.clone()));
         let of_login = passwords.next().map(|password| (site.to_owned(), password));
         let basic = self.basic_password(site).ok().flatten().map(|password| (format!("{site}.basic_auth"), password));
-        let is_key = |(name, value): &(String, String)| {
-            let is_named_so = ["auth", "key", "token", "secret"].iter().any(|word| name.to_lowercase().contains(word));
-            is_named_so || is_token(value) || self.headers_env.contains_key(name)
+        let is_key = |(name, _): &(String, String)| {
+            !["accept", "user-agent"].iter().any(|plain| name.to_lowercase().starts_with(plain))
         };
         let of_headers = self.all_headers(site).unwrap_or_default().into_iter().filter(is_key);
         let without_scheme = |value: String| value.rsplit(' ').next().unwrap_or_default().to_owned();
@@ -83,6 +81,17 @@ impl SiteConfig {
             .chain(basic)
             .chain(of_headers.map(|(name, value)| (format!("{site}.{name}"), without_scheme(value))))
             .collect()
+    }
+
+    /// The names of those that hold its secrets.
+    pub fn secret_variables(&self) -> impl Iterator<Item = &String> {
+        let of_login = self.login.iter().flat_map(|login| &login.password_env);
+        let of_account = self.basic_auth.iter().flat_map(|account| &account.password_env);
+        of_login.chain(of_account).chain(self.headers_env.values())
+    }
+
+    pub fn needs_variable(&self, name: &String) -> bool {
+        self.secret_variables().chain(&self.pass_env).any(|own| own == name)
     }
 
     fn basic_password(&self, site: &str) -> Result<Option<String>> {

@@ -7,10 +7,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use backon::{ConstantBuilder, Retryable};
 use coact_base::error::{Fault, Result};
 use coact_base::sync::locked;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tokio::sync::RwLock;
 
 use super::access::Access;
@@ -18,27 +17,15 @@ use super::config::{Location, SiteConfig};
 use super::listing::ListedSite;
 use super::login::{Login, SignedIn};
 use super::profile::Profile;
-use super::reset::Reset;
-
-/// When a site that tasks change is put back.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum ResetPolicy {
-    /// Before each agent and trial. An agent's later tasks meet its earlier changes, as in WebArena.
-    #[default]
-    Agent,
-    /// Before each episode that follows a change, so that no result depends on the order of tasks.
-    Episode,
-}
+use super::reset::{Reset, ResetPolicy};
 
 pub struct Replica {
     pub site: String,
     pub url: String,
     alias: String,
     pub read_only: bool,
+    /// The config accepts that its changes stay.
+    pub is_never_reset: bool,
     login: Option<Login>,
     reset: Option<Reset>,
     profile: Option<&'static Profile>,
@@ -122,6 +109,7 @@ impl Replica {
             url,
             alias: config.alias(site),
             read_only,
+            is_never_reset: config.is_never_reset(),
             login: config.login(site)?,
             changes: Mutex::new(Changes { unknown: reset.is_some() && !read_only, ..Changes::default() }),
             reset,
@@ -160,11 +148,12 @@ impl Replica {
         )
     }
 
-    /// Runs the reset, if there is one.
+    /// Runs the reset, if there is one, and once more if it fails.
     pub async fn reset(&self) -> Result<()> {
         let Some(reset) = self.reset.as_ref().filter(|_| !self.read_only) else { return Ok(()) };
         locked(&self.changes).unknown = true;
-        reset.run(&self.site, &self.url, &self.http).await?;
+        let run = || reset.run(&self.site, &self.url, &self.http);
+        run.retry(ConstantBuilder::new().with_max_times(1)).await?;
         *locked(&self.changes) = Changes::default();
         Ok(())
     }

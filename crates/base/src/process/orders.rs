@@ -1,0 +1,20 @@
+//! What a keeper is told.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Holds its [`Orders`].
+pub(super) const VARIABLE: &str = "COACT_KEEPER";
+/// In the group's folder: why the program was not started.
+pub(super) const UNSTARTED: &str = ".unstarted";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Orders {
+    /// The group's, which is locked for as long as the group lives.
+    pub(super) folder: PathBuf,
+    /// The program may end well and leave a server running.
+    pub(super) lingers: bool,
+    /// A file that lists the paths to hide, each ended by a zero byte.
+    pub(super) hidden: Option<PathBuf>,
+}
