@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::blocks::{Block, Prose, Table};
-use super::pairing::{Case, Pairing, Side};
+use super::pairing::{Pairing, Side};
 use crate::stats::MIN_TEMPLATES;
 
 /// Beyond this, the overview keeps to the pairs with the first agent.
@@ -10,9 +10,9 @@ const MAX_SHORT_ROWS: usize = 6;
 
 const CHANGE_COLUMNS: [&str; 4] = ["difference", "95% interval", "won/lost", "p"];
 
-const METHOD: &str = "Differences are in percentage points, on each task's mean across trials. The interval \
-    is from a bootstrap over templates. p is from a two-sided sign-flip test over templates, with Holm's correction \
-    for the number of pairs, and is significant up to 0.05.";
+const METHOD: &str = "Differences are in percentage points, on each task's mean across trials. p is from a \
+    two-sided sign-flip test over templates, with Holm's correction for the number of pairs, and is significant up to \
+    0.05. The interval is over templates too, and holds 0 unless the finding is better or worse.";
 
 /// Nothing for a single agent.
 pub(super) fn overview(pairings: &[Pairing<'_>]) -> Option<Table> {
@@ -22,7 +22,7 @@ pub(super) fn overview(pairings: &[Pairing<'_>]) -> Option<Table> {
         ["agent", "against"].into_iter().chain(CHANGE_COLUMNS).chain(["finding"]),
     );
     for pairing in pairings.iter().filter(|pairing| is_short || pairing.base.agent == first) {
-        table.add_row(names(pairing).into_iter().chain(change_cells(&pairing.seen)).chain([finding(pairing)]));
+        table.add_row(names(pairing).into_iter().chain(change_cells(pairing)).chain([finding(pairing)]));
     }
     Some(table)
 }
@@ -40,7 +40,7 @@ pub(super) fn detail(pairings: &[Pairing<'_>]) -> Option<[Block; 2]> {
             differences.detectable().map_or("-".to_owned(), |share| format!("{:.1}", 100.0 * share)),
             finding(pairing),
         ];
-        table.add_row(names(pairing).into_iter().chain(change_cells(&pairing.seen)).chain(further));
+        table.add_row(names(pairing).into_iter().chain(change_cells(pairing)).chain(further));
     }
     let method = format!(
         "{METHOD} Templates: {templates}; a significant result needs at least {MIN_TEMPLATES}. McNemar's test \
@@ -69,9 +69,9 @@ fn finding(pairing: &Pairing<'_>) -> String {
 }
 
 /// Under [`CHANGE_COLUMNS`].
-fn change_cells(case: &Case) -> [String; 4] {
-    let differences = &case.differences;
-    let interval = differences.interval().map(|(low, high)| format!("{:+.1} to {:+.1}", 100.0 * low, 100.0 * high));
+fn change_cells(pairing: &Pairing<'_>) -> [String; 4] {
+    let (case, differences) = (&pairing.seen, &pairing.seen.differences);
+    let interval = pairing.interval().map(|(low, high)| format!("{low:+.1} to {high:+.1}"));
     [
         format!("{:+.1}", case.change()),
         interval.unwrap_or("-".to_owned()),

@@ -99,6 +99,13 @@ impl<'a> Pairing<'a> {
     pub(super) fn finding(&self) -> Option<Finding> {
         Some(self.best.finding()).filter(|best| *best == self.worst.finding())
     }
+
+    /// The 95% interval in percentage points, however the undecided episodes turn out. So it holds 0 unless the
+    /// finding is better or worse.
+    pub(super) fn interval(&self) -> Option<(f64, f64)> {
+        let of = |case: &Case| case.differences.interval(case.finding() != Finding::NotSignificant);
+        Some((100.0 * of(&self.worst)?.0, 100.0 * of(&self.best)?.1))
+    }
 }
 
 fn correct(cases: Vec<&mut Case>) {

@@ -25,20 +25,19 @@ impl Rate {
     /// A task's trials are next to each other.
     pub(super) fn of<'a>(episodes: impl Iterator<Item = (&'a TaskLabel, Status)>, trials: u32) -> Self {
         let episodes: Vec<(&TaskLabel, Status)> = episodes.collect();
-        let count =
-            |episodes: &[(&TaskLabel, Status)], wanted| episodes.iter().filter(|(_, status)| *status == wanted).count();
-        let tasks = episodes.chunks(trials.max(1) as usize);
+        let count = |wanted| episodes.iter().filter(|(_, status)| *status == wanted).count();
         Self {
-            tasks: tasks.len(),
+            tasks: episodes.chunk_by(|a, b| a.0.task_id == b.0.task_id).count(),
             episodes: episodes.len(),
-            successes: count(&episodes, Status::Success),
-            errors: count(&episodes, Status::Error),
-            unscored: count(&episodes, Status::Unscored),
+            successes: count(Status::Success),
+            errors: count(Status::Error),
+            unscored: count(Status::Unscored),
             cut_off: 0,
             refused: 0,
             is_biased: false,
             sample: Sample::of(
-                tasks.map(|own| (own[0].0.template(), count(own, Status::Success) as f64 / own.len() as f64)),
+                episodes.iter().map(|(task, status)| (task.template(), f64::from(*status == Status::Success))),
+                trials,
             ),
         }
     }

@@ -18,7 +18,7 @@ pub(super) fn pass_rates(report: &Report) -> Option<Table> {
         for k in (1..=trials).filter(|k| *k <= EVERY_K_UP_TO || k.is_power_of_two() || *k == trials) {
             let cells = [pass_any, pass_all].into_iter().flat_map(|pass| {
                 let chances = side.tasks.values().map(|task| (task[0].task.template(), pass(solved(task), trials, k)));
-                let sample = Sample::of(chances);
+                let sample = Sample::of(chances, 1);
                 let (rate, (low, high)) = (sample.rate(), sample.interval());
                 let interval = format!("{:.1} to {:.1}", 100.0 * low, 100.0 * high);
                 [format!("{:.1}", 100.0 * rate), if side.rate.is_biased { "-".to_owned() } else { interval }]

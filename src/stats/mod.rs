@@ -6,6 +6,7 @@ mod sequential;
 mod significance;
 #[cfg(test)]
 mod simulation;
+mod spread;
 
 pub(crate) use paired::{Differences, MIN_TEMPLATES, TaskPair, detectable_in_advance};
 use rand::SeedableRng;

@@ -1,17 +1,16 @@
 //! Two agents on the same tasks. Tasks of one template tend to pass or fail together, so the template is the unit.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use rand::RngExt;
-
+use super::Z;
 use super::significance::{mcnemar, sign_flip};
-use super::{Z, generator};
+use super::spread::Spread;
 
 /// With fewer, even a loss on every template has a p-value above 0.05.
 pub(crate) const MIN_TEMPLATES: usize = 6;
 
-const RESAMPLES: usize = 10_000;
+/// The least that a table shows, 0.1 points.
+const LEAST_SHOWN: f64 = 0.001;
 /// The normal distribution's 80th percentile.
 const Z_POWER: f64 = 0.841_621_233_572_914_3;
 
@@ -30,7 +29,8 @@ pub(crate) struct Differences {
     clusters: Vec<Cluster>,
     /// What a whole task counts as. Sums are whole numbers, so that ties are exact.
     unit: f64,
-    interval: OnceCell<Option<(f64, f64)>>,
+    /// The sum of the squares of the tasks' differences.
+    squared: f64,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -45,6 +45,7 @@ impl Differences {
         let mut templates: BTreeMap<T, Cluster> = BTreeMap::new();
         for task in tasks {
             let change = i64::from(task.new) * i64::from(base_trials) - i64::from(task.base) * i64::from(new_trials);
+            all.squared += (change as f64 / all.unit).powi(2);
             all.wins += usize::from(change > 0);
             all.losses += usize::from(change < 0);
             let cluster = match task.template {
@@ -63,7 +64,8 @@ impl Differences {
     }
 
     pub(crate) fn mean(&self) -> f64 {
-        self.mean_of(self.clusters.iter().copied())
+        let (tasks, sum) = self.clusters.iter().fold((0, 0), |(tasks, sum), own| (tasks + own.tasks, sum + own.sum));
+        sum as f64 / (tasks as f64 * self.unit)
     }
 
     /// Of the sign-flip test over templates.
@@ -75,21 +77,21 @@ impl Differences {
         mcnemar(self.wins, self.losses)
     }
 
-    /// The 95% percentile interval of a bootstrap over templates. Nothing where so few would make it look certain.
-    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        *self.interval.get_or_init(|| self.bootstrap())
-    }
-
-    fn bootstrap(&self) -> Option<(f64, f64)> {
-        let (count, mut generator) = (self.templates(), generator());
-        if count < MIN_TEMPLATES {
-            return None;
-        }
-        let resample = |_| self.mean_of((0..count).map(|_| self.clusters[generator.random_range(0..count)]));
-        let mut means: Vec<f64> = (0..RESAMPLES).map(resample).collect();
-        means.sort_by(f64::total_cmp);
-        let tail = RESAMPLES / 40;
-        Some((means[tail], means[RESAMPLES - 1 - tail]))
+    /// The 95% interval, which leaves out 0 just if the difference `is_significant`. Nothing for too few templates.
+    pub(crate) fn interval(&self, is_significant: bool) -> Option<(f64, f64)> {
+        let mean = Some(self.mean()).filter(|_| self.templates() >= MIN_TEMPLATES)?;
+        let spread = self.spread();
+        let squared = self.squared / spread.sum_of_sizes(1);
+        // A mean nearer to 0 needs only wins that are losses. Any other needs further tasks that differ.
+        let further = |truth: f64| (truth - truth.clamp(mean.min(0.0), mean.max(0.0))).abs();
+        let (low, high) = spread.interval(-1.0, |truth| squared + further(truth) - truth * truth);
+        // The test is exact and allows for other pairs, so it has the last word on 0.
+        let beside_zero = LEAST_SHOWN.min(mean.abs());
+        Some(match is_significant {
+            false => (low.min(-LEAST_SHOWN), high.max(LEAST_SHOWN)),
+            true if mean > 0.0 => (low.max(beside_zero), high),
+            true => (low, high.min(-beside_zero)),
+        })
     }
 
     /// What the test finds at least 4 times in 5, even if it strikes whole templates, given the noise seen here.
@@ -97,19 +99,12 @@ impl Differences {
     /// Such a difference `d` adds `d * squares` to the variance of the sum, so that two sides which agree on every
     /// task still have a limit. This solves `d * tasks = (Z + Z_POWER) * sqrt(noise + d * squares)`.
     pub(crate) fn detectable(&self) -> Option<f64> {
-        let (mean, mut tasks, mut squares, mut noise) = (self.mean(), 0.0, 0.0, 0.0);
-        for cluster in &self.clusters {
-            let size = cluster.tasks as f64;
-            tasks += size;
-            squares += size * size;
-            noise += (cluster.sum as f64 / self.unit - size * mean).powi(2);
-        }
-        detectable(tasks, squares, noise)
+        let spread = self.spread();
+        detectable(spread.sum_of_sizes(1), spread.sum_of_sizes(2), spread.noise(|_| 1.0))
     }
 
-    fn mean_of(&self, clusters: impl Iterator<Item = Cluster>) -> f64 {
-        let (tasks, sum) = clusters.fold((0, 0), |(tasks, sum), cluster| (tasks + cluster.tasks, sum + cluster.sum));
-        sum as f64 / (tasks as f64 * self.unit)
+    fn spread(&self) -> Spread {
+        Spread(self.clusters.iter().map(|cluster| (cluster.tasks as f64, cluster.sum as f64 / self.unit)).collect())
     }
 }
 
@@ -141,7 +136,10 @@ mod tests {
         assert_eq!(all_lost([None; 6], 1).p_value(), 2.0 / 64.0);
         assert_eq!(all_lost([None; 6], 10).p_value(), 2.0 / 64.0);
         let two_templates = all_lost([1, 2, 1, 2, 1, 2].map(Some), 1);
-        assert_eq!((two_templates.p_value(), two_templates.interval(), two_templates.detectable()), (0.5, None, None));
+        assert_eq!(
+            (two_templates.p_value(), two_templates.interval(false), two_templates.detectable()),
+            (0.5, None, None)
+        );
         assert_near(two_templates.mcnemar_p_value(), 2.0 / 64.0, 1e-12);
     }
 
@@ -152,18 +150,17 @@ mod tests {
         assert_eq!((differences.wins, differences.losses, differences.mean()), (2, 1, 0.25));
     }
 
-    /// `bootstrap((sums, sizes), ratio_of_totals, paired=True, method="percentile", n_resamples=1_000_000)`
+    /// Tango's score interval ends at `z² / (n + z²)` where all `n` pairs agree, and at `(n - z²) / (n + z²)` where
+    /// all differ one way.
     #[test]
-    fn the_interval_agrees_with_scipy() {
-        let tasks = (0..40_u32).flat_map(|t| {
-            (0..=t % 5).map(move |i| TaskPair { template: Some(t), base: (t + i / 3) % 4, new: t * t % 7 % 4 })
-        });
-        let differences = Differences::new(tasks, 3, 3);
-        let (low, high) = differences.interval().unwrap();
-        assert_near(differences.mean(), -0.1944444444, 1e-9);
-        assert_near(low, -0.3381, 0.005);
-        assert_near(high, -0.048, 0.005);
-        assert_eq!(differences.bootstrap(), Some((low, high)), "a second bootstrap draws the same resamples");
+    fn templates_that_all_changed_alike_have_tangos_interval() {
+        let same = Differences::new((0..60).map(|_| TaskPair { template: None::<u64>, base: 1, new: 1 }), 1, 1);
+        let (low, high) = same.interval(false).unwrap();
+        assert_near(high, Z * Z / (60.0 + Z * Z), 1e-9);
+        assert_near(low, -high, 1e-9);
+        let (low, high) = all_lost([None; 8], 1).interval(true).unwrap();
+        assert_eq!(low, -1.0);
+        assert_near(high, -(8.0 - Z * Z) / (8.0 + Z * Z), 1e-9);
     }
 
     /// Six templates must flip, and `binom(100, d).sf(5)` is 0.8 at this `d`.

@@ -2,60 +2,37 @@
 
 use std::collections::BTreeMap;
 
-use super::Z;
+use super::spread::Spread;
 
 /// Tasks, each with its share of solved trials, grouped by template.
 #[derive(Default)]
-pub(crate) struct Sample {
-    /// For each template, its number of tasks and the sum of their shares.
-    templates: Vec<(f64, f64)>,
-}
+pub(crate) struct Sample(Spread);
 
 impl Sample {
-    pub(crate) fn of<T: Ord>(tasks: impl IntoIterator<Item = (T, f64)>) -> Self {
+    /// Each of the `shares` counts as one in `parts` of a task.
+    pub(crate) fn of<T: Ord>(shares: impl IntoIterator<Item = (T, f64)>, parts: u32) -> Self {
         let mut templates: BTreeMap<T, (f64, f64)> = BTreeMap::new();
-        for (template, share) in tasks {
+        for (template, share) in shares {
             let (size, solved) = templates.entry(template).or_default();
             *size += 1.0;
             *solved += share;
         }
-        Self { templates: templates.into_values().collect() }
+        let parts = f64::from(parts.max(1));
+        Self(Spread(templates.into_values().map(|(size, solved)| (size / parts, solved / parts)).collect()))
     }
 
     pub(crate) fn templates(&self) -> usize {
-        self.templates.len()
+        self.0.0.len()
     }
 
     pub(crate) fn rate(&self) -> f64 {
-        self.sum(|_, solved| solved) / self.tasks()
+        self.0.mean()
     }
 
-    /// Wilson's interval for as many independent tasks as would give the variance seen between templates, and never
-    /// more than there are. A rate of 0 or 1 shows no variance, so the tasks of a template are taken to go together.
+    /// Wilson's, with a correction for continuity, for the effective number of tasks.
     pub(crate) fn interval(&self) -> (f64, f64) {
-        let (rate, tasks) = (self.rate(), self.tasks());
-        let design_effect = match rate * (1.0 - rate) {
-            0.0 => self.sum(|size, _| size * size) / tasks,
-            spread => self.sum(|size, solved| (solved - size * rate).powi(2)) / (tasks * spread),
-        };
-        wilson(rate, tasks / design_effect.max(1.0))
+        self.0.interval(0.0, |rate| rate * (1.0 - rate))
     }
-
-    fn tasks(&self) -> f64 {
-        self.sum(|size, _| size)
-    }
-
-    fn sum(&self, term: impl Fn(f64, f64) -> f64) -> f64 {
-        self.templates.iter().map(|&(size, solved)| term(size, solved)).sum()
-    }
-}
-
-/// Wilson's 95% interval for a proportion `rate` seen in `n` independent cases.
-fn wilson(rate: f64, n: f64) -> (f64, f64) {
-    let centre = rate + Z * Z / (2.0 * n);
-    let spread = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
-    let scale = 1.0 + Z * Z / n;
-    (((centre - spread) / scale).max(0.0), ((centre + spread) / scale).min(1.0))
 }
 
 /// pass^k of one task: the chance that `k` of its trials, drawn without replacement, all succeeded.
@@ -74,40 +51,21 @@ mod tests {
     use super::*;
     use crate::stats::assert_near;
 
-    /// `proportion_confint(successes, size, method="wilson")`
+    /// `binomtest(successes, size).proportion_ci(method="wilsoncc")`, and `method="wilson"` where all tasks agree
     #[test]
-    fn wilson_agrees_with_statsmodels() {
+    fn the_interval_of_independent_tasks_agrees_with_scipy() {
         for (successes, size, low, high) in
-            [(0, 10, 0.0, 0.2775327999), (47, 500, 0.0714264086, 0.1227645559), (7, 7, 0.6456695649, 1.0)]
+            [(0, 10, 0.0, 0.2775327999), (47, 500, 0.0705541337, 0.1238761796), (7, 7, 0.6456695649, 1.0)]
         {
-            let found = wilson(f64::from(successes) / size as f64, size as f64);
+            let found = Sample::of((0..size).map(|task| (task, f64::from(task < successes))), 1).interval();
             assert_near(found.0, low, 1e-9);
             assert_near(found.1, high, 1e-9);
         }
     }
 
     #[test]
-    fn the_clustered_interval_covers_the_true_rate_where_the_plain_one_does_not() {
-        use rand::RngExt;
-
-        let (mut random, mut covered) = (crate::stats::generator(), [0, 0]);
-        for _ in 0..2000 {
-            // Half of the templates are solved 9 times in 10, and the others once.
-            let chances: Vec<f64> = (0..40).map(|_| if random.random_bool(0.5) { 0.9 } else { 0.1 }).collect();
-            let tasks = (0..40).flat_map(|template| std::iter::repeat_n(template, 1 + template % 8));
-            let sample = Sample::of(tasks.map(|template| (template, f64::from(random.random_bool(chances[template])))));
-            for (count, (low, high)) in
-                covered.iter_mut().zip([wilson(sample.rate(), sample.tasks()), sample.interval()])
-            {
-                *count += u32::from(low <= 0.5 && 0.5 <= high);
-            }
-        }
-        assert!(covered[0] < 1500 && (1860..1940).contains(&covered[1]), "{covered:?}");
-    }
-
-    #[test]
     fn with_nothing_solved_a_template_counts_once() {
-        assert_eq!(Sample::of((0..50).map(|task| (task % 10, 0.0))).interval(), wilson(0.0, 10.0));
+        assert_near(Sample::of((0..50).map(|task| (task % 10, 0.0)), 1).interval().1, 0.2775327999, 1e-9);
     }
 
     /// `hypergeom(trials, successes, k)`: `sf(0)` and `pmf(k)`

@@ -70,7 +70,7 @@ fn a_run_passes_against_itself_and_oracle_to_noop_fails() {
         &[
             "## Worse: 100.0% to 0.0% (oracle → noop) **The gate fails** on a significant regression",
             "| oracle → noop | 100.0 (8/8) → 0.0 (0/8) | 0.0 → 0.0 | 0 → 0 | 0.0000 → 0.0000 | worse |",
-            "won: 0, lost: 8. That is -100.0 points. Chance",
+            "won: 0, lost: 8. That is -100.0 points, and the true change is probably between -100.0 and -25.0",
             "16 times in 1,000 (p 0.016)",
             "Templates: 7.",
             "| 2 | app | lost | 1/1 → 0/1 | Do job 2. | failure: ",
@@ -170,8 +170,8 @@ fn text_stays_text_in_markdown_and_latex() {
 fn each_further_pair_raises_the_bar() {
     let scratch = two_runs();
     set_oracle(&scratch, "new", 1, "sfffffff");
-    assert_has(&scratch.coact("compare base new:oracle").exits(1).stdout, &["0.031"]);
-    assert_has(&scratch.coact("compare base new").exits(0).stdout, &["0.062"]);
+    assert_has(&scratch.coact("compare base new:oracle").exits(1).stdout, &["0.031", "between -100.0 and -13.3"]);
+    assert_has(&scratch.coact("compare base new").exits(0).stdout, &["0.062", "between -100.0 and +0.1"]);
 }
 
 #[test]
@@ -235,7 +235,7 @@ fn sides_that_are_not_comparable_are_refused_with_what_differs() {
 fn a_summary_compares_its_agents_and_gives_pass_rates_for_several_trials() {
     let scratch = two_runs();
     let shown = squeezed(&scratch.coact("report base").exits(0).stdout);
-    assert_has(&shown, &["| noop | oracle | -100.0 | -100.0 to -100.0 | 0/8 | 0.016 | worse |"]);
+    assert_has(&shown, &["| noop | oracle | -100.0 | -100.0 to -25.0 | 0/8 | 0.016 | worse |"]);
     assert!(!scratch.read("base/summary.md").contains("pass@k"));
 
     scratch.edit("new/run.json", |run| run["trials"] = json!(2));

@@ -126,8 +126,8 @@ fn trials_get_replies_of_their_own_and_do_not_narrow_the_interval() {
 
     let outcome = scratch.run(&format!("--agents react --trials 2 {}", model.flags())).exits(0);
 
-    // Wilson's interval for one half at n = 1; at n = 2 it would be 9.5 to 90.5.
-    assert_has(&outcome.stdout, &["50.0 (1/2)", "5.5 to 94.5"]);
+    // The interval for one half at n = 1; at n = 2 it would be 2.7 to 97.3.
+    assert_has(&outcome.stdout, &["50.0 (1/2)", "1.5 to 98.5"]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn the_tables_count_by_site_and_tier_under_both_tier_rules() {
     assert_eq!(scratch.column("answer")[0], "'=1+1");
     assert_has(
         &scratch.read("out/summary.csv"),
-        &["react,app,hard,1,1,1,0,0,100.00,20.65,100.00", "react,all,all,4,4,1,1,0,25.00,4.56,69.94"],
+        &["react,app,hard,1,1,1,0,0,100.00,20.65,100.00", "react,all,all,4,4,1,1,0,25.00,1.32,78.06"],
     );
 
     let fixed = scratch.read("out/summary.md");

@@ -48,7 +48,7 @@ impl Comparison<'_> {
             "base": side(&pairing.base),
             "new": side(&pairing.new),
             "difference": pairing.seen.change(),
-            "interval": differences.interval().map(|(low, high)| [100.0 * low, 100.0 * high]),
+            "interval": pairing.interval(),
             "difference_at_worst": pairing.worst.change(),
             "difference_at_best": pairing.best.change(),
             "detectable": differences.detectable().map(|share| 100.0 * share),

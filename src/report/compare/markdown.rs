@@ -142,13 +142,8 @@ impl Comparison<'_> {
 
     fn certainty(&self, pairing: &Pairing<'_>) -> String {
         let (differences, p) = (&pairing.seen.differences, pairing.seen.p_value);
-        // Templates that all changed alike give an interval of no width, which would read as certainty.
-        let range = differences.interval().filter(|(low, high)| low < high).map(|(low, high)| {
-            format!(
-                ", and the true change is probably between {:+.1} and {:+.1} (95% interval)",
-                100.0 * low,
-                100.0 * high
-            )
+        let range = pairing.interval().map(|(low, high)| {
+            format!(", and the true change is probably between {low:+.1} and {high:+.1} (95% interval)")
         });
         let mut sentences = vec![format!(
             "Tasks won: {}, lost: {}. That is {:+.1} points{}.",

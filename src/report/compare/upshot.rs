@@ -28,12 +28,11 @@ impl Upshot {
     }
 }
 
-/// The far end of the 95% interval, however the undecided episodes turn out. Sides that agree on every task have an
-/// interval of no width, so the bound is never below the difference that the sample can detect.
+/// The far end of the 95% interval, and never less than the difference that the sample can detect.
 fn bound(pairing: &Pairing<'_>) -> Option<u32> {
-    let (low, high) = (pairing.worst.differences.interval()?.0, pairing.best.differences.interval()?.1);
-    let share = pairing.seen.differences.detectable()?.max(-low).max(high);
-    Some((100.0 * share).ceil() as u32).filter(|points| *points <= WIDEST_USEFUL_BOUND)
+    let (low, high) = pairing.interval()?;
+    let points = (100.0 * pairing.seen.differences.detectable()?).max(-low).max(high);
+    Some(points.ceil() as u32).filter(|points| *points <= WIDEST_USEFUL_BOUND)
 }
 
 impl fmt::Display for Upshot {
