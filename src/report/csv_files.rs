@@ -55,6 +55,7 @@ struct SummaryLine<'a> {
     interval_low: Option<String>,
     interval_high: Option<String>,
     templates: usize,
+    not_played: usize,
 }
 
 pub(super) fn write_episodes(report: &Report, path: &Path) -> Result<()> {
@@ -113,6 +114,7 @@ pub(super) fn write_summary(report: &Report, path: &Path) -> Result<()> {
         interval_low: rate.interval().map(|(low, _)| rounded(low)),
         interval_high: rate.interval().map(|(_, high)| rounded(high)),
         templates: rate.templates(),
+        not_played: rate.unplayed,
     });
     write(path, lines)
 }

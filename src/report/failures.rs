@@ -10,11 +10,15 @@ pub(super) fn by_task(report: &Report) -> Option<Table> {
         Table::new("Tasks that were not solved", ["task", "intent", "not solved by", "the first one's reason"]);
     let intents = report.intents();
     for rows in report.rows.chunk_by(|a, b| a.task.task_id == b.task.task_id) {
-        let misses: Vec<&Row> =
-            rows.iter().filter(|row| matches!(row.status, Status::Failure | Status::Error)).collect();
+        let misses: Vec<&Row> = rows
+            .iter()
+            .filter(|row| matches!(row.status, Status::Failure | Status::Error) && !row.is_unplayed())
+            .collect();
         let Some(first) = misses.first() else { continue };
         let agents = misses.chunk_by(|a, b| a.record.id.agent == b.record.id.agent).map(|trials| {
-            let (row, all) = (trials[0], report.manifest.trials);
+            let row = trials[0];
+            let all =
+                rows.iter().filter(|own| own.record.id.agent == row.record.id.agent && !own.is_unplayed()).count();
             let how = row.cause().map_or(row.status.to_string(), |cause| cause.in_words());
             let often = if all > 1 { format!(", in {} of {all} trials", trials.len()) } else { String::new() };
             format!("{} ({how}{often})", row.record.id.agent)

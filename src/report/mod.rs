@@ -26,6 +26,7 @@ use std::path::Path;
 
 use coact_base::error::Result;
 use coact_base::files;
+use coact_env::StopReason;
 use coact_env::score::Rules;
 use coact_task::{Id, Tier, site_order};
 pub(crate) use compare::{Comparison, Entrant, Gate, Thresholds};
@@ -53,6 +54,13 @@ struct Row {
     task: TaskLabel,
     record: Record,
     status: Status,
+}
+
+impl Row {
+    /// Its run has not got to it. What an import lacks is no such episode, as its source may have dropped a crash.
+    fn is_unplayed(&self) -> bool {
+        self.record.stop_reason == StopReason::NotRun && self.record.imported.is_none()
+    }
 }
 
 impl Report {
@@ -146,7 +154,7 @@ impl Report {
                 }
             }
         }
-        rates.retain(|(.., rate)| rate.episodes > 0);
+        rates.retain(|(.., rate)| rate.episodes + rate.unplayed > 0);
         rates
     }
 
@@ -157,8 +165,9 @@ impl Report {
                 && site.is_none_or(|site| row.task.site == site)
                 && tier.is_none_or(|tier| row.task.tier == tier)
         };
-        let rows = || self.rows.iter().filter(counts);
+        let rows = || self.rows.iter().filter(counts).filter(|row| !row.is_unplayed());
         let mut rate = Rate::of(rows().map(|row| (&row.task, row.status)), self.manifest.trials);
+        rate.unplayed = self.rows.iter().filter(counts).count() - rate.episodes;
         rate.is_biased = self.manifest.stopped_after().is_some();
         rate.cut_off = rows().filter(|row| row.status == Status::Failure && row.record.cut_off > 0).count();
         rate.refused = rows().filter(|row| row.status == Status::Failure && !row.record.refusals.is_empty()).count();

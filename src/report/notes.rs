@@ -72,12 +72,12 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
     if report.manifest.imported.is_some() {
         return imported::caveats(report);
     }
-    let not_run = |row: &Row| row.record.stop_reason == StopReason::NotRun;
+    let not_run = Row::is_unplayed;
     // A fault in an episode replaces its stop reason, so any other error came afterwards.
     let in_evaluator =
         |row: &Row| row.status == Status::Error && !not_run(row) && row.record.stop_reason != StopReason::Error;
     let groups: [Group<'_>; 10] = [
-        ("Not run yet, and counted as errors", &not_run),
+        ("Not played yet, and left out of the rates; the same command plays them", &not_run),
         ("In error, and counted as not solved; the same command runs them again", &|row| {
             row.status == Status::Error && !not_run(row) && !in_evaluator(row)
         }),

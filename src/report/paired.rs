@@ -28,7 +28,7 @@ pub(super) fn overview(pairings: &[Pairing<'_>]) -> Option<Table> {
 }
 
 pub(super) fn detail(pairings: &[Pairing<'_>]) -> Option<[Block; 2]> {
-    let templates = pairings.first()?.seen.differences.templates();
+    let templates = pairings.first()?.best.differences.templates();
     let further = ["p uncorrected", "p by McNemar", "detectable", "finding"];
     let mut table =
         Table::new("Paired comparison in full", ["agent", "against"].into_iter().chain(CHANGE_COLUMNS).chain(further));
@@ -65,7 +65,9 @@ fn names(pairing: &Pairing<'_>) -> [String; 2] {
 }
 
 fn finding(pairing: &Pairing<'_>) -> String {
-    pairing.finding().map_or("open: errors could change it".to_owned(), |finding| finding.to_string())
+    let is_unfinished = pairing.base.rate.unplayed + pairing.new.rate.unplayed > 0;
+    let open = if is_unfinished { "open: the run is unfinished" } else { "open: errors could change it" };
+    pairing.finding().map_or(open.to_owned(), |finding| finding.to_string())
 }
 
 /// Under [`CHANGE_COLUMNS`].
@@ -73,7 +75,7 @@ fn change_cells(pairing: &Pairing<'_>) -> [String; 4] {
     let (case, differences) = (&pairing.seen, &pairing.seen.differences);
     let interval = pairing.interval().map(|(low, high)| format!("{low:+.1} to {high:+.1}"));
     [
-        format!("{:+.1}", case.change()),
+        case.change_text().unwrap_or("-".to_owned()),
         interval.unwrap_or("-".to_owned()),
         format!("{}/{}", differences.wins, differences.losses),
         p_value(case.p_value),

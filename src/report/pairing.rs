@@ -23,7 +23,7 @@ pub(super) struct Side<'a> {
 pub(super) struct Pairing<'a> {
     pub(super) base: Side<'a>,
     pub(super) new: Side<'a>,
-    /// With undecided episodes as not solved, as in every rate.
+    /// On the tasks that both sides have played, with undecided episodes as not solved, as in every rate.
     pub(super) seen: Case,
     /// With the new side's undecided episodes solved, and none of the base's.
     pub(super) best: Case,
@@ -66,8 +66,12 @@ impl<'a> Side<'a> {
 
     /// Episodes in error, not run or waiting for a score.
     pub(super) fn undecided(&self) -> usize {
-        self.rate.errors + self.rate.unscored
+        self.rate.errors + self.rate.unplayed + self.rate.unscored
     }
+}
+
+pub(super) fn is_played(trials: &[&Row]) -> bool {
+    !trials.iter().any(|row| row.is_unplayed())
 }
 
 pub(super) fn solved(trials: &[&Row]) -> u32 {
@@ -82,9 +86,9 @@ impl<'a> Pairing<'a> {
     /// The pairs, each as base and new on the same tasks, are corrected as one family.
     pub(super) fn family(pairs: impl IntoIterator<Item = (Side<'a>, Side<'a>)>) -> Vec<Self> {
         let pairing = |(base, new): (Side<'a>, Side<'a>)| Self {
-            seen: Case::new(&base, solved, &new, solved),
-            best: Case::new(&base, solved, &new, not_failed),
-            worst: Case::new(&base, not_failed, &new, solved),
+            seen: Case::new(&base, solved, &new, solved, is_played),
+            best: Case::new(&base, solved, &new, not_failed, |_| true),
+            worst: Case::new(&base, not_failed, &new, solved, |_| true),
             base,
             new,
         };
@@ -116,20 +120,27 @@ fn correct(cases: Vec<&mut Case>) {
 type Count = fn(&[&Row]) -> u32;
 
 impl Case {
-    fn new(base: &Side<'_>, count_base: Count, new: &Side<'_>, count_new: Count) -> Self {
-        let tasks = base.tasks.values().zip(new.tasks.values()).map(|(before, after)| TaskPair {
+    fn new(base: &Side<'_>, count_base: Count, new: &Side<'_>, count_new: Count, counts: fn(&[&Row]) -> bool) -> Self {
+        let tasks =
+            base.tasks.values().zip(new.tasks.values()).filter(|(before, after)| counts(before) && counts(after));
+        let tasks = tasks.map(|(before, after)| TaskPair {
             template: before[0].task.intent_template_id.as_ref(),
             base: count_base(before),
             new: count_new(after),
         });
         let differences = Differences::new(tasks, base.trials, new.trials);
         let successes: f64 = new.tasks.values().map(|trials| f64::from(count_new(trials))).sum();
-        Self { p_value: differences.p_value(), differences, new_percent: 100.0 * successes / new.rate.episodes as f64 }
+        let new_percent = 100.0 * successes / (new.rate.episodes + new.rate.unplayed) as f64;
+        Self { p_value: differences.p_value(), differences, new_percent }
     }
 
-    /// In percentage points.
+    /// In percentage points. Not a number if it has no task.
     pub(super) fn change(&self) -> f64 {
         100.0 * self.differences.mean()
+    }
+
+    pub(super) fn change_text(&self) -> Option<String> {
+        (self.differences.templates() > 0).then(|| format!("{:+.1}", self.change()))
     }
 
     pub(super) fn finding(&self) -> Finding {

@@ -7,8 +7,10 @@ use crate::store::{Status, TaskLabel};
 
 pub(super) struct Rate {
     pub(super) tasks: usize,
-    /// Those in error included.
+    /// Those that were played, also if they ended in an error.
     pub(super) episodes: usize,
+    /// No other figure counts them.
+    pub(super) unplayed: usize,
     pub(super) successes: usize,
     pub(super) errors: usize,
     pub(super) unscored: usize,
@@ -29,6 +31,7 @@ impl Rate {
         Self {
             tasks: episodes.chunk_by(|a, b| a.0.task_id == b.0.task_id).count(),
             episodes: episodes.len(),
+            unplayed: 0,
             successes: count(Status::Success),
             errors: count(Status::Error),
             unscored: count(Status::Unscored),
@@ -49,6 +52,11 @@ impl Rate {
     /// Nothing while an episode waits for its score.
     pub(super) fn percent(&self) -> Option<f64> {
         (self.episodes > 0 && self.unscored == 0).then(|| 100.0 * self.successes as f64 / self.episodes as f64)
+    }
+
+    /// What stands in the place of a percentage that there is not.
+    pub(super) fn lack(&self) -> &'static str {
+        if self.episodes == 0 && self.unplayed > 0 { "not played" } else { "unscored" }
     }
 
     /// In percent. Neither more trials of a task nor tasks that go with their template narrow it.
@@ -79,9 +87,13 @@ impl fmt::Display for Rate {
         if self.refused > 0 {
             errors += &format!(", {} refused", self.refused);
         }
+        if self.unplayed > 0 {
+            errors += &format!(", {} not played", self.unplayed);
+        }
         match self.percent() {
             Some(percent) => write!(f, "{percent:.1} ({}/{}{errors})", self.successes, self.episodes),
-            None if self.episodes == 0 => f.write_str("-"),
+            None if self.episodes + self.unplayed == 0 => f.write_str("-"),
+            None if self.episodes == 0 => write!(f, "- ({} not played)", self.unplayed),
             None => write!(f, "unscored ({}/{}{errors})", self.unscored, self.episodes),
         }
     }

@@ -212,6 +212,31 @@ fn errors_leave_the_answer_open_only_if_they_could_change_it() {
 }
 
 #[test]
+fn an_unfinished_run_has_the_rate_of_the_episodes_that_were_played() {
+    let scratch = two_runs();
+    let unplay = |ids: std::ops::RangeInclusive<u64>| {
+        ids.for_each(|id| std::fs::remove_dir_all(scratch.path(&format!("new/episodes/{id}/oracle-1"))).unwrap());
+    };
+    unplay(5..=TASKS);
+
+    let shown = squeezed(&scratch.coact("report new").exits(3).stdout);
+
+    let rows = ["| oracle | 100.0 (4/4, 4 not played) | 51.0 to 100.0 |", "| noop | oracle | -100.0 |", "| 0/4 |"];
+    assert_has(&shown, &[&rows[..], &["open: the run is unfinished", "left out of the rates"]].concat());
+    assert_has(&scratch.read("new/summary.csv"), &["oracle,all,all,4,4,4,0,0,100.00,51.01,100.00,4,4\n"]);
+    assert_has(&scratch.read("new/charts/success-by-agent.svg"), &["100.0% (4/4, 4 not played)"]);
+    let comment = scratch.coact("compare base:oracle new:oracle --min-success 90").exits(3).stdout;
+    assert_has(&comment, &["100.0% to 100.0%", "won: 0, lost: 0. That is +0.0 points", "between -50.0 and +0.0"]);
+    assert!(!comment.contains("Tasks that flipped"), "{comment}");
+
+    unplay(1..=4);
+    assert_has(&squeezed(&scratch.coact("report new").exits(3).stdout), &["| oracle | - (8 not played) | - |"]);
+    let comment = scratch.coact("compare base:oracle new:oracle").exits(3).stdout;
+    assert_has(&comment, &["100.0% to not played", "No task was played on both sides."]);
+    assert!(!(comment + &scratch.everything_in("new")).contains("NaN"));
+}
+
+#[test]
 fn sides_that_are_not_comparable_are_refused_with_what_differs() {
     let refused = |change: fn(&mut Value), words: &[&str]| {
         let scratch = two_runs();

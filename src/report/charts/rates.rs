@@ -52,7 +52,8 @@ fn bars(report: &Report, rate: impl Fn(&str) -> Rate) -> Vec<Bar> {
 
 /// Nothing for a single group, which would repeat the chart by agent.
 fn grouped(report: &Report, kind: &str, groups: impl Iterator<Item = Group>) -> Option<Chart> {
-    let groups: Vec<Group> = groups.filter(|(_, bars)| bars.iter().any(|bar| bar.rate.episodes > 0)).collect();
+    let groups: Vec<Group> =
+        groups.filter(|(_, bars)| bars.iter().any(|bar| bar.rate.episodes + bar.rate.unplayed > 0)).collect();
     (groups.len() > 1).then(|| {
         let (legend, top) = legend(report.manifest.agents.keys().map(|agent| shortened(agent)).enumerate());
         let (plot, height) = plot(&groups, top, GROUPED_BAR_PITCH);
@@ -93,10 +94,11 @@ fn plot(groups: &[Group], top: f64, bar_pitch: f64) -> (Markup, f64) {
 impl Bar {
     /// Errors lower the rate, so a chart that travels alone names them.
     fn figure(&self) -> String {
-        let Rate { successes, episodes, errors, .. } = self.rate;
+        let Rate { successes, episodes, errors, unplayed, .. } = self.rate;
         let errors = if errors > 0 { format!(", {errors} in error") } else { String::new() };
-        let figure = |percent| format!("{percent:.1}% ({successes}/{episodes}{errors})");
-        self.rate.percent().map_or("unscored".to_owned(), figure)
+        let unplayed = if unplayed > 0 { format!(", {unplayed} not played") } else { String::new() };
+        let figure = |percent| format!("{percent:.1}% ({successes}/{episodes}{errors}{unplayed})");
+        self.rate.percent().map_or(self.rate.lack().to_owned(), figure)
     }
 
     fn draw(&self, y: f64, height: f64, x: impl Fn(f64) -> f64) -> Markup {

@@ -71,6 +71,7 @@ fn side(side: &Side<'_>) -> Value {
         "successes": side.rate.successes,
         "errors": side.rate.errors,
         "unscored": side.rate.unscored,
+        "not_played": side.rate.unplayed,
         "success_percent": side.rate.percent(),
         "interval": side.rate.interval(),
         "effort": side.effort,

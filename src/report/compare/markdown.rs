@@ -30,7 +30,8 @@ impl Comparison<'_> {
     fn headline(&self) -> String {
         let upshots = self.pairings.iter().rev().map(|pairing| (Upshot::of(pairing), pairing));
         let Some((upshot, pairing)) = upshots.max_by_key(|(upshot, _)| *upshot) else { return String::new() };
-        let percent = |side: &Side<'_>| side.rate.percent().map_or("unscored".to_owned(), |rate| format!("{rate:.1}%"));
+        let percent =
+            |side: &Side<'_>| side.rate.percent().map_or(side.rate.lack().to_owned(), |rate| format!("{rate:.1}%"));
         let undecided = Some(pairing.base.undecided() + pairing.new.undecided()).filter(|count| *count > 0);
         let undecided = undecided.map(|count| format!("; episodes with no verdict: {count}")).unwrap_or_default();
         let (before, after) = (percent(&pairing.base), percent(&pairing.new));
@@ -145,13 +146,11 @@ impl Comparison<'_> {
         let range = pairing.interval().map(|(low, high)| {
             format!(", and the true change is probably between {low:+.1} and {high:+.1} (95% interval)")
         });
-        let mut sentences = vec![format!(
-            "Tasks won: {}, lost: {}. That is {:+.1} points{}.",
-            differences.wins,
-            differences.losses,
-            pairing.seen.change(),
-            range.unwrap_or_default()
-        )];
+        let mut sentences =
+            vec![pairing.seen.change_text().map_or("No task was played on both sides.".to_owned(), |change| {
+                let (wins, losses) = (differences.wins, differences.losses);
+                format!("Tasks won: {wins}, lost: {losses}. That is {change} points{}.", range.unwrap_or_default())
+            })];
         sentences.push(match (1000.0 * p).round() {
             _ if differences.templates() < MIN_TEMPLATES => {
                 format!("With fewer than {MIN_TEMPLATES} templates, chance can explain any change.")
@@ -167,14 +166,14 @@ impl Comparison<'_> {
         if undecided > 0 {
             let (worst, best) = (pairing.worst.change(), pairing.best.change());
             sentences.push(format!(
-                "Episodes in error or unscored: {undecided}, which put the difference between {worst:+.1} and {best:+.1}."
+                "Episodes with no verdict: {undecided}, which put the difference between {worst:+.1} and {best:+.1}."
             ));
         }
         format!("**{}**: {}", escaped(&label(pairing)), sentences.join(" "))
     }
 
     fn method(&self) -> String {
-        let templates = self.pairings.first().map_or(0, |pairing| pairing.seen.differences.templates());
+        let templates = self.pairings.first().map_or(0, |pairing| pairing.best.differences.templates());
         let correction = if self.pairings.len() > 1 { ", raised to allow for the number of pairs" } else { "" };
         format!(
             "Tasks made from one template tend to pass or fail together, so they count as one piece of evidence. \

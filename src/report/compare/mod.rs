@@ -8,7 +8,7 @@ mod upshot;
 use coact_base::error::{Error, Result};
 use serde::Serialize;
 
-use super::pairing::{Case, Finding, Pairing, Side, solved};
+use super::pairing::{Case, Finding, Pairing, Side, is_played, solved};
 use super::{Report, Row};
 use crate::store::Status;
 
@@ -153,5 +153,6 @@ fn flips<'a>(pairing: &Pairing<'a>) -> Vec<Flip<'a>> {
         let miss = if order.is_lt() { after } else { before }.iter().find(|row| row.status != Status::Success)?;
         order.is_ne().then_some(Flip { is_loss: order.is_lt(), solved, miss })
     };
-    base.tasks.values().zip(new.tasks.values()).filter_map(flip).collect()
+    let tasks = base.tasks.values().zip(new.tasks.values());
+    tasks.filter(|(before, after)| is_played(before) && is_played(after)).filter_map(flip).collect()
 }

@@ -84,6 +84,7 @@ fn rates(report: &Report) -> Vec<Value> {
             "successes": rate.successes,
             "errors": rate.errors,
             "unscored": rate.unscored,
+            "not_played": rate.unplayed,
             "success_percent": rate.percent(),
             "interval": rate.interval(),
             "templates": rate.templates(),

@@ -88,10 +88,11 @@ fn headlines(report: &Report) -> Markup {
                         strong { (format!("{percent:.1}%")) }
                         div.quiet { (rate.successes) " of " (rate.episodes) @if rate.interval().is_some() { " · 95%: " (rate.interval_text()) } }
                     } @else {
-                        strong { "unscored" }
-                        div.quiet { (rate.unscored) " of " (rate.episodes) " wait for a score" }
+                        strong { (rate.lack()) }
+                        @if rate.unscored > 0 { div.quiet { (rate.unscored) " of " (rate.episodes) " wait for a score" } }
                     }
-                    @if rate.errors > 0 { div.error { (rate.errors) " in error or not run" } }
+                    @if rate.errors > 0 { div.error { (rate.errors) " in error" } }
+                    @if rate.unplayed > 0 { div.error { (rate.unplayed) " not played" } }
                 }
             }
         }

@@ -23,10 +23,14 @@ fn sites_and_tiers_are_charted_only_if_there_are_several() {
         (second["task_id"], second["site"], second["tier"]) = (json!(2), json!(HOSTILE_SITE), json!("hard"));
         run["tasks"].as_array_mut().unwrap().push(second);
     });
+    scratch.write("out/episodes/2/react-1/result.json", "damaged");
     let always = ["failure-causes.svg", "success-against-cost.svg", "success-by-agent.svg"];
 
     assert_eq!(charts(&scratch), [&always[..], &["success-by-site.svg", "success-by-tier.svg"]].concat());
-    assert_has(&scratch.read("out/charts/success-by-site.svg"), &["=1+1|&lt;b&gt;&amp;", "0.0% (0/1, 1 in error)"]);
+    assert_has(
+        &scratch.read("out/charts/success-by-site.svg"),
+        &["=1+1|&lt;b&gt;&amp;", "0.0% (0/1, 1 in error)", ">not played<"],
+    );
     scratch.write("out/run.json", original);
     assert_eq!(charts(&scratch), always);
     assert_has(&scratch.read("out/charts/success-by-agent.svg"), &[">react<", "100.0% (1/1)", ">noop<", "0.0% (0/1)"]);
