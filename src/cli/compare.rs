@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     /// Compare only the tasks that both runs have alike, instead of refusing runs with other tasks
     #[arg(long)]
     shared_tasks: bool,
-    /// Which of an episode's two scores to compare [default: that of the runs]
+    /// Which of an episode's two scores to compare [default: the new side's, or reference beside imported verdicts]
     #[arg(long, value_name = "RULES")]
     scoring: Option<Rules>,
     /// Print JSON instead of Markdown
@@ -37,8 +37,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
-    let (mut base, mut new) =
-        (entrant(&arguments.base, arguments.scoring)?, entrant(&arguments.new, arguments.scoring)?);
+    let [base, new] = [&arguments.base, &arguments.new].map(|side| Folder::with_agent(side));
+    let scoring = arguments.scoring.unwrap_or(base.0.manifest()?.scoring_against(new.0.manifest()?.scoring));
+    let (mut base, mut new) = (entrant(base, scoring)?, entrant(new, scoring)?);
     let Arguments { min_success, max_drop, max_cost_increase, max_token_increase, .. } = *arguments;
     let thresholds = Thresholds { min_success, max_drop, max_cost_increase, max_token_increase };
     let comparison = Comparison::new(&mut base, &mut new, thresholds, arguments.shared_tasks)?;
@@ -50,9 +51,8 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
     })
 }
 
-fn entrant(text: &str, scoring: Option<Rules>) -> Result<Entrant> {
-    let (run, agent) = Folder::with_agent(text);
-    Ok(Entrant { report: Report::read(&run, scoring, Some(TierRule::Fixed))?, agent })
+fn entrant((run, agent): (Folder, Option<String>), scoring: Rules) -> Result<Entrant> {
+    Ok(Entrant { report: Report::read(&run, Some(scoring), Some(TierRule::Fixed))?, agent })
 }
 
 pub(super) fn percent(text: &str) -> Result<f64, String> {

@@ -90,7 +90,7 @@ pub(super) struct ReportFlags {
     /// How tasks get their tiers [default: fixed]
     #[arg(long, value_name = "RULE", help_heading = "Report")]
     pub(super) tiers: Option<TierRule>,
-    /// Which of an episode's two scores the tables use [default: reference]
+    /// Which of an episode's two scores the tables use [default: strict, or a stored run's own]
     #[arg(long, value_name = "RULES", help_heading = "Report")]
     pub(super) scoring: Option<Rules>,
 }

@@ -59,7 +59,7 @@ enum Command {
     #[command(after_help = "Example:\n  coact observe http://shopping.test --observation compact")]
     Observe(observe::Arguments),
     /// Score answers offline, from JSON Lines of {task_id, answer, final_url} or from a run's captures
-    #[command(after_help = "Example:\n  coact score runs/new --scoring strict")]
+    #[command(after_help = "Example:\n  coact score runs/new --scoring reference")]
     Score(score::Arguments),
     /// Rebuild a run's reports from its records, or merge its shards
     #[command(after_help = "Example:\n  coact report runs/shard-* --out runs/merged")]

@@ -24,9 +24,9 @@ pub(super) struct Arguments {
     /// A benchmark's name, a task file or a folder of them [default: practice, or the run's own]
     #[arg(long, value_name = "SOURCE")]
     tasks: Option<PathBuf>,
-    /// Which rules decide
-    #[arg(long, value_name = "RULES", default_value = "reference")]
-    scoring: Rules,
+    /// Which rules decide [default: strict, or the run's own]
+    #[arg(long, value_name = "RULES")]
+    scoring: Option<Rules>,
 }
 
 #[derive(Deserialize)]
@@ -53,7 +53,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
 }
 
 fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<Id, &Task>) -> Result<String> {
-    let folder = Folder::at(&arguments.answers);
+    let (folder, rules) = (Folder::at(&arguments.answers), arguments.scoring.unwrap_or(manifest.scoring));
     let played: HashMap<Id, Task> = folder.tasks()?.into_iter().map(|task| (task.task_id.clone(), task)).collect();
     let mut scored = String::new();
     for (_, id) in manifest.episodes() {
@@ -61,7 +61,7 @@ fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<Id, &Ta
             || Error::new(format!("there is no task {}, which the run has", id.task_id), "name its tasks with --tasks");
         let (task, played) = tasks.get(&id.task_id).zip(played.get(&id.task_id)).ok_or_else(unknown)?;
         let (checks, record) = (Checks::of(task)?, folder.record(&id));
-        let (recorded, reason) = record.under(arguments.scoring);
+        let (recorded, reason) = record.under(rules);
         let unscored = |reason: &str| Verdict { passed: None, reason: reason.to_owned() };
         let verdict = match folder.trace(&id).map(|trace| trace.capture) {
             _ if record.is_error() => unscored(reason),
@@ -72,7 +72,7 @@ fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<Id, &Ta
             Ok(None) => unscored(reason),
             Ok(Some(mut capture)) => {
                 checks.adopt(&mut capture, &Checks::of(played)?);
-                match checks.verdict(&capture, arguments.scoring) {
+                match checks.verdict(&capture, rules) {
                     Verdict { passed: Some(false), .. } if mark_in(&capture).is_some() => {
                         unscored("it may need a secret that is masked in its trace")
                     }
@@ -111,7 +111,7 @@ fn score_answers(arguments: &Arguments, tasks: &HashMap<Id, &Task>) -> Result<St
         let task = tasks.get(&row.task_id).ok_or_else(|| invalid(format!("there is no task {}", row.task_id)))?;
         let checks = Checks::of(task)?;
         let verdict = match has_answer || !checks.read_answer() {
-            true => checks.verdict(&capture(row, task), arguments.scoring),
+            true => checks.verdict(&capture(row, task), arguments.scoring.unwrap_or_default()),
             false => Verdict { passed: None, reason: "needs the answer".to_owned() },
         };
         fields.insert("score".to_owned(), json!(verdict.passed.map(u8::from)));

@@ -54,7 +54,7 @@ pub(crate) struct RunConfig {
     /// When a site that tasks change is put back: before each `episode`, before each `agent`, or `never`.
     #[serde(deserialize_with = "any_case")]
     pub(crate) reset: ResetPolicy,
-    /// The rules that the tables use: WebArena's own (`reference`), or with their known mistakes mended (`strict`).
+    /// The rules that the tables use: the benchmark's own (`reference`), or with their known mistakes mended (`strict`).
     #[serde(deserialize_with = "any_case")]
     pub(crate) scoring: Rules,
     /// Difficulty as labelled beforehand (`fixed`), or by the CoAct paper's rule from the results (`outcome`).

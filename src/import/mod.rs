@@ -122,7 +122,10 @@ impl Import<'_> {
             agents: [(agent, Variant::default())].into(),
             ..Experiment::default()
         };
+        // The source's verdicts count as the reference's, so that its published figure is kept.
+        let has_verdicts = arranged.trials.values().flatten().any(|entry| entry.result.score.is_some());
         Ok(Manifest {
+            scoring: if has_verdicts { Rules::Reference } else { Rules::Strict },
             imported: Some(Provenance { source: source.to_string(), layout, notes: arranged.notes.clone() }),
             seed: self.config.tasks.seed,
             config: json!({ "tasks": self.config.tasks }),

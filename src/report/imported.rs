@@ -65,7 +65,6 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
         }),
         listed("The reference rules overturn the source's verdict", &|_, own| own.is_overturned(Rules::Reference)),
         listed("The strict rules overturn the source's verdict", &|_, own| own.is_overturned(Rules::Strict)),
-        listed("Scored differently by the reference and strict rules", &|_, own| own.score.is_none() && differ(own)),
     ];
     let notes = report.manifest.imported.iter().flat_map(|from| from.notes.clone());
     notes.chain(sentences.into_iter().flatten()).map(Prose::text).collect()

@@ -26,7 +26,8 @@ pub(super) fn setting(report: &Report) -> Prose {
     let origins: BTreeSet<&str> = manifest.tasks.iter().map(|task| task.origin.as_str()).collect();
     let benchmarks = || origins.iter().map(|origin| benchmark::named(origin));
     let usual = manifest.scoring.to_string();
-    let mut scorers: Vec<&str> = benchmarks().map(|benchmark| benchmark.scorer.title().unwrap_or(&usual)).collect();
+    let mut scorers: Vec<&str> =
+        benchmarks().map(|benchmark| benchmark.scorer.title(manifest.scoring).unwrap_or(&usual)).collect();
     if scorers.iter().all(|scorer| *scorer == usual) {
         scorers.truncate(1);
     }
@@ -76,7 +77,7 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
     // A fault in an episode replaces its stop reason, so any other error came afterwards.
     let in_evaluator =
         |row: &Row| row.status == Status::Error && !not_run(row) && row.record.stop_reason != StopReason::Error;
-    let groups: [Group<'_>; 10] = [
+    let groups: [Group<'_>; _] = [
         ("Not played yet, and left out of the rates; the same command plays them", &not_run),
         ("In error, and counted as not solved; the same command runs them again", &|row| {
             row.status == Status::Error && !not_run(row) && !in_evaluator(row)
@@ -99,7 +100,6 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
             is_undone && row.task.writes && row.record.attempts > 1
         }),
         ("Submitted a change on a task that only reads (`reader_wrote`)", &Row::reader_wrote),
-        ("Scored differently by the reference and strict rules", &Row::rules_disagree),
     ];
     let listed = groups.into_iter().filter_map(|(label, applies)| {
         let rows: Vec<&Row> = report.rows.iter().filter(|row| applies(row)).collect();

@@ -3,7 +3,7 @@
 use coact_env::score::Rules;
 
 use super::blocks::{Block, Prose, Table};
-use super::{Report, causes, effort, imported, notes, paired, published, trials};
+use super::{Rate, Report, causes, effort, imported, notes, paired, published, trials};
 
 pub(super) struct Summary {
     /// Which tasks these are, and how they were run and scored.
@@ -47,13 +47,21 @@ fn by_site(report: &Report) -> Table {
     let mut sites = report.sites();
     // One site's rate is that of all.
     let pooled = sites.pop_if(|_| report.sites().len() == 1 && !report.manifest.published).unwrap_or("all");
-    let columns: Vec<String> = sites.iter().copied().chain([pooled, "95% interval"]).map(String::from).collect();
+    let other = report.rows.iter().any(|row| row.rules_disagree()).then(|| report.manifest.scoring.other());
+    let mut columns: Vec<String> = sites.iter().copied().chain([pooled, "95% interval"]).map(String::from).collect();
+    columns.extend(other.map(|rules| format!("by the {rules} rules")));
     let mut table =
         Table::new("Success by site, in percent (solved/episodes)", ["agent".to_owned()].iter().chain(&columns));
     for agent in report.manifest.agents.keys() {
         let cells = sites.iter().map(|site| report.rate(agent, Some(site), None).to_string());
         let all = report.rate(agent, None, None);
-        table.add_row([agent.clone()].into_iter().chain(cells).chain([all.to_string(), all.interval_text()]));
+        let beside = other.map(|rules| {
+            let rows = report.rows.iter().filter(|row| row.record.id.agent == *agent && !row.is_unplayed());
+            Rate::of(rows.map(|row| (&row.task, row.record.under(rules).0)), report.manifest.trials).to_string()
+        });
+        table.add_row(
+            [agent.clone()].into_iter().chain(cells).chain([all.to_string(), all.interval_text()]).chain(beside),
+        );
     }
     if report.manifest.published {
         table.rows.extend(published::BY_SITE.rows_under(&columns));

@@ -107,7 +107,7 @@ impl Referee {
         }
 
         plan.baseline = Some(folder.path.clone());
-        let scoring = plan.config.run.scoring;
+        let scoring = manifest.scoring_against(plan.config.run.scoring);
         let template = |tasks: Vec<Id>| {
             let mut base = Tally::default();
             for (task, trial) in tasks.iter().flat_map(|task| (1..=manifest.trials).map(move |trial| (task, trial))) {

@@ -172,7 +172,7 @@ impl Folder {
     pub(crate) fn record(&self, id: &EpisodeId) -> Record {
         let path = self.episode(id).join(RESULT);
         match files::read_json(&path).or_else(|_| files::read_json::<ImportedRecord>(&path).map(Record::from)) {
-            Ok(record) => record,
+            Ok(record) => migrate::record(record),
             Err(_) if !path.exists() => Record::not_run(id.clone()),
             Err(_) => Record::damaged(id, format!("run folder: {} is damaged", path.display())),
         }

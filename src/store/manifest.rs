@@ -123,6 +123,12 @@ impl Manifest {
         Err(Error::new(format!("{run} has no agent `{agent}`"), hint))
     }
 
+    /// The rules under which it is held against a run that is scored by `others`. Only the reference rules are like
+    /// for like with the verdicts of another harness.
+    pub(crate) fn scoring_against(&self, others: Rules) -> Rules {
+        if self.imported.is_some() && self.scoring == Rules::Reference { Rules::Reference } else { others }
+    }
+
     /// How its experiment differs from an earlier run's, as far as both are known.
     pub(crate) fn differences(&self, earlier: &Self) -> Differences {
         Differences::between(earlier, self).only(|difference| {

@@ -7,6 +7,8 @@ use coact_model::digest;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 
+use super::cause::Cause;
+use super::record::{Outcome, Record};
 use super::trace::Trace;
 use crate::experiment::Difference;
 
@@ -103,6 +105,19 @@ pub(super) fn reply_digest(asked: &Value) -> String {
     let mut request = asked["request"].as_object().cloned().unwrap_or_default();
     request.retain(|_, value| *value != json!([]) && *value != false);
     digest(&json!([model, request]))
+}
+
+/// They gave MiniWoB's own verdict under both sets of rules.
+pub(super) fn record(mut record: Record) -> Record {
+    if let Outcome::Scored { strict, .. } = &mut record.outcome
+        && strict.passed == Some(true)
+    {
+        *strict = strict.clone().without_partial_reward(&record.id.task_id);
+        if strict.passed == Some(false) {
+            record.cause.get_or_insert(Cause::WrongAnswer);
+        }
+    }
+    record
 }
 
 /// Adds what can be told from a turn's text.

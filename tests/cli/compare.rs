@@ -180,10 +180,10 @@ fn thresholds_fail_a_drop_that_is_not_significant() {
     set_oracle(&scratch, "new", 1, "ffrsssss");
     for (flags, code) in [
         ("", 0),
-        ("--min-success 75 --max-drop 25", 0),
-        ("--min-success 75.1", 1),
+        ("--min-success 75 --max-drop 25 --scoring reference", 0),
+        ("--min-success 75.1 --scoring reference", 1),
         ("--max-drop 0.5%", 1),
-        ("--max-drop 25 --scoring strict", 1),
+        ("--max-drop 25", 1),
     ] {
         scratch.coact(&format!("compare base:oracle new {flags}")).exits(code);
     }
@@ -243,17 +243,42 @@ fn sides_that_are_not_comparable_are_refused_with_what_differs() {
         scratch.edit("base/run.json", |run| run["suite"] = json!({ "version": 1, "sha256": "a" }));
         scratch.edit("new/run.json", change);
         scratch.coact("compare base new").is_refused_for(words);
-        scratch
     };
     refused(|run| run["tasks"][7]["task_id"] = json!(9), &["other tasks (only in base: 8; only in new: 9)"]);
     refused(|run| run["tasks_sha256"] = json!("0"), &["other tasks under the same ids"]);
     refused(|run| run["suite"] = json!({ "version": 2, "sha256": "b" }), &["suite versions (1 and 2)"]);
     refused(|run| run["agents"] = json!({ "react": {} }), &["no agent in common", "RUN:AGENT"]);
     refused(|run| run["trials"] = json!(0), &["no episodes"]);
-    let scratch = refused(|run| run["scoring"] = json!("strict"), &["other scoring (reference and strict)"]);
-    scratch.coact("compare base new --scoring strict").exits(0);
-    scratch.coact("compare base:react new --scoring strict").is_refused_for(&["no agent `react`", "oracle, noop"]);
+    let scratch = two_runs();
+    scratch.coact("compare base:react new").is_refused_for(&["no agent `react`", "oracle, noop"]);
     scratch.coact("compare base nowhere:noop").is_refused_for(&["nowhere is no run folder"]);
+}
+
+#[test]
+fn a_stored_run_keeps_its_rules_and_a_baseline_takes_the_new_sides() {
+    let scratch = two_runs();
+    scratch.edit("base/run.json", |run| run["scoring"] = json!("reference"));
+    for run in ["base", "new"] {
+        set_oracle(&scratch, run, 1, "rrssssss");
+    }
+    let table = |run: &str| squeezed(&scratch.coact(&format!("report {run}")).exits(0).stdout);
+
+    assert_has(
+        &table("new"),
+        &["Scoring: strict", "by the reference rules |", "| oracle | 75.0 (6/8) |", "| 100.0 (8/8) |"],
+    );
+    assert_has(
+        &table("base"),
+        &["Scoring: reference", "by the strict rules |", "| oracle | 100.0 (8/8) |", "| 75.0 (6/8) |"],
+    );
+    assert_has(&scratch.coact("compare base new:oracle").exits(0).stdout, &["75.0% to 75.0%", "Scoring: strict"]);
+
+    scratch.write("r.csv", (1..=TASKS).fold("task_id,score\n".to_owned(), |rows, id| rows + &format!("{id},1\n")));
+    scratch.coact("import r.csv --tasks new/tasks.json --agent theirs --out theirs").exits(0);
+    for sides in ["theirs new:oracle", "new:oracle theirs"] {
+        let comment = scratch.coact(&format!("compare {sides}")).exits(0).stdout;
+        assert_has(&comment, &["100.0% to 100.0%", "Scoring: reference"]);
+    }
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn answers_are_scored_again_and_the_sources_verdict_still_counts() {
         "r.jsonl",
         String::from_iter(rows.iter().zip(1..).map(|(row, id)| format!("{{\"id\": {id}, {row}}}\n"))),
     );
-    assert_has(&import(&scratch, "r.jsonl --task-ids 1-5").exits(0).stdout, &["reference, from the source's answers"]);
+    assert_has(&import(&scratch, "r.jsonl --task-ids 1-5").exits(0).stdout, &["strict, from the source's answers"]);
     assert_eq!(scratch.column("status"), ["success", "failure", "failure", "success", "unscored"]);
     assert_eq!(scratch.column("answer")[1], "12.50");
 }

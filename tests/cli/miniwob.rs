@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Model, Scratch, assert_has, project_file, reply, task};
+use crate::support::{Model, Scratch, assert_has, project_file, reply, squeezed, task};
 
 const RUN: &str = "run --tasks miniwob --out out";
 
@@ -100,6 +100,24 @@ fn a_wrong_move_and_leaving_the_page_end_the_episode_in_failure() {
     assert_eq!(scratch.column("reason")[0], "the page gave a raw reward of -1");
     assert_eq!(scratch.column("reason")[1..4], ["the agent left the task's page"; 3]);
     assert_has(&scratch.column("reason")[4], &["address changed", "BrowserGym"]);
+}
+
+#[test]
+#[ignore = "needs the miniwob package"]
+fn a_wrong_card_fails_with_the_benchmarks_own_rate_beside_it_also_in_an_earlier_releases_record() {
+    let scratch = Scratch::new();
+    let model = Model::acting(&["click [<<clickable 'card>>]", "click [<<button 'Submit'>>]"]);
+
+    let shown = scratch.coact(&format!("{RUN} --task-ids find-greatest --agents react {}", model.flags())).exits(0);
+
+    assert_has(&squeezed(&shown.stdout), &["a full reward", "| react | 0.0 (0/1) | 0.0 to 79.3 | 100.0 (1/1) |"]);
+    assert_eq!(scratch.column("reason"), ["the page gave a raw reward of 0.1, and a pass needs 1"]);
+    assert_eq!(scratch.coact("score out").exits(0).json_lines()[0]["score"], 0);
+
+    scratch.edit("out/episodes/find-greatest/react-1/result.json", |record| {
+        record["outcome"]["scored"]["strict"] = record["outcome"]["scored"]["reference"].clone();
+    });
+    assert_has(&scratch.coact("run --replay out --out again").exits(0).stderr, &["1 of 1 episodes ended as in"]);
 }
 
 #[test]

@@ -20,7 +20,10 @@ fn the_reference_rules_agree_with_every_recording_of_the_reference_harness() {
     let scratch = Scratch::new();
     scratch.write("answers.jsonl", recorded.iter().map(unscored).collect::<String>());
 
-    let scored = scratch.coact(&format!("score --tasks {} answers.jsonl", tasks.display())).exits(0).json_lines();
+    let scored = scratch
+        .coact(&format!("score --scoring reference --tasks {} answers.jsonl", tasks.display()))
+        .exits(0)
+        .json_lines();
 
     assert_eq!(scored.len(), recorded.len());
     for (ours, theirs) in scored.iter().zip(&recorded) {
@@ -84,9 +87,8 @@ fn the_strict_rules_mend_the_known_mistakes() {
         .map(|((_, text, _), id)| format!("{}\r\n\r\n", json!({ "task_id": id, "answer": text, "final_url": text })));
     scratch.write("answers.jsonl", rows.collect::<String>());
 
-    for (place, rules) in ["reference", "strict"].into_iter().enumerate() {
-        let scored =
-            scratch.coact(&format!("score --tasks tasks.json --scoring {rules} answers.jsonl")).exits(0).json_lines();
+    for (place, rules) in ["--scoring reference", ""].into_iter().enumerate() {
+        let scored = scratch.coact(&format!("score --tasks tasks.json {rules} answers.jsonl")).exits(0).json_lines();
         let expected: Vec<_> = cases.iter().map(|(_, text, scores)| json!([rules, text, scores[place]])).collect();
         assert_eq!(scored.iter().map(|row| json!([rules, row["answer"], row["score"]])).collect::<Vec<_>>(), expected);
     }
@@ -143,12 +145,15 @@ fn the_judge_is_a_model_of_its_own_and_an_unreadable_verdict_is_an_error() {
 
     assert_eq!(scratch.column("reference"), ["1", "0", "1", "0", "", "0", "1", "0"]);
     assert_eq!(scratch.column("strict"), ["1", "0", "0", "0", "", "0", "1", "0"]);
-    assert_has(&outcome.stdout, &["Judge: marker", "75.0 (3/4, 1 error)", "Scored differently", "react on 2"]);
+    assert_has(
+        &outcome.stdout,
+        &["Judge: marker", "50.0 (2/4, 1 error)", "by the reference rules", "75.0 (3/4, 1 error)"],
+    );
     assert_has(&scratch.read("out/summary.md"), &["Where the scoring rules disagree", "That is not correct."]);
     assert_eq!(scratch.trace(2, "react")["capture"]["findings"]["0"], "That is not correct.");
     assert_eq!(judge.requests().len(), 3 + 2 * 3, "noop's empty answer never reaches it");
     assert_eq!(judge.requests()[0].body["temperature"], 0.0);
-    assert_has(&scratch.coact("report out --scoring strict").exits(3).stdout, &["50.0 (2/4, 1 error)"]);
+    assert_has(&scratch.coact("report out --scoring reference").exits(3).stdout, &["| react | 75.0 (3/4, 1 error)"]);
 }
 
 #[test]

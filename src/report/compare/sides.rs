@@ -55,10 +55,6 @@ pub(super) fn check_comparable(base: &Report, new: &Report, has_only_shared_task
             has_import(base, new).then_some("`coact import` takes those too, or the other run's tasks.json as --tasks"),
         );
     }
-    if before.scoring != after.scoring {
-        causes.push(format!("other scoring ({} and {})", before.scoring, after.scoring));
-        hints.push("choose the rules for both with --scoring");
-    }
     if base.rows.is_empty() || new.rows.is_empty() {
         causes.push("a side has no episodes".to_owned());
         hints.push("name folders that `coact run` wrote");

@@ -6,7 +6,6 @@ use coact_base::error::{Error, Result};
 use coact_base::files;
 use coact_browser::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 use coact_env::StopReason;
-use coact_env::score::Rules;
 use coact_model::Exchange;
 use serde_json::{Value, json};
 
@@ -71,10 +70,9 @@ impl Writer<'_> {
             format!("By the {rules} rules, {status}: {reason}")
         };
         let scoring = self.report.manifest.scoring;
-        let other = if scoring == Rules::Strict { Rules::Reference } else { Rules::Strict };
         let dissent = match &record.imported {
             Some(own) => imported::dissent(own),
-            None => row.rules_disagree().then(|| verdict(other)),
+            None => row.rules_disagree().then(|| verdict(scoring.other())),
         };
         let effort = record.effort();
         Ok(json!({

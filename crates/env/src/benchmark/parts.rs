@@ -13,7 +13,7 @@ use coact_task::{Addresses, Id, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::ending::Ending;
-use crate::score::{Ruling, Verdict};
+use crate::score::{Rules, Ruling, Verdict};
 use crate::site::{Access, Host, KnownSites, ListedSite};
 
 /// A new one gives what differs from [`OWN`], or from the benchmark that it is built on.
@@ -85,10 +85,10 @@ impl Benchmark {
 
 impl Scorer {
     /// What decides its episodes, where that is not the run's rules.
-    pub fn title(self) -> Option<&'static str> {
+    pub fn title(self, rules: Rules) -> Option<&'static str> {
         match self {
             Self::Checks => None,
-            Self::Own(verifier) => Some(verifier.title()),
+            Self::Own(verifier) => Some(verifier.title(rules)),
             Self::Later(evaluator) => Some(evaluator.title()),
         }
     }
@@ -141,7 +141,7 @@ impl Conduct for Plain {}
 /// Gives a benchmark's own verdict on an episode that has just ended.
 #[async_trait]
 pub trait Verifier: Sync {
-    fn title(&self) -> &'static str;
+    fn title(&self, rules: Rules) -> &'static str;
 
     async fn rule(&self, context: &Context<'_>) -> Result<Ruling, Fault>;
 }

@@ -2,7 +2,7 @@
 
 use coact_base::error::{Error, Result};
 use coact_base::process::CommandLine;
-use coact_task::{Answers, Contents, Eval, EvalKind, Fuzzy, PageCheck, Task};
+use coact_task::{Answers, Contents, Eval, EvalKind, Fuzzy, Id, PageCheck, Task};
 
 use super::helpers::Helper;
 use super::judge::{self, IMPOSSIBLE, Question};
@@ -10,6 +10,7 @@ use super::judge::{self, IMPOSSIBLE, Question};
 /// All must pass. Expected texts and addresses still hold their placeholders.
 #[derive(Debug, Clone)]
 pub struct Checks {
+    pub(super) task_id: Id,
     pub(super) intent: String,
     pub(super) site: String,
     pub(super) list: Vec<Check>,
@@ -61,7 +62,8 @@ impl Checks {
                 "correct its `eval` in the task file",
             )
         })?;
-        Ok(Self { intent: task.intent.clone(), site: task.sites.first().cloned().unwrap_or_default(), list })
+        let site = task.sites.first().cloned().unwrap_or_default();
+        Ok(Self { task_id: task.task_id.clone(), intent: task.intent.clone(), site, list })
     }
 
     pub fn need_judge(&self) -> bool {

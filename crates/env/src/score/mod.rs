@@ -4,6 +4,7 @@ mod capture;
 mod checks;
 mod helpers;
 mod judge;
+mod reward;
 mod ruling;
 mod sources;
 mod text;
@@ -15,6 +16,7 @@ mod wording;
 pub use capture::Capture;
 pub use checks::Checks;
 pub(crate) use judge::PROMPTS;
+pub(crate) use reward::rewarded;
 pub use ruling::Ruling;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,9 +30,15 @@ pub use verdict::Verdict;
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Rules {
-    /// As WebArena's own harness, mistakes included, so that figures compare with the literature.
-    #[default]
+    /// As the benchmark's own harness, mistakes included, so that figures compare with the literature.
     Reference,
     /// With its known mistakes mended.
+    #[default]
     Strict,
+}
+
+impl Rules {
+    pub fn other(self) -> Self {
+        if self == Self::Strict { Self::Reference } else { Self::Strict }
+    }
 }

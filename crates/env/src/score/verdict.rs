@@ -35,7 +35,8 @@ impl Checks {
                 (Some(true), given.unwrap_or_else(|| "every check passed".to_owned()))
             }
         };
-        Verdict { passed, reason }
+        let verdict = Verdict { passed, reason };
+        if rules == Rules::Strict { verdict.without_partial_reward(&self.task_id) } else { verdict }
     }
 }
 

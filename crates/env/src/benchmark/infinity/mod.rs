@@ -20,7 +20,7 @@ use super::parts::{
     Benchmark, Catalogue, Conduct, Context, Flow, Notice, OWN, Scorer, SiteSource, Verifier, task_from,
 };
 use super::python::Python;
-use crate::score::Ruling;
+use crate::score::{Rules, Ruling};
 use crate::site::{Host, Launch, OwnSite};
 
 const VERIFY: &str = include_str!("verify.py");
@@ -81,7 +81,7 @@ impl Conduct for Infinity {
 
 #[async_trait]
 impl Verifier for Infinity {
-    fn title(&self) -> &'static str {
+    fn title(&self, _: Rules) -> &'static str {
         "each task's own verifier"
     }
 

@@ -22,7 +22,7 @@ use super::parts::{
     Benchmark, Catalogue, Conduct, Context, Flow, Notice, OWN, Scorer, SiteSource, Verifier, task_from,
 };
 use super::python::Python;
-use crate::score::Ruling;
+use crate::score::{Rules, Ruling, rewarded};
 use crate::site::{Host, OwnSite};
 
 const SITE: &str = "miniwob";
@@ -85,24 +85,26 @@ impl Conduct for MiniWob {
 
 #[async_trait]
 impl Verifier for MiniWob {
-    fn title(&self) -> &'static str {
-        "a raw reward above 0 from the page"
+    fn title(&self, rules: Rules) -> &'static str {
+        match rules {
+            Rules::Reference => "a raw reward above 0 from the page",
+            Rules::Strict => "a full reward from the page",
+        }
     }
 
     async fn rule(&self, context: &Context<'_>) -> Result<Ruling, Fault> {
         let state = context.session.evaluate(STATE).await?;
         let state = state.map_err(|cause| Fault::browser(format!("the page's reward could not be read: {cause}")))?;
         let reward = state["reward"].as_f64().unwrap_or_default();
-        let (passed, reason) = match state["done"].as_bool() {
-            None => (false, "the agent left the task's page".to_owned()),
-            Some(_) if state["moved"] == true => (
-                false,
-                format!("the page's address changed, which fails as in BrowserGym; the raw reward was {reward}"),
-            ),
-            Some(false) => (false, "the page gave no reward before the episode ended".to_owned()),
-            Some(true) => (reward > 0.0, format!("the page gave a raw reward of {reward}")),
+        let reason = match state["done"].as_bool() {
+            None => "the agent left the task's page".to_owned(),
+            Some(_) if state["moved"] == true => {
+                format!("the page's address changed, which fails as in BrowserGym; the raw reward was {reward}")
+            }
+            Some(false) => "the page gave no reward before the episode ended".to_owned(),
+            Some(true) => return Ok(rewarded(reward)),
         };
-        Ok(Ruling { passed, reason })
+        Ok(Ruling { passed: false, reason })
     }
 }
 
