@@ -25,7 +25,7 @@ pub(super) struct Arguments {
     /// Also fail if an episode's mean number of tokens rose by more than this
     #[arg(long, value_name = "PERCENT", value_parser = increase)]
     max_token_increase: Option<f64>,
-    /// Compare only the tasks that both runs have alike, instead of refusing runs with other tasks
+    /// Compare only the tasks that both runs have alike, instead of refusing runs with other tasks or judges
     #[arg(long)]
     shared_tasks: bool,
     /// Which of an episode's two scores to compare [default: the new side's, or reference beside imported verdicts]

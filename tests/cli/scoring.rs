@@ -157,6 +157,28 @@ fn the_judge_is_a_model_of_its_own_and_an_unreadable_verdict_is_an_error() {
 }
 
 #[test]
+fn runs_whose_models_judged_themselves_are_compared_only_on_the_tasks_that_need_no_judge() {
+    let site = Server::start(pages(&[("/", "Home")]));
+    let tasks = [task(1, answer_check(json!({ "fuzzy_match": ["done"] }))), task(2, json!({}))];
+    let (scratch, model) =
+        (Scratch::with_tasks(&site, tasks), Model::answering(|_| reply("Correct. ```stop [done]```")));
+    scratch.write("judged.toml", "[judge]\nname = 'first'");
+    for (out, flags) in
+        [("first", "--model first"), ("second", "--model second"), ("judged", "judged.toml --model second")]
+    {
+        scratch
+            .coact(&format!("run {flags} --tasks tasks.json --agents react --base-url {} --out {out}", model.url()))
+            .exits(0);
+    }
+
+    let refusal = ["other judges", r#"judge.name (was "first", now "second")"#, "[judge]", "--shared-tasks"];
+    scratch.coact("compare first second").is_refused_for(&refusal);
+    let shared = scratch.coact("compare first second --shared-tasks").exits(0).stdout;
+    assert_has(&shared, &["Tasks: 1.", "Left out: scored by other judges: 1."]);
+    assert_has(&scratch.coact("compare first judged").exits(0).stdout, &["Tasks: 2.", "Judge: first."]);
+}
+
+#[test]
 fn page_checks_run_in_order_in_the_agents_tab() {
     let details = "<button onclick='setTimeout(() => out.textContent = `Shown`, 100)'></button><p id=out></p><input id=box type=checkbox checked>";
     let site = Server::start(pages(&[

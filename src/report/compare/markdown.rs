@@ -110,10 +110,16 @@ impl Comparison<'_> {
     fn setting(&self) -> String {
         let (base, new, manifest) = (escaped(&name(self.base)), escaped(&name(self.new)), &self.new.manifest);
         let exception = if has_import(self.base, self.new) { ", except as noted below" } else { "" };
+        let judges = [self.base, self.new].map(|side| side.manifest.judge.as_ref().and_then(|own| own.name.as_ref()));
+        let judge = match judges {
+            [Some(before), Some(after)] if before != after => None,
+            [before, after] => after.or(before).map(|name| format!(" Judge: {}.", escaped(name))),
+        };
         format!(
-            "From {base} to {new}. Tasks: {}. Scoring: {}{exception}. Steps, tokens and dollars are the mean of an episode.",
+            "From {base} to {new}. Tasks: {}. Scoring: {}{exception}.{} Steps, tokens and dollars are the mean of an episode.",
             manifest.tasks.len(),
-            manifest.scoring
+            manifest.scoring,
+            judge.unwrap_or_default()
         )
     }
 

@@ -3,6 +3,9 @@
 use std::collections::BTreeSet;
 
 use coact_base::error::{Error, Result};
+use coact_base::words::listed;
+use coact_env::score::Checks;
+use coact_task::Task;
 
 use super::Entrant;
 use crate::experiment::Differences;
@@ -14,15 +17,29 @@ fn mismatch(base: &Report, new: &Report) -> Mismatch {
     Mismatch::between(&before, &after)
 }
 
+/// How the judges differ, if both runs had one. A model's judge is by default that model.
+fn other_judge(base: &Report, new: &Report) -> Option<String> {
+    base.manifest.judge.as_ref().and(new.manifest.judge.as_ref())?;
+    // These say only whether a verdict can be had.
+    let differences = new.manifest.differences(&base.manifest).apart_from(&["judge.max_tokens", "judge.optional"]);
+    differences.only(|difference| difference.is_under(&["judge"])).listed()
+}
+
 /// Drops from both sides the tasks that they do not have alike, and says which.
 pub(super) fn keep_shared_tasks(base: &mut Report, new: &mut Report) -> Result<Option<String>> {
     // Without it an edited task would pass for a shared one.
-    base.folder.tasks().and(new.folder.tasks())?;
-    let mismatch = mismatch(base, new);
-    let left_out = mismatch.describe();
+    let tasks = base.folder.tasks().and(new.folder.tasks())?;
+    let mut mismatch = mismatch(base, new);
+    let judged = other_judge(base, new).map(|_| {
+        let is_judged = |task: &&Task| Checks::of(task).is_ok_and(|checks| checks.need_judge());
+        let ids = Vec::from_iter(tasks.iter().filter(is_judged).map(|task| &task.task_id));
+        mismatch.shared.retain(|id| !ids.contains(&id));
+        format!("scored by other judges: {}", listed(ids.iter().map(ToString::to_string)))
+    });
+    let left_out = mismatch.describe().into_iter().chain(judged).reduce(|one, other| format!("{one}; {other}"));
     if mismatch.shared.is_empty() {
         let cause = format!("{} and {} share no task ({})", name(base), name(new), left_out.unwrap_or_default());
-        return Err(Error::new(cause, "run both sides with the same --tasks and --seed"));
+        return Err(Error::new(cause, "run both sides with the same --tasks, --seed and [judge]"));
     }
     for side in [base, new] {
         side.manifest.tasks.retain(|task| mismatch.shared.contains(&task.task_id));
@@ -53,6 +70,12 @@ pub(super) fn check_comparable(base: &Report, new: &Report, has_only_shared_task
         });
         hints.extend(
             has_import(base, new).then_some("`coact import` takes those too, or the other run's tasks.json as --tasks"),
+        );
+    }
+    if let Some(differences) = other_judge(base, new).filter(|_| !has_only_shared_tasks) {
+        causes.push(format!("other judges ({differences})"));
+        hints.push(
+            "name one model under [judge] for both, or add --shared-tasks to compare the tasks that need no judge",
         );
     }
     if base.rows.is_empty() || new.rows.is_empty() {
