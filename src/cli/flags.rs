@@ -40,6 +40,9 @@ pub(super) struct TaskFlags {
     /// A JSON file of solutions for oracle; only the tasks that it solves are taken
     #[arg(long, value_name = "FILE", help_heading = "Tasks")]
     solutions: Option<PathBuf>,
+    /// Also take the benchmark's tasks that no agent can do, or that every agent passes
+    #[arg(long, help_heading = "Tasks")]
+    include_broken: bool,
     /// Only the Ith of N equal parts of the tasks, from 1; `coact report` merges the parts
     #[arg(long, value_name = "I/N", help_heading = "Tasks")]
     shard: Option<Shard>,
@@ -137,6 +140,7 @@ impl TaskFlags {
             .set("tasks.seed", self.seed)
             .set("tasks.tier_table", self.tier_table)
             .set("tasks.solutions", self.solutions)
+            .set("tasks.include_broken", self.include_broken.then_some(true))
             .set("tasks.shard", self.shard))
     }
 }

@@ -156,7 +156,7 @@ impl Command {
 }
 
 fn warn_of(plan: &RunPlan) {
-    plan.warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
+    plan.manifest().all_warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
 }
 
 /// For a run that keeps nothing. A group's folder is removed however the process ends.

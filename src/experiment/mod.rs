@@ -82,8 +82,8 @@ pub(crate) struct Sources {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct PageSettings {
-    observation: View,
-    actions: ActionSet,
+    pub(crate) observation: View,
+    pub(crate) actions: ActionSet,
     max_observation_tokens: usize,
     settle_seconds: u32,
     allow: BTreeSet<String>,

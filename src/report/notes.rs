@@ -8,7 +8,8 @@ use coact_env::score::Rules;
 use coact_env::site::ResetPolicy;
 use coact_env::{StopReason, benchmark};
 use coact_model::ModelSpec;
-use coact_task::Tier;
+use coact_task::{Selection, Tier};
+use serde::Deserialize;
 
 use super::blocks::Prose;
 use super::{Report, Row, imported};
@@ -70,8 +71,10 @@ pub(super) fn setting(report: &Report) -> Prose {
 }
 
 pub(super) fn caveats(report: &Report) -> Vec<Prose> {
+    let warnings = report.manifest.all_warnings().into_iter().map(|warning| format!("Warning: {warning}."));
+    let warnings = warnings.chain(left_out(report));
     if report.manifest.imported.is_some() {
-        return imported::caveats(report);
+        return imported::caveats(report).into_iter().chain(warnings.map(|warning| Prose::message(&warning))).collect();
     }
     let not_run = Row::is_unplayed;
     // A fault in an episode replaces its stop reason, so any other error came afterwards.
@@ -109,7 +112,6 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
             .then(|| format!("{label}: {} of {} episodes ({}{more}).", rows.len(), report.rows.len(), names.join(", ")))
     });
     let needs_evaluator = report.rows.iter().any(|row| row.status == Status::Unscored || in_evaluator(row));
-    let warnings = report.manifest.warnings.iter().map(|warning| format!("Warning: {warning}."));
     let shard = report.manifest.shard.iter().map(|share| {
         format!("This is shard {} of a run of {} tasks; `coact report` merges them.", share.part, share.selection_size)
     });
@@ -132,6 +134,16 @@ fn listing<'a>(texts: impl Iterator<Item = &'a String>) -> Option<String> {
     let all = BTreeSet::from_iter(texts.map(String::as_str));
     let named = all.iter().copied().take(MAX_NAMED).chain((all.len() > MAX_NAMED).then_some("…"));
     (!all.is_empty()).then(|| Vec::from_iter(named).join("; "))
+}
+
+/// The broken tasks that its selection passed over.
+fn left_out(report: &Report) -> impl Iterator<Item = String> {
+    let manifest = &report.manifest;
+    let selection = Selection::deserialize(&manifest.config["tasks"]).ok().filter(|_| manifest.migrated_from.is_none());
+    let (passes_over, sites) = (selection.is_some_and(|selection| !selection.takes_broken()), report.sites());
+    let flaws = manifest.flaws().map(|(_, flaw)| flaw);
+    let absent = flaws.filter(move |flaw| passes_over && flaw.broken_on().is_some_and(|site| sites.contains(&site)));
+    absent.map(|flaw| format!("Tasks {}.", flaw.absence()))
 }
 
 fn blocked(report: &Report) -> Option<String> {

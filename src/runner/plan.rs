@@ -10,7 +10,7 @@ use coact_base::files::variable;
 use coact_base::secrets::{MIN_DISTINCT_PASSWORD, secret_variables};
 use coact_env::score::Checks;
 use coact_env::site::{Replica, ResetPolicy, SiteUse};
-use coact_env::{Booking, Driver, Env, Settings, Sites, benchmark};
+use coact_env::{Booking, Driver, Env, Settings, Sites};
 use coact_model::{ModelConfig, Prompts, name_endpoints};
 use coact_task::Task;
 
@@ -179,20 +179,8 @@ impl RunPlan {
         };
         let of_agents = self.agents.iter().flat_map(|agent| agent.warnings(&self.tasks));
         let of_shards = self.whole.warnings(&self.env.sites);
-        let limitations: BTreeSet<&str> = self
-            .tasks
-            .iter()
-            .filter_map(|task| (benchmark::of(task).limitation)(self.config.browser.action_set()))
-            .collect();
-        let of_benchmarks = limitations.into_iter().map(str::to_owned);
-        unresettable
-            .into_iter()
-            .map(warning)
-            .chain(of_agents)
-            .chain(self.agents.iter().filter_map(Player::exposure))
-            .chain(of_shards)
-            .chain(of_benchmarks)
-            .collect()
+        let exposures = self.agents.iter().filter_map(Player::exposure);
+        unresettable.into_iter().map(warning).chain(of_agents).chain(exposures).chain(of_shards).collect()
     }
 
     fn check_prices(&self) -> Result<()> {

@@ -1,9 +1,10 @@
 //! `run.json`: a run's experiment, and what else is known of it.
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use coact_base::error::{Error, Result};
-use coact_env::benchmark;
+use coact_env::benchmark::{self, Flaw};
 use coact_env::score::Rules;
 use coact_task::{Id, Task, Tier};
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,8 @@ use super::against::Against;
 use super::imported::Provenance;
 use super::migrate::{self, FORMAT_VERSION};
 use super::record::EpisodeId;
-use crate::experiment::{Differences, Experiment};
+use crate::agent::{AgentSpec, Drives, ProgramSpec};
+use crate::experiment::{Differences, Experiment, Variant};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Manifest {
@@ -121,6 +123,24 @@ impl Manifest {
         }
         let hint = format!("write it as {run}:AGENT, with one of {}", self.agent_names().join(", "));
         Err(Error::new(format!("{run} has no agent `{agent}`"), hint))
+    }
+
+    /// Each flaw of its tasks' benchmarks, with the benchmark's name.
+    pub(crate) fn flaws(&self) -> impl Iterator<Item = (&str, &'static Flaw)> {
+        let origins = BTreeSet::from_iter(self.tasks.iter().map(|task| task.origin.as_str()));
+        origins.into_iter().flat_map(|origin| benchmark::named(origin).flaws.iter().map(move |flaw| (origin, flaw)))
+    }
+
+    /// The stored ones, and those that follow from its tasks and settings.
+    pub(crate) fn all_warnings(&self) -> Vec<String> {
+        let has_own_means =
+            |agent: &Variant| matches!(agent.spec, AgentSpec::Program(ProgramSpec { drives: Drives::Browser, .. }));
+        let has_ours = self.imported.is_none() && !self.agents.values().all(has_own_means);
+        let means = has_ours.then_some((self.browser.actions, self.browser.observation));
+        let of_tasks = self.flaws().filter_map(|(origin, flaw)| {
+            flaw.warning(self.tasks.iter().filter(|task| task.origin == origin).map(|task| &task.task_id), means)
+        });
+        self.warnings.iter().cloned().chain(of_tasks).collect()
     }
 
     /// The rules under which it is held against a run that is scored by `others`. Only the reference rules are like

@@ -26,7 +26,11 @@ pub(super) fn manifest(run: &mut Value) {
     let agents: Map<String, Value> = names.map(|name| (name.to_owned(), variant(name, &old))).collect();
     let used = |role: &str| old[role].is_string().then(|| model(&config[role], &old[role]));
     let taken = if old["replays_actions"] == true { "actions_of" } else { "replies_of" };
+    // They warned of a benchmark's flaws whichever of its tasks were played.
+    let is_of_run =
+        |warning: &&Value| !warning.as_str().is_some_and(|text| text.contains("count as the agent's failures"));
     let changes = [
+        ("warnings", old["warnings"].as_array().into_iter().flatten().filter(is_of_run).cloned().collect()),
         ("format_version", json!(FORMAT_VERSION)),
         ("migrated_from", json!(version)),
         ("agents", json!(agents)),

@@ -165,5 +165,5 @@ fn the_full_set_is_the_default_and_webarenas_is_warned_of() {
     let narrowed = scratch.coact(&format!("{noop} --actions webarena --dry-run")).exits(0);
 
     assert_eq!(scratch.json("out/run.json")["config"]["browser"]["actions"], "full");
-    assert_has(&narrowed.stderr, &["warning: some WebArena-Infinity tasks need", "--actions full"]);
+    assert_has(&narrowed.stderr, &["on plant-log.task_e1, as WebArena's observation gives no id", "--actions full"]);
 }

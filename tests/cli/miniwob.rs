@@ -15,7 +15,7 @@ fn trace(scratch: &Scratch, page: &str, episode: &str) -> Value {
 fn every_page_starts_without_its_reward_display_and_noop_solves_none() {
     let scratch = Scratch::new();
 
-    scratch.coact(&format!("{RUN} --agents noop --jobs 2")).exits(0);
+    scratch.coact(&format!("{RUN} --agents noop --jobs 2 --include-broken")).exits(0);
 
     assert_eq!(scratch.column("status"), ["failure"; 130]);
     assert_eq!(scratch.column("site"), ["miniwob"; 130]);
@@ -118,6 +118,53 @@ fn a_wrong_card_fails_with_the_benchmarks_own_rate_beside_it_also_in_an_earlier_
         record["outcome"]["scored"]["strict"] = record["outcome"]["scored"]["reference"].clone();
     });
     assert_has(&scratch.coact("run --replay out --out again").exits(0).stderr, &["1 of 1 episodes ended as in"]);
+}
+
+/// With pages of these names, which give no reward.
+fn with_pages(names: &[&str]) -> Scratch {
+    let scratch = Scratch::new().env("COACT_MINIWOB_DIR", "pages");
+    let core =
+        "var WOB_TASK_READY = true, WOB_DONE_GLOBAL = false, WOB_RAW_REWARD_GLOBAL = 0; Math.seedrandom = () => {};
+        var core = { startEpisodeReal() {}, clearTimer() {}, getUtterance: () => 'Wait.' };";
+    scratch.write("pages/core/core.js", core);
+    for name in names {
+        scratch.write(&format!("pages/miniwob/{name}.html"), "<script src=../core/core.js></script><body>A page");
+    }
+    scratch
+}
+
+#[test]
+fn a_broken_page_is_left_out_and_named_unless_it_is_asked_for() {
+    let scratch = with_pages(&["click-test", "hover-shape"]);
+    let absence = "left out, as the page never gives a reward: hover-shape; `--include-broken` takes them";
+
+    let ran = scratch.coact(&format!("{RUN} --agents noop")).exits(0);
+
+    assert_eq!(scratch.column("task_id"), ["click-test"]);
+    assert_has(&ran.stderr, &[absence]);
+    assert_has(&scratch.read("out/summary.md"), &[absence]);
+    assert_has(&scratch.coact("tasks --tasks miniwob --include-broken").exits(0).stdout, &["hover-shape"]);
+    scratch.coact("run --tasks miniwob --task-ids hover-shape --agents noop --out named").exits(0);
+    let replayed = scratch.coact("run --replay named --out again").exits(0);
+    assert_has(&replayed.stderr, &["1 of 1 episodes ended as in"]);
+    assert_has(&replayed.stdout, &["Warning: a score may not be the agent's doing on hover-shape, as"]);
+    assert!(!replayed.stdout.contains("left out"), "{}", replayed.stdout);
+    with_pages(&["hover-shape"]).coact(RUN).is_refused_for(&["known to be broken", "--include-broken"]);
+}
+
+#[test]
+fn a_run_is_warned_only_of_what_holds_for_its_tasks_and_settings() {
+    let scratch = with_pages(&["click-test", "drag-box", "simon-says", "tic-tac-toe"]);
+    for (flags, expected) in [
+        ("--task-ids click-test --actions webarena", &[][..]),
+        ("", &["simon-says"]),
+        ("--actions webarena --observation page", &["simon-says", "drag-box"]),
+        ("--actions webarena", &["simon-says", "drag-box", "tic-tac-toe"]),
+    ] {
+        let told = scratch.coact(&format!("{RUN} --agents noop --dry-run {flags}")).exits(0).stderr;
+        let named = told.lines().filter_map(|line| line.split_once("doing on ")?.1.split_once(", as "));
+        assert_eq!(Vec::from_iter(named.map(|(tasks, _)| tasks)), expected, "{flags}");
+    }
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub struct Selection {
     /// A JSON file of solutions for `oracle`. Only the tasks that it solves are taken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub solutions: Option<PathBuf>,
+    /// Also take the benchmark's tasks that no agent can do, or that every agent passes. `ids` takes any that it names.
+    pub include_broken: bool,
     /// Play only one part of the selection, as `"2/4"`.
     pub shard: Option<Shard>,
 }
@@ -47,6 +49,7 @@ impl Default for Selection {
             seed: 0,
             tier_table: None,
             solutions: None,
+            include_broken: false,
             shard: None,
         }
     }
@@ -59,6 +62,10 @@ pub fn site_order(category: &str) -> (usize, bool, String) {
 }
 
 impl Selection {
+    pub fn takes_broken(&self) -> bool {
+        self.include_broken || self.ids.is_some()
+    }
+
     /// The chosen tasks in id order. `notice` hears of what the user might not expect.
     pub fn apply(&self, mut tasks: Vec<Task>, mut notice: impl FnMut(String)) -> Result<Vec<Task>> {
         let wanted = self.categories(&tasks, &mut notice)?;

@@ -150,7 +150,7 @@ pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
         }
         notes.extend(manifest.shard.iter().map(|share| format!("{run} is only shard {} of its run.", share.part)));
     }
-    let warnings: BTreeSet<&String> = before.warnings.iter().chain(&after.warnings).collect();
+    let warnings: BTreeSet<String> = [before, after].into_iter().flat_map(|run| run.all_warnings()).collect();
     notes.extend(warnings.into_iter().map(|warning| format!("Warning: {warning}.")));
     notes
 }

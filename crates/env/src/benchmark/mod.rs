@@ -1,5 +1,6 @@
 //! The benchmarks that `coact` knows, and which one a task belongs to.
 
+mod flaws;
 mod folder;
 mod infinity;
 mod miniwob;
@@ -12,6 +13,7 @@ mod verified;
 mod webarena;
 
 use coact_task::Task;
+pub use flaws::Flaw;
 use parts::OWN;
 pub use parts::{Benchmark, Context, Evaluator, EvaluatorInput, Flow, Notice, Scorer, Suite};
 pub use source::{Source, all_tasks, needs_source, selected_tasks};

@@ -12,6 +12,7 @@ use coact_model::Prompts;
 use coact_task::{Addresses, Id, Task};
 use serde::{Deserialize, Serialize};
 
+use super::flaws::Flaw;
 use crate::ending::Ending;
 use crate::score::{Rules, Ruling, Verdict};
 use crate::site::{Access, Host, KnownSites, ListedSite};
@@ -30,8 +31,7 @@ pub struct Benchmark {
     pub(super) sites: SiteSource,
     /// Those of a run that names none.
     pub actions: ActionSet,
-    /// What `coact` cannot do on its pages with these actions, which a reader of its rates must know.
-    pub limitation: fn(ActionSet) -> Option<&'static str>,
+    pub flaws: &'static [Flaw],
     pub(crate) conduct: &'static dyn Conduct,
     pub scorer: Scorer,
 }
@@ -45,7 +45,7 @@ pub(super) const OWN: Benchmark = Benchmark {
     label: None,
     sites: SiteSource::Configured,
     actions: ActionSet::Webarena,
-    limitation: |_| None,
+    flaws: &[],
     conduct: &Plain,
     scorer: Scorer::Checks,
 };

@@ -1,5 +1,6 @@
 //! Finds the tasks that a selection names.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use coact_base::error::{Error, Result};
@@ -77,7 +78,7 @@ pub async fn selected_tasks(selection: &Selection, notice: Notice<'_>) -> Result
     if let Some(file) = &selection.solutions {
         tasks = coact_task::with_solutions(file, tasks, selection.seed)?;
     }
-    let mut tasks = selection.apply(tasks, notice)?;
+    let mut tasks = without_broken(selection, tasks, notice)?;
     for benchmark in KNOWN {
         let mut own: Vec<&mut Task> = tasks.iter_mut().filter(|task| super::of(task).name == benchmark.name).collect();
         if let Some(catalogue) = benchmark.catalogue.filter(|_| !own.is_empty()) {
@@ -92,6 +93,24 @@ pub async fn selected_tasks(selection: &Selection, notice: Notice<'_>) -> Result
         notice(format!("note: tasks that will run commands from their file on this machine: {with_commands}"));
     }
     Ok(tasks)
+}
+
+/// Applies the selection. Broken tasks go first, so that they take no place in a sample.
+fn without_broken(selection: &Selection, mut tasks: Vec<Task>, notice: Notice<'_>) -> Result<Vec<Task>> {
+    let mut absences = BTreeSet::new();
+    tasks.retain(|task| {
+        let mut flaws = super::of(task).flaws.iter().filter(|_| !selection.takes_broken());
+        let flaw = flaws.find(|flaw| flaw.broken_on().is_some() && flaw.concerns(&task.task_id));
+        absences.extend(flaw.map(|flaw| (task.category().to_owned(), flaw.absence())));
+        flaw.is_none()
+    });
+    if tasks.is_empty() && !absences.is_empty() {
+        return Err(Error::new("all of these tasks are known to be broken", "add --include-broken to take them"));
+    }
+    let chosen = selection.apply(tasks, notice)?;
+    absences.retain(|(site, _)| chosen.iter().any(|task| task.category() == site));
+    absences.into_iter().for_each(|(_, absence)| notice(absence));
+    Ok(chosen)
 }
 
 /// Whether a copy of the task is not enough to play it, because it uses files that lie with its source.

@@ -12,6 +12,7 @@ use coact_model::Template;
 use coact_task::{EvalKind, Id, Task, placeholder};
 use serde_json::{Map, Value, json};
 
+use super::flaws::{Flaw, Kind};
 use super::parts::{Benchmark, Conduct, Context, Evaluator, EvaluatorInput, Flow, Scorer};
 use super::webarena::{OnItsSites, WEBARENA, other_sites};
 use crate::ending::{Ending, StopReason};
@@ -28,6 +29,11 @@ pub(super) const VERIFIED: Benchmark = Benchmark {
     title: "WebArena-Verified's task file",
     claims: |task| task.eval.eval_types.contains(&EvalKind::Verified),
     catalogue: None,
+    flaws: &[Flaw {
+        tasks: &["528", "529", "530", "689", "690", "691", "692", "693"],
+        kind: Kind::Broken { site: "shopping" },
+        reason: "the evaluator expects the fields of an unsent form in a request to /dummy_bin, which coact does not add",
+    }],
     conduct: &Verified,
     scorer: Scorer::Later(&Verified),
     ..WEBARENA

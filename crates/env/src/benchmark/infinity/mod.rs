@@ -1,6 +1,7 @@
 //! WebArena-Infinity: one-page applications that push their state to a Python server, where a verifier reads it.
 
 mod checkout;
+mod flaws;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -38,12 +39,7 @@ pub(super) const INFINITY: Benchmark = Benchmark {
     catalogue: Some(&Infinity),
     sites: SiteSource::Hosted(&Infinity),
     actions: ActionSet::Full,
-    limitation: |actions| {
-        (actions == ActionSet::Webarena).then_some(
-            "some WebArena-Infinity tasks need a switch with no text, a right click or a drag, which WebArena's \
-             actions lack; they count as the agent's failures, so consider --actions full",
-        )
-    },
+    flaws: flaws::FLAWS,
     conduct: &Infinity,
     scorer: Scorer::Own(&Infinity),
     ..OWN

@@ -1,5 +1,7 @@
 //! MiniWoB++: small pages that each make up a problem from a seed, and score it with their own script.
 
+mod flaws;
+
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
@@ -40,19 +42,7 @@ pub(super) const MINIWOB: Benchmark = Benchmark {
     catalogue: Some(&MiniWob),
     sites: SiteSource::Hosted(&MiniWob),
     actions: ActionSet::Full,
-    limitation: |actions| {
-        Some(match actions {
-            ActionSet::Full => {
-                "the MiniWoB++ tasks hover-shape and search-engine cannot be passed by their rule, and five run on \
-                 the clock while a model thinks (button-delay, chase-circle, moving-items, simon-says, stock-market); \
-                 they count as the agent's failures"
-            }
-            ActionSet::Webarena => {
-                "many MiniWoB++ tasks need a drag, or a click at a point or on an icon, which WebArena's actions \
-                 lack; they count as the agent's failures, so consider --actions full"
-            }
-        })
-    },
+    flaws: flaws::FLAWS,
     conduct: &MiniWob,
     scorer: Scorer::Own(&MiniWob),
     ..OWN
