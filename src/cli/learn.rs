@@ -7,7 +7,7 @@ use coact_base::files;
 use coact_base::words::counted;
 
 use super::{Exit, notice, output};
-use crate::store::{Folder, learn};
+use crate::store::{Folder, is_learned, learn};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -22,6 +22,7 @@ pub(super) struct Arguments {
 pub(super) fn execute(arguments: Arguments) -> Result<Exit> {
     let memory = learn(&arguments.runs.iter().map(|path| Folder::at(path)).collect::<Vec<_>>())?;
     let path = arguments.out.unwrap_or_else(|| arguments.runs[0].join("lessons.json"));
+    files::check_replaceable(&path, "--out", is_learned)?;
     files::write_json(&path, &memory)?;
     output(memory.lessons.iter().map(|lesson| format!("{}\n", lesson.text)).collect::<String>())?;
     notice(format!("{} in {}", counted(memory.lessons.len(), "lesson"), path.display()));

@@ -16,6 +16,11 @@ use super::flags::BrowserFlags;
 use super::{Exit, notice, output};
 use crate::config::Layers;
 
+/// A PNG's text chunk, with its length and checksum, by which a later call knows the picture as its own.
+const SIGNATURE: &[u8] = b"\0\0\0\x0etEXtSoftware\0coact\x45\x28\xdc\x1c";
+/// The length of the chunk that ends every PNG.
+const END_BYTES: usize = 12;
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// Any page, or one of a practice site or a site of --config by its name, as http://shopping.test/cart
@@ -40,6 +45,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let parsed = Url::parse(&arguments.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let not_web = || Error::new(format!("{} is not a web address", arguments.url), "begin it with http:// or https://");
     let url = parsed.ok_or_else(not_web)?;
+
+    let is_signed = |old: &[u8]| old[..old.len().saturating_sub(END_BYTES)].ends_with(SIGNATURE);
+    arguments.screenshot.iter().try_for_each(|path| files::check_replaceable(path, "--screenshot", is_signed))?;
 
     let mut setting = Setting::default();
     let origin = url.origin().ascii_serialization();
@@ -74,10 +82,12 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     describe_blocked(&session.blocked()).iter().for_each(|blocked| notice(format!("warning: {blocked}")));
     if let Some(path) = &arguments.screenshot {
         let blocked = || Error::new("a dialog on the page prevents a screenshot", "leave out --screenshot");
-        match page.picture {
-            Some(shown) => files::write(path, &*shown)?,
-            None => files::write(path, session.screenshot().await?.ok_or_else(blocked)?)?,
-        }
+        let png = match page.picture {
+            Some(shown) => shown.to_vec(),
+            None => session.screenshot().await?.ok_or_else(blocked)?,
+        };
+        let (picture, end) = png.split_at(png.len().saturating_sub(END_BYTES));
+        files::write(path, [picture, SIGNATURE, end].concat())?;
     }
     Ok(Exit::Done)
 }

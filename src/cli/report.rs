@@ -43,6 +43,9 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
         (_, None) => return Err(Error::new("several folders need a place to be merged in", "add --out DIR")),
     };
     let report = Report::read(&Folder::at(run), arguments.flags.scoring, arguments.flags.tiers)?;
+    if run != out {
+        report.make_room(out)?;
+    }
     report.write(out)?;
     output(arguments.format.map_or_else(|| Ok(report.overview()), |format| report.tables(format))?)?;
     Ok(if report.errors() == 0 { Exit::Done } else { Exit::EpisodesInError })

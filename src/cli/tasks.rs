@@ -20,7 +20,7 @@ pub(super) struct Arguments {
     /// Print one JSON object a line: task_id, site, tier, intent
     #[arg(long)]
     json: bool,
-    /// Write the tasks whole to this file, in WebArena's format, instead of listing them
+    /// Write the tasks whole to this new file, in WebArena's format, instead of listing them
     #[arg(long, value_name = "FILE", conflicts_with = "json")]
     export: Option<PathBuf>,
 }
@@ -33,9 +33,12 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     }
     tasks.iter().try_for_each(|task| Checks::of(task).map(drop))?;
     match arguments.export {
-        // A task a line keeps a diff short.
         Some(path) => {
-            files::write(&path, format!("[\n{}\n]\n", lines(&tasks, |task| json!(task).to_string()).join(",\n")))?
+            // A task a line keeps a diff short.
+            let text = format!("[\n{}\n]\n", lines(&tasks, |task| json!(task).to_string()).join(",\n"));
+            // An export is there to be edited, and then looks no different from another export.
+            files::check_replaceable(&path, "--export", |old| old == text.as_bytes())?;
+            files::write(&path, text)?;
         }
         None => output(if arguments.json { lines(&tasks, as_json) } else { in_columns(&tasks) }.join("\n") + "\n")?,
     }

@@ -4,6 +4,7 @@ mod blocks;
 mod causes;
 mod charts;
 mod compare;
+mod copy;
 mod csv_files;
 mod effort;
 mod failures;

@@ -49,6 +49,12 @@ pub(crate) fn learn(folders: &[Folder]) -> Result<Lessons> {
     Ok(Lessons::new(lessons))
 }
 
+/// Whether a file holds nothing but such lessons, and so none that a user has written.
+pub(crate) fn is_learned(file: &[u8]) -> bool {
+    let is_ours = |lesson: &Lesson| lesson.text.starts_with(&format!("For {:?}, this ", lesson.learned_from));
+    serde_json::from_slice::<Lessons>(file).is_ok_and(|memory| memory.lessons.iter().all(is_ours))
+}
+
 /// The actions that led somewhere: failed ones, and circles back to an earlier page, are cut out.
 fn route(trace: &Trace) -> Vec<String> {
     let mut kept: Vec<&Turn> = Vec::new();

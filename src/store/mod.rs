@@ -17,7 +17,7 @@ pub(crate) use against::Against;
 pub(crate) use cause::Cause;
 pub(crate) use folder::Folder;
 pub(crate) use imported::{Effort, Imported, Provenance};
-pub(crate) use learn::learn;
+pub(crate) use learn::{is_learned, learn};
 pub(crate) use manifest::{Manifest, TaskLabel, TierRule};
 pub(crate) use merge::merge;
 pub(crate) use mismatch::{Mismatch, TaskSet};

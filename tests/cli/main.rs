@@ -31,6 +31,7 @@ mod model_endings;
 mod model_keys;
 mod model_makers;
 mod model_service;
+mod outputs;
 mod own_agent;
 mod own_benchmark;
 mod own_browser;

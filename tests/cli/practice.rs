@@ -14,6 +14,7 @@ use crate::support::{Row, Scratch, assert_has, project_file};
 
 const SITES: [&str; 5] = ["shopping", "shopping_admin", "reddit", "gitlab", "map"];
 const REWRITE: &str = "for site in shopping shopping_admin reddit gitlab map multi; do \
+                       rm datasets/practice/$site.json; \
                        cargo run -q -- tasks --sites $site --export datasets/practice/$site.json; done";
 
 fn exported(sites: &str) -> String {

@@ -69,6 +69,17 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     attempt().map_err(|e| Error::unwritable(path, e))
 }
 
+/// Refuses a path that holds anything but an empty file, or an earlier output that `is_ours` knows by its contents.
+pub fn check_replaceable(path: &Path, flag: &str, is_ours: impl FnOnce(&[u8]) -> bool) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if !found.is_file() || !read_bytes(path).is_ok_and(|old| old.is_empty() || is_ours(&old)) => {
+            let cause = format!("{} exists, and coact cannot tell that it is an output of its own", path.display());
+            Err(Error::new(cause, format!("remove it, or choose another {flag}")))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Clears away what a process that was killed in [`write`] left below `folder`.
 pub fn remove_partial(folder: &Path) {
     let entries = walkdir::WalkDir::new(folder).into_iter().flatten();

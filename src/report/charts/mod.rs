@@ -42,6 +42,10 @@ pub(super) fn all(report: &Report) -> impl Iterator<Item = (&'static str, Chart)
     CHARTS.into_iter().filter_map(|(path, draw)| Some((path, draw(report)?)))
 }
 
+pub(super) fn paths() -> impl Iterator<Item = &'static str> {
+    CHARTS.into_iter().map(|(path, _)| path)
+}
+
 /// A file travels without the report, so it carries the setting.
 pub(super) fn write(report: &Report, folder: &Path) -> Result<()> {
     let setting = notes::setting(report).plain();

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use coact_base::error::Result;
 use coact_base::files;
+pub(super) use trajectories::{FOLDER as TRAJECTORIES, SCRIPT_START};
 
 use super::summary::Summary;
 use super::{Report, Row};

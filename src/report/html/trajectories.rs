@@ -14,7 +14,8 @@ use crate::report::{Report, Row, imported};
 use crate::store::{Cause, EpisodeId, LastPage, Record, Trace};
 
 /// `viewer.js` knows it too.
-const FOLDER: &str = "trajectories";
+pub(in crate::report) const FOLDER: &str = "trajectories";
+pub(in crate::report) const SCRIPT_START: &str = "showTrajectories(";
 
 struct Writer<'a> {
     report: &'a Report,
@@ -30,7 +31,7 @@ pub(super) fn write(report: &Report, out: &Path) -> Result<()> {
         let episodes = rows.iter().map(|row| writer.episode(row)).collect::<Result<Value>>()?;
         let id = &rows[0].task.task_id;
         // The id is text, since JavaScript's numbers cannot hold every one.
-        files::write(&out.join(format!("{FOLDER}/{id}.js")), format!("showTrajectories(\"{id}\", {episodes});\n"))
+        files::write(&out.join(format!("{FOLDER}/{id}.js")), format!("{SCRIPT_START}\"{id}\", {episodes});\n"))
     })
 }
 
