@@ -65,7 +65,7 @@ runs:
       uses: actions/download-artifact@v8
       with:
         pattern: ${{ inputs.name }}-shard-*
-        path: ${{ runner.temp }}/coact/shards
+        path: ${{ runner.temp }}/coact/shards/${{ inputs.name }}
     # No token here: this step runs the agents.
     - id: play
       name: Run
@@ -78,6 +78,9 @@ runs:
         NAME: ${{ inputs.name }}
         OUT: ${{ inputs.out }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
+        NO_SECRETS: >-
+          ${{ github.event_name == 'pull_request' &&
+          (github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]') }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" play'
     - if: ${{ !cancelled() && steps.play.outputs.artifact }}
       uses: actions/upload-artifact@v7
@@ -86,7 +89,7 @@ runs:
         path: ${{ inputs.out }}
         overwrite: true
     - name: Gate and comment
-      if: ${{ !inputs.shard }}
+      if: ${{ !inputs.shard && steps.play.outputs.artifact }}
       shell: bash
       env:
         BASELINE: ${{ inputs.baseline }}

@@ -1,5 +1,6 @@
 //! Tests of the `coact` command, with real Chromium. Only the model is scripted.
 
+mod action;
 mod against;
 mod bad_input;
 mod browser;
