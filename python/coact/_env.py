@@ -71,7 +71,8 @@ class Env(gymnasium.Env[Observation, str]):
         super().reset(seed=seed)
         self._is_seeded |= seed is not None
         drawn = {"seed": self.np_random.integers(2**32)} if self._is_seeded else {}
-        self._connection.send("reset", {**drawn, **(options or {})})
+        # This client never hangs up, so it needs no placeholder for a slow reply.
+        self._connection.send("reset", {**drawn, **(options or {}), "patience": None})
 
     def _send_step(self, action: str) -> None:
         self._connection.send("step", {"action": action})

@@ -8,9 +8,16 @@ use serde_json::{Value, json};
 use crate::agent::Move;
 use crate::runner::{Desk, Play, Progress, Refusal, Wish};
 
+const NOT_READY: &str = "The environment is not ready. The next action is not carried out, and only waits for it.";
+
+/// A reset or a step whose future is dropped goes on, and the next step waits for it in place of acting.
 pub(super) struct Session {
     desk: Arc<Desk>,
     play: Option<Play>,
+    /// The episode has yet to say what came of its start, or of the last action.
+    is_busy: bool,
+    /// Of a reset that has not been answered, and whether its episode has begun.
+    wish: Option<(Wish, bool)>,
     /// These three are of the latest episode, also once it has ended.
     pub(super) episode_id: Option<String>,
     steps: u32,
@@ -19,26 +26,73 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn new(desk: &Arc<Desk>) -> Self {
-        Self { desk: Arc::clone(desk), play: None, episode_id: None, steps: 0, page: json!({}) }
+        let desk = Arc::clone(desk);
+        Self { desk, play: None, is_busy: false, wish: None, episode_id: None, steps: 0, page: json!({}) }
     }
 
     /// An episode that is under way is stopped with no answer, and scored.
     pub(super) async fn reset(&mut self, wish: Wish) -> Result<Value, Refusal> {
-        if let Some(mut play) = self.play.take() {
-            _ = play.step(Move::stop()).await;
+        if self.wish.as_ref().is_none_or(|(unanswered, _)| *unanswered != wish) {
+            self.wish = Some((wish, false));
         }
-        let mut play = self.desk.begin(&wish)?;
-        self.episode_id = Some(wish.episode_id.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()));
-        self.steps = 0;
-        let progress = play.next().await?;
-        Ok(self.tell(play, progress))
+        self.catch_up().await
     }
 
     pub(super) async fn step(&mut self, action: Move) -> Result<Value, Refusal> {
-        let mut play = self.play.take().ok_or(Refusal::NoEpisode)?;
-        let progress = play.step(action).await?;
-        self.steps += 1;
-        Ok(self.tell(play, progress))
+        if !self.is_busy {
+            self.act(action)?;
+            self.steps += 1;
+        }
+        self.catch_up().await
+    }
+
+    fn act(&mut self, action: Move) -> Result<(), Refusal> {
+        self.play.as_ref().ok_or(Refusal::NoEpisode)?.act(action);
+        self.is_busy = true;
+        Ok(())
+    }
+
+    async fn catch_up(&mut self) -> Result<Value, Refusal> {
+        if let Some((wish, false)) = self.wish.clone() {
+            while self.play.is_some() {
+                if !self.is_busy {
+                    self.act(Move::stop())?;
+                }
+                _ = self.progress().await;
+            }
+            self.wish = None;
+            self.play = Some(self.desk.begin(&wish)?);
+            self.episode_id = Some(wish.episode_id.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()));
+            (self.wish, self.is_busy, self.steps) = (Some((wish, true)), true, 0);
+        }
+        let reply = self.progress().await;
+        self.wish = None;
+        reply
+    }
+
+    async fn progress(&mut self) -> Result<Value, Refusal> {
+        let progress = self.play.as_mut().ok_or(Refusal::NoEpisode)?.next().await;
+        self.is_busy = false;
+        let play = self.play.take().ok_or(Refusal::NoEpisode)?;
+        Ok(self.tell(play, progress?))
+    }
+
+    /// Stands in for a reply that is not ready.
+    pub(super) fn placeholder(&self) -> Value {
+        let metadata = json!({ "pending": true });
+        let objective = self.page["objective"].as_str().filter(|_| self.wish.is_none()).unwrap_or_default();
+        let page = json!({
+            "objective": objective,
+            "url": "",
+            "observation": NOT_READY,
+            "elements": [],
+            "actions": self.desk.run.plan.config.browser.action_set(),
+            "previous": null,
+            "previous_failed": false,
+            "screenshot": null,
+            "metadata": metadata,
+        });
+        json!({ "observation": page, "reward": null, "done": false, "metadata": metadata })
     }
 
     pub(super) fn state(&self) -> Value {

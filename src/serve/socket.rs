@@ -1,6 +1,7 @@
 //! `/ws`: a session for each connection, which is what OpenEnv's clients use.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -13,6 +14,9 @@ use tokio::sync::mpsc::channel;
 use super::MAX_MESSAGE_BYTES;
 use super::session::{Session, describe, read};
 use crate::runner::{Desk, Refusal};
+
+/// OpenEnv's client waits 60 seconds for a reply and then hangs up, and it takes any message for that reply.
+const PATIENCE: Duration = Duration::from_secs(50);
 
 #[derive(Deserialize)]
 struct Request {
@@ -37,8 +41,9 @@ async fn converse(socket: WebSocket, mut session: Session) {
         }
     };
     let work = async {
+        let mut patience = PATIENCE;
         while let Some(message) = waiting.recv().await
-            && let Some(reply) = answer(&mut session, &message).await
+            && let Some(reply) = answer(&mut session, &mut patience, &message).await
             && output.send(Message::text(reply.to_string())).await.is_ok()
         {}
     };
@@ -47,23 +52,32 @@ async fn converse(socket: WebSocket, mut session: Session) {
 }
 
 /// Nothing if the client is done.
-async fn answer(session: &mut Session, message: &[u8]) -> Option<Value> {
+async fn answer(session: &mut Session, patience: &mut Duration, message: &[u8]) -> Option<Value> {
     let reply = |kind, data| json!({ "type": kind, "data": data });
     let unreadable = |code, cause| {
         let mut error = describe(&Refusal::Invalid(cause));
         error["code"] = json!(code);
         Some(reply("error", error))
     };
-    let Request { kind, data } = match serde_json::from_slice(message) {
+    let Request { kind, mut data } = match serde_json::from_slice(message) {
         Ok(request) => request,
         Err(e) => return unreadable("INVALID_JSON", format!("a message is a JSON object with a `type`: {e}")),
     };
-    let observed = match kind.as_str() {
-        "reset" => async { session.reset(read(data)?).await }.await,
-        "step" => async { session.step(read(data)?).await }.await,
+    match kind.as_str() {
+        "reset" | "step" => {}
         "state" => return Some(reply("state", session.state())),
         "close" => return None,
         _ => return unreadable("UNKNOWN_TYPE", format!("unknown type `{kind}`; send reset, step, state or close")),
-    };
+    }
+    if let Some(seconds) = data.as_object_mut().and_then(|fields| fields.shift_remove("patience")) {
+        let given = seconds.as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        match given.or(seconds.is_null().then_some(Duration::MAX)) {
+            Some(given) => *patience = given,
+            None => return unreadable("VALIDATION_ERROR", "`patience` is a number of seconds, or null".to_owned()),
+        }
+    }
+    let work =
+        async { if kind == "reset" { session.reset(read(data)?).await } else { session.step(read(data)?).await } };
+    let observed = tokio::time::timeout(*patience, work).await.unwrap_or_else(|_| Ok(session.placeholder()));
     Some(observed.map_or_else(|refusal| reply("error", describe(&refusal)), |data| reply("observation", data)))
 }

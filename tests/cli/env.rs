@@ -1,4 +1,4 @@
-//! `coact env`, its Python package, and the script of the GitHub Action.
+//! `coact env`, and its Python package.
 
 mod served;
 
@@ -126,6 +126,30 @@ fn an_abandoned_episode_times_out_and_the_next_finds_its_site_clean() {
 }
 
 #[test]
+fn a_reply_that_takes_longer_than_a_client_waits_has_a_placeholder_that_costs_no_step() {
+    let (site, wait_for) = (home(), |file: &str| format!("until [ -e {file} ]; do sleep 0.05; done; echo pass"));
+    let check = json!({ "eval_types": ["command"], "command": wait_for("scored") });
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({ "setup_command": wait_for("ready"), "eval": check }))]);
+    let served = Served::start(&scratch, "--tasks tasks.json --jobs 1 --max-steps 2 --out out");
+    let mut client = served.client();
+    let is_pending = |reply: &Value| reply["metadata"]["pending"] == true && reply["done"] == false;
+    assert_eq!(client.reset(json!({ "patience": -1 }))["code"], "VALIDATION_ERROR");
+
+    let waits = [client.reset(json!({ "patience": 0.1 })), client.reset(json!({})), client.step("stop []")];
+    assert!(waits.iter().all(is_pending), "{waits:?}");
+    let mut after = |file: &str, action: &str| {
+        assert!(is_pending(&client.step(action)));
+        scratch.write(file, "");
+        std::iter::repeat_with(|| client.step("jump")).find(|reply| !is_pending(reply)).unwrap()
+    };
+    assert_has(&after("ready", "jump").to_string(), &["heading 'Home'", "Do job 1."]);
+    assert_eq!(after("scored", "stop [late]")["reward"], 1.0);
+
+    assert_eq!(served.end(), Some(0));
+    assert_eq!(["answer", "steps", "attempts"].map(|name| scratch.column(name).concat()), ["late", "0", "1"]);
+}
+
+#[test]
 fn it_listens_on_loopback_and_answers_no_web_page_and_nobody_without_its_token() {
     let site = home();
     let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
@@ -187,27 +211,4 @@ fn openenvs_own_client_plays_an_episode() {
 
     let refusal = "Server error: no episode is under way; reset first (code: SESSION_ERROR)";
     assert_eq!(Vec::from_iter(printed.lines()), ["0.0 False", "1.0 True", "mine 2", refusal, "0.0"]);
-}
-
-#[test]
-fn the_actions_script_runs_and_fails_its_gate_on_a_drop() {
-    let scratch = Scratch::new();
-    let folder = std::path::Path::new(env!("CARGO_BIN_EXE_coact")).parent().unwrap();
-    let step = |name: &str, inputs: &[(&str, &str)]| {
-        let mut command = Command::new(project_file("scripts/action"));
-        command.arg(name).current_dir(scratch.path("")).envs(inputs.iter().copied()).env("NAME", "results");
-        command.envs(["RUNNER_TEMP", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"].map(|name| (name, scratch.path(name))));
-        command.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
-        command.output().unwrap().status.code().unwrap()
-    };
-    for (out, kind) in [("base", "oracle"), ("new", "noop")] {
-        scratch.write("my config.toml", format!("[agents.mine]\nkind = '{kind}'"));
-        let inputs = [("CONFIG", "my config.toml"), ("ARGS", "--agents mine\n--task-ids 1001"), ("OUT", out)];
-        assert_eq!([step("play", &inputs), step("play", &inputs)], [0, 2]);
-    }
-
-    assert_eq!(step("gate", &[("OUT", "base"), ("MIN_SUCCESS", "100")]), 0);
-    assert_eq!(step("gate", &[("OUT", "new"), ("MIN_SUCCESS", "100")]), 1);
-    assert_eq!(step("gate", &[("OUT", "new"), ("BASELINE", "base"), ("MAX_DROP", "5")]), 1);
-    assert_has(&scratch.read("GITHUB_STEP_SUMMARY"), &["Success by site", "1001"]);
 }

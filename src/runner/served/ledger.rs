@@ -15,7 +15,7 @@ use crate::runner::setup::Run;
 use crate::store::EpisodeId;
 
 /// What a client asks of a reset.
-#[derive(Default, Deserialize)]
+#[derive(Default, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Wish {
     task_id: Option<Id>,

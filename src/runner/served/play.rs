@@ -13,6 +13,7 @@ use crate::store::{EpisodeId, Status};
 pub(crate) struct Play {
     pub(crate) id: EpisodeId,
     line: Line,
+    last: Option<Observation>,
     ended: Option<Receiver<Result<Score, Refusal>>>,
 }
 
@@ -55,23 +56,27 @@ pub(crate) enum Refusal {
 
 impl Play {
     pub(super) fn new(planned: &PlannedEpisode, line: Line, ended: Receiver<Result<Score, Refusal>>) -> Self {
-        Self { id: planned.id.clone(), line, ended: Some(ended) }
+        Self { id: planned.id.clone(), line, last: None, ended: Some(ended) }
     }
 
+    /// If the future is dropped, the next call goes on waiting.
     pub(crate) async fn next(&mut self) -> Result<Progress, Refusal> {
-        let last = match self.line.pages.recv().await {
-            Some(Shown::ToActOn(page)) => return Ok(Progress::Page(page)),
-            Some(Shown::Last(page)) => Some(page),
-            None => None,
-        };
-        let ended = self.ended.take().ok_or(Refusal::NoEpisode)?.await;
-        ended.map_err(|_| Refusal::Fault("the server cut it off".to_owned()))?.map(|score| Progress::Ended(score, last))
+        while let Some(shown) = self.line.pages.recv().await {
+            match shown {
+                Shown::ToActOn(page) => return Ok(Progress::Page(page)),
+                Shown::Last(page) => self.last = Some(page),
+            }
+        }
+        let ended = self.ended.as_mut().ok_or(Refusal::NoEpisode)?.await;
+        self.ended = None;
+        let score = ended.map_err(|_| Refusal::Fault("the server cut it off".to_owned()))??;
+        Ok(Progress::Ended(score, self.last.take()))
     }
 
-    pub(crate) async fn step(&mut self, action: Move) -> Result<Progress, Refusal> {
+    /// What comes of it is [`Self::next`].
+    pub(crate) fn act(&self, action: Move) {
         // If it has timed out, its ending says so.
         _ = self.line.moves.send(action);
-        self.next().await
     }
 
     pub(crate) fn is_over(&self) -> bool {
