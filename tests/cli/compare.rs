@@ -170,8 +170,8 @@ fn text_stays_text_in_markdown_and_latex() {
 fn each_further_pair_raises_the_bar() {
     let scratch = two_runs();
     set_oracle(&scratch, "new", 1, "sfffffff");
-    assert_has(&scratch.coact("compare base new:oracle").exits(1).stdout, &["0.031", "between -100.0 and -13.3"]);
-    assert_has(&scratch.coact("compare base new").exits(0).stdout, &["0.062", "between -100.0 and +0.1"]);
+    assert_has(&scratch.coact("compare base new:oracle").exits(1).stdout, &["0.031", "between -99.7 and -7.4"]);
+    assert_has(&scratch.coact("compare base new").exits(0).stdout, &["0.062", "between -99.7 and +0.1"]);
 }
 
 #[test]
@@ -288,6 +288,10 @@ fn a_summary_compares_its_agents_and_gives_pass_rates_for_several_trials() {
     assert_has(&shown, &["| noop | oracle | -100.0 | -100.0 to -25.0 | 0/8 | 0.016 | worse |"]);
     assert!(!scratch.read("base/summary.md").contains("pass@k"));
 
+    set_oracle(&scratch, "base", 1, "eeesssss");
+    let shown = squeezed(&scratch.coact("report base").exits(3).stdout);
+    assert_has(&shown, &["| noop | oracle | -62.5 | -100.0 to +", "open: errors could change it"]);
+
     scratch.edit("new/run.json", |run| run["trials"] = json!(2));
     set_oracle(&scratch, "new", 2, "ssssffff");
     set_oracle(&scratch, "new", 1, "ssffssff");
@@ -295,12 +299,11 @@ fn a_summary_compares_its_agents_and_gives_pass_rates_for_several_trials() {
     assert_has(
         &squeezed(&scratch.read("new/summary.md")),
         &[
-            "| oracle | 1 | 50.0 | 21.5 to 78.5 | 50.0 | 21.5 to 78.5 |",
-            "| oracle | 2 | 75.0 | 32.2 to 95.0 | 25.0 | 6.8 to 60.3 |",
+            "| oracle | 1 | 50.0 | 14.9 to 85.1 | 50.0 | 14.9 to 85.1 |",
+            "| oracle | 2 | 75.0 | 31.3 to 96.7 | 25.0 | 3.3 to 68.7 |",
             "| agent | app | 95% interval |",
-            "| oracle | 50.0 (8/16) | 21.5 to 78.5 |",
-            "| 3 | Do job 3. | oracle (failure, in 1 of 2 trials), noop (gave up, in 2 of 2 trials) | edited |",
-            "open: errors could change it",
+            "| oracle | 50.0 (8/16) | 14.9 to 85.1 |",
+            "| 3 | Do job 3. | oracle (failure, in 1 of 2 trials), noop (gave up) | edited |",
         ],
     );
     assert_eq!(scratch.read("new/summary.md").matches("50.0 (8/16)").count(), 1);
