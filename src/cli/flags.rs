@@ -104,7 +104,7 @@ pub(super) struct BrowserFlags {
     /// as marks+compact [default: webarena]
     #[arg(long, value_name = "STYLE", help_heading = "Browser")]
     observation: Option<View>,
-    /// What agents can do [default: full for miniwob and infinity, else webarena]
+    /// What agents can do [default: full for miniwob, infinity and uploads, else webarena]
     #[arg(long, value_name = "SET", help_heading = "Browser")]
     actions: Option<ActionSet>,
     /// A running chromedriver or Selenium Grid, instead of a driver of our own

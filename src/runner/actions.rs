@@ -25,7 +25,8 @@ pub(crate) fn settle(config: &mut Config, agents: &[Player], tasks: &[Task]) -> 
         let cause = "agents that see only a screenshot act at points, which WebArena's actions cannot";
         return Err(Error::new(cause, "use --actions full, or give ids with --observation marks"));
     }
-    let usual = tasks.iter().map(|task| benchmark::of(task).actions).find(|set| *set == ActionSet::Full);
+    let needs_full = |task: &Task| benchmark::of(task).actions == ActionSet::Full || !task.upload_files.is_empty();
+    let usual = tasks.iter().any(needs_full).then_some(ActionSet::Full);
     let set = *config.browser.actions.get_or_insert(usual.unwrap_or_default());
     for task in tasks {
         if !task.files_to_upload()?.is_empty() && set == ActionSet::Webarena {

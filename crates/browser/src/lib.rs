@@ -61,7 +61,7 @@ pub struct BrowserConfig {
     /// What agents are shown: a text (`webarena`, `compact` or `page`), a picture (`screenshot` or `marks`), or one of
     /// each, as `marks+compact`.
     pub observation: View,
-    /// What agents can do: `webarena` or `full`. By default `full` for MiniWoB++ and WebArena-Infinity.
+    /// What agents can do: `webarena` or `full`. By default `full` for MiniWoB++, WebArena-Infinity and uploads.
     #[serde(deserialize_with = "coact_base::words::any_case")]
     pub actions: Option<ActionSet>,
     /// A longer observation is cut, and says so.

@@ -141,8 +141,8 @@ fn a_tasks_files_are_uploaded_to_a_field_or_through_a_button() {
 
     run("--actions full").is_refused_for(&["task 1 provides", "b.csv"]);
     scratch.write("more/b.csv", "1,2");
-    run("").is_refused_for(&["cannot upload", "--actions full"]);
-    run("--actions full").exits(0);
+    run("--actions webarena").is_refused_for(&["cannot upload", "--actions full"]);
+    run("").exits(0);
 
     let turns = model.turns();
     assert_has(&turns[1], &["Files to upload: 'a.txt', 'b.csv'", "asks for a file. Give it one with upload"]);
