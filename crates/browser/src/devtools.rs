@@ -22,6 +22,7 @@ pub(super) use declare::Command;
 pub(super) use event::Event;
 use futures_util::{SinkExt, StreamExt};
 use regex::{Captures, Regex};
+use reqwest::header::{AUTHORIZATION, HeaderValue};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -29,12 +30,18 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
 /// The session of the browser itself, as against a tab's.
 pub(super) const BROWSER: &str = "";
+
+pub(super) struct Socket {
+    pub(super) url: String,
+    pub(super) authorization: Option<HeaderValue>,
+}
 
 /// Why a command gave no reply.
 pub(super) enum Failure {
@@ -101,15 +108,19 @@ received! { Refusal { message: String } }
 impl DevTools {
     /// `listen` hears events in order, with their sessions, each before any answer that follows it on the socket.
     pub(super) async fn connect(
-        url: &str,
+        socket: &Socket,
         mut listen: impl FnMut(&DevTools, &str, &Event) + Send + 'static,
     ) -> Result<(Self, Connection), Fault> {
         let limits = WebSocketConfig::default()
             .max_message_size(Some(MAX_MESSAGE_BYTES))
             .max_frame_size(Some(MAX_MESSAGE_BYTES));
-        let (socket, _) = tokio_tungstenite::connect_async_with_config(url, Some(limits), true)
-            .await
-            .map_err(|e| Fault::browser(format!("cannot reach its DevTools socket: {e}")))?;
+        let connecting = async {
+            let mut request = socket.url.as_str().into_client_request()?;
+            request.headers_mut().extend(socket.authorization.clone().map(|value| (AUTHORIZATION, value)));
+            tokio_tungstenite::connect_async_with_config(request, Some(limits), true).await
+        };
+        let (socket, _) =
+            connecting.await.map_err(|e| Fault::browser(format!("cannot reach its DevTools socket: {e}")))?;
         let (mut sink, mut stream) = socket.split();
         let (outgoing, mut queue) = mpsc::unbounded_channel();
         let devtools = Self { outgoing, waiting: Arc::default(), last_id: Arc::default() };

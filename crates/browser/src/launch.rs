@@ -1,10 +1,13 @@
 //! Starts Chromium through its driver, and opens a WebDriver session.
 
+mod address;
 mod programs;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub(super) use address::store_address;
+use address::without_credentials;
 use backon::{ConstantBuilder, Retryable};
 use coact_base::error::{Error, Fault, Result, with_causes};
 use fantoccini::wd::{Capabilities, WindowHandle};
@@ -14,6 +17,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::BrowserConfig;
+use super::devtools::Socket;
 use super::driver::Driver;
 use super::reach::{NOWHERE, Reach};
 
@@ -51,7 +55,7 @@ const GOODBYE: Duration = Duration::from_secs(5);
 /// One Chromium, which serves one episode at a time.
 pub struct Browser {
     pub(super) config: BrowserConfig,
-    pub(super) devtools_url: String,
+    pub(super) socket: Socket,
     pub version: String,
     pub(super) is_handed_over: bool,
     client: Client,
@@ -87,9 +91,13 @@ impl Browser {
         };
         let hint = match driver {
             Some(_) => "check that Chromium starts, and that it and chromedriver have the same major version",
-            None => "start chromedriver or a Selenium Grid at that address, or correct --webdriver",
+            None => "start chromedriver or a Selenium Grid at that address, or correct --webdriver and any password in it",
         };
-        let failed = |cause: String| Error::new(format!("no browser session could be opened at {url}: {cause}"), hint);
+        let server = address::parse(&url)?;
+        let failed = |cause: String| {
+            let cause = without_credentials(&format!("no browser session could be opened at {url}: {cause}"));
+            Error::new(cause, hint)
+        };
         let mut builder = ClientBuilder::rustls().map_err(|e| failed(e.to_string()))?;
         builder.capabilities(capabilities(config, binary, reach));
         let client = tokio::time::timeout(config.timeout() * 2, builder.connect(&url))
@@ -100,9 +108,12 @@ impl Browser {
             REMOTE.lock().await.push(client.clone());
         }
         let granted = Value::Object(client.capabilities().cloned().unwrap_or_default());
-        let devtools_url = devtools_url(&granted, config).await.map_err(failed)?;
+        let socket = match granted["se:cdp"].as_str() {
+            Some(socket) => address::socket_of_grid(&server, socket),
+            None => Socket { url: devtools_url(&granted, config).await.map_err(failed)?, authorization: None },
+        };
         let version = granted["browserVersion"].as_str().unwrap_or("unknown").to_owned();
-        Ok(Self { config: config.clone(), devtools_url, version, is_handed_over: reach.is_some(), client, driver })
+        Ok(Self { config: config.clone(), socket, version, is_handed_over: reach.is_some(), client, driver })
     }
 
     /// A Grid goes on offering a node for a while after it has died, so one refusal settles nothing.
@@ -168,9 +179,6 @@ fn capabilities(config: &BrowserConfig, binary: Option<PathBuf>, reach: Option<&
 }
 
 async fn devtools_url(granted: &Value, config: &BrowserConfig) -> Result<String, String> {
-    if let Some(url) = granted["se:cdp"].as_str() {
-        return Ok(url.to_owned());
-    }
     let address = granted["goog:chromeOptions"]["debuggerAddress"].as_str().ok_or("it offers no DevTools socket")?;
     // The socket's URL repeats this host. Given the name, Playwright waits for DNS where /etc/hosts has no IPv6 line.
     let address = if config.webdriver.is_none() { &address.replace("localhost:", "127.0.0.1:") } else { address };

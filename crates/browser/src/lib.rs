@@ -49,6 +49,7 @@ pub struct BrowserConfig {
     /// chromedriver; by default found on `PATH`. `CHROMEDRIVER` overrides it.
     pub driver: Option<PathBuf>,
     /// The address of a running chromedriver on this machine or of a Selenium Grid, instead of a driver of our own.
+    #[serde(serialize_with = "launch::store_address")]
     pub webdriver: Option<String>,
     /// Show the browser's window.
     pub headed: bool,

@@ -45,7 +45,7 @@ impl Session {
         let activity = Arc::new(watch::Sender::new(Activity::new(&browser, &setting)));
         let recorder = setting.is_recorded.then(Recorder::default);
         let (heard, recording) = (Arc::clone(&activity), recorder.clone());
-        let connecting = DevTools::connect(&browser.devtools_url, move |devtools, session, event| {
+        let connecting = DevTools::connect(&browser.socket, move |devtools, session, event| {
             recording.iter().for_each(|recorder| recorder.hear(devtools, session, event));
             heard.send_modify(|activity| activity.hear(devtools, session, event));
         });
@@ -77,7 +77,7 @@ impl Session {
         // Programs open their tabs in the browser's own context. It takes no id, so this one only names a folder.
         let creating = async {
             match self.browser.is_handed_over {
-                true => Ok(self.browser.devtools_url.rsplit('/').next().unwrap_or_default().to_owned()),
+                true => Ok(self.browser.socket.url.rsplit('/').next().unwrap_or_default().to_owned()),
                 false => self.command(contained).await.map(|created| created.browser_context_id),
             }
         };

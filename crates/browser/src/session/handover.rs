@@ -8,7 +8,7 @@ use crate::activity::Deed;
 impl Session {
     /// The address of the browser's DevTools socket.
     pub fn devtools_url(&self) -> &str {
-        &self.browser.devtools_url
+        &self.browser.socket.url
     }
 
     /// What the program has done since the last time.
