@@ -179,3 +179,31 @@ fn a_page_that_uses_webrtc_starts_no_mdns_responder() {
     let mdns = format!(":{:04X}", 5353);
     assert!(!addresses.is_empty() && !addresses.iter().any(|address| address.ends_with(&mdns)), "{addresses:?}");
 }
+
+#[test]
+fn the_browser_and_its_driver_get_no_key_and_of_the_users_home_only_fonts_and_certificates() {
+    let (site, scratch) = (Server::start(pages(&[("/", "Home")])), Scratch::new());
+    for file in [".fonts/a.ttf", ".local/share/fonts/b.ttf", ".pki/nssdb/note", ".ssh/id", ".Xauthority"] {
+        scratch.write(&format!("home/{file}"), "");
+    }
+    let driver = which::which(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into())).unwrap();
+    scratch
+        .write_script("driver", &format!("{{ env; find -L \"$HOME\"; }} >given\nexec '{}' \"$@\"", driver.display()));
+    let home = scratch.path("home").display().to_string();
+    let scratch = scratch.env("CHROMEDRIVER", "./driver").env("HOME", &home).env("XDG_DATA_HOME", "");
+    let scratch = scratch.env("OPENAI_API_KEY", "sk-made-up").env("ANY_NAME", "made-up").env("DISPLAY", ":77");
+
+    assert_has(&scratch.coact(&format!("observe {}", site.url)).exits(0).stdout, &["Home"]);
+    let headless = scratch.read("given");
+    // The driver starts, and no window opens.
+    let scratch = scratch.env("CHROMIUM", "false");
+    scratch.coact(&format!("observe {} --headed", site.url)).exits(2);
+    let headed = scratch.read("given");
+
+    for given in [&headless, &headed] {
+        assert_has(given, &["/.fonts/a.ttf", "/.local/share/fonts/b.ttf", "/.pki/nssdb/note", "TZ=UTC"]);
+        assert!(["made-up", ".ssh", &home].iter().all(|private| !given.contains(private)), "{given}");
+    }
+    assert_has(&headed, &["DISPLAY=:77", "/.Xauthority"]);
+    assert!(!headless.contains("DISPLAY") && !headless.contains(".Xauthority"), "{headless}");
+}

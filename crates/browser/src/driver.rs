@@ -1,5 +1,7 @@
 //! A chromedriver process that, with its browser and their files, cannot outlive us.
 
+mod home;
+
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -8,6 +10,8 @@ use backon::{ConstantBuilder, Retryable};
 use coact_base::error::{Error, Result};
 use coact_base::process::Group;
 use tokio::io::{AsyncBufReadExt, BufReader};
+
+use crate::BrowserConfig;
 
 /// chromedriver takes any free IPv6 port, and exits with these words if the same IPv4 port is in use.
 const PORT_CLASH: &str = "port not available";
@@ -30,9 +34,9 @@ impl<T: ToString> From<T> for Failure {
 }
 
 impl Driver {
-    pub(super) async fn start(program: &Path, timeout: Duration) -> Result<Self> {
+    pub(super) async fn start(program: &Path, config: &BrowserConfig) -> Result<Self> {
         let at_once = ConstantBuilder::new().with_delay(Duration::ZERO).with_max_times(RESTARTS);
-        let started = (|| Self::start_once(program, timeout)).retry(at_once).when(|failure| failure.is_port_clash);
+        let started = (|| Self::start_once(program, config)).retry(at_once).when(|failure| failure.is_port_clash);
         started.await.map_err(|Failure { cause, .. }| {
             Error::new(
                 format!("cannot start the driver {}: {cause}", program.display()),
@@ -41,14 +45,11 @@ impl Driver {
         })
     }
 
-    async fn start_once(program: &Path, timeout: Duration) -> Result<Self, Failure> {
+    async fn start_once(program: &Path, config: &BrowserConfig) -> Result<Self, Failure> {
         let group = Group::start()?;
         let mut driver = group
-            .command(program)
-            .arg("--port=0")
+            .confined(&home::furnish(group.folder(), program, config.headed)?)
             .env("TZ", "UTC")
-            // What Chromium writes. HOME stays, for the user's fonts, certificates and display.
-            .envs(["XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, group.folder())))
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -65,7 +66,7 @@ impl Driver {
             }
             Err(Failure { is_port_clash: cause.contains(PORT_CLASH), cause })
         };
-        let port = tokio::time::timeout(timeout, announced).await.map_err(|_| "it never named its port")??;
+        let port = tokio::time::timeout(config.timeout(), announced).await.map_err(|_| "it never named its port")??;
         // A full pipe would block the driver.
         tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
         Ok(Self { url: format!("http://127.0.0.1:{port}"), _group: group })

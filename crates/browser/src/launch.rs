@@ -84,7 +84,7 @@ impl Browser {
             Some(url) => (None, config.binary.clone(), url.clone()),
             None => {
                 let (program, binary) = (programs::driver(config)?, programs::browser(config)?);
-                let driver = Driver::start(&program, config.timeout()).await?;
+                let driver = Driver::start(&program, config).await?;
                 let url = driver.url.clone();
                 (Some(driver), Some(binary), url)
             }
