@@ -1,6 +1,7 @@
 //! What an agent sees and can do, on pages that trip harnesses.
 
 mod actions;
+mod clipboard;
 mod downloads;
 mod input;
 mod seeing;

@@ -35,6 +35,8 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--hide-scrollbars",
     "--lang=en-US",
+    // On Linux, the middle button pastes from a second clipboard, which no page can empty.
+    "--blink-settings=selectionClipboardBufferAvailable=false,middleClickPasteAllowed=false",
     // Keeps a page's frames in one process, where one snapshot sees them all.
     "--disable-site-isolation-trials",
     // A page restored from that cache sends no load events, and shows stale state.

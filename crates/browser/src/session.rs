@@ -21,6 +21,7 @@ use tokio::sync::watch;
 use super::activity::Activity;
 use super::activity::downloads::folder;
 use super::devtools::browser::{self, Permission, SaveDownloads, SetAutoAttach, SetPermission, TargetFilter};
+use super::devtools::runtime::EvaluateAsUser;
 use super::devtools::{Connection, DevTools, page};
 use super::hands::Hands;
 use super::har::Recorder;
@@ -60,6 +61,7 @@ impl Session {
                 false => session.open_tab().await?,
             }
             if place == 0 {
+                session.empty_clipboard().await?;
                 session.fill_storage().await?;
             }
             session.load_start_page(url).await?;
@@ -98,6 +100,15 @@ impl Session {
         let attaching = SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter };
         self.command(attaching).await?;
         Ok(())
+    }
+
+    /// All of a browser's contexts share one.
+    async fn empty_clipboard(&self) -> Result<(), Fault> {
+        let expression = include_str!("scripts/empty_clipboard.js");
+        match self.page(EvaluateAsUser { expression, user_gesture: true }).await?.value() {
+            Ok(Value::Bool(true)) => Ok(()),
+            _ => Err(Fault::browser("it would not empty its clipboard")),
+        }
     }
 
     async fn load_start_page(&self, url: &str) -> Result<(), Fault> {

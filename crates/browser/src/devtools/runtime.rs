@@ -10,6 +10,7 @@ commands! {
     "Runtime.runIfWaitingForDebugger" Resume {}
     "Runtime.addBinding" AddBinding { name: &'static str }
     "Runtime.evaluate" Evaluate<'a> { expression: &'a str, return_by_value: bool, await_promise: bool } -> Outcome
+    "Runtime.evaluate" EvaluateAsUser { expression: &'static str, user_gesture: bool } -> Outcome
     #[derive(Default)]
     "Runtime.callFunctionOn" CallFunctionOn<'a> {
         object_id: &'a str, function_declaration: String, arguments: Vec<Argument<'a>>,

@@ -27,7 +27,7 @@ impl Session {
             self.page(MouseEvent { x: -1.0, y: -1.0, ..MouseEvent::default() }).await?;
         }
         self.evaluate(FORGET).await?.map_err(Fault::browser)?;
-        self.in_context(ClearCookies {}).await?;
+        tokio::try_join!(self.empty_clipboard(), async { Ok(self.in_context(ClearCookies {}).await?) })?;
         self.activity.send_modify(|activity| {
             activity.refused = None;
             activity.blocked.clear();
