@@ -30,7 +30,7 @@ pub(super) const EMPTY_PAGE: &str = "/.coact-empty.html";
 
 pub(super) struct Activity {
     config: BrowserConfig,
-    setting: Setting,
+    pub(super) setting: Setting,
     /// The full browser shows a PDF in a viewer that cannot be read. The headless shell downloads it.
     pub(super) has_pdf_viewer: bool,
     pub(super) context: String,

@@ -19,6 +19,7 @@ mod reach;
 mod redact;
 mod session;
 mod setting;
+mod trust;
 mod view;
 
 use std::path::PathBuf;
@@ -34,6 +35,7 @@ pub use reach::{Reach, describe_blocked};
 use serde::{Deserialize, Serialize};
 pub use session::Session;
 pub use setting::{Cookie, Setting, Storage};
+pub use trust::Trust;
 pub use view::View;
 
 /// In CSS pixels.

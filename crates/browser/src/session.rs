@@ -1,5 +1,6 @@
 //! An episode's own browser context: its tabs, cookies and event stream.
 
+mod certificates;
 mod commands;
 mod downloads;
 mod handover;
@@ -27,6 +28,7 @@ use super::hands::Hands;
 use super::har::Recorder;
 use super::reach::NOWHERE;
 use super::redact::Redactor;
+use super::trust::Vetting;
 use super::{Aliases, Browser, Setting};
 
 /// A context with no cookies or storage but those of its [`Setting`]. The browser discards it with the socket.
@@ -46,13 +48,16 @@ impl Session {
         let activity = Arc::new(watch::Sender::new(Activity::new(&browser, &setting)));
         let recorder = setting.is_recorded.then(Recorder::default);
         let (heard, recording) = (Arc::clone(&activity), recorder.clone());
+        let mut vetting = Vetting::new(&setting.trusted, browser.config.timeout());
         let connecting = DevTools::connect(&browser.socket, move |devtools, session, event| {
             recording.iter().for_each(|recorder| recorder.hear(devtools, session, event));
+            certificates::hear(&mut vetting, &heard, devtools, event);
             heard.send_modify(|activity| activity.hear(devtools, session, event));
         });
         let connected = tokio::time::timeout(browser.config.timeout(), connecting).await;
         let (devtools, _connection) = connected.map_err(|_| Fault::browser("its DevTools socket did not answer"))??;
         let session = Self { browser, setting, activity, devtools, recorder, hands: Hands::default(), _connection };
+        session.vet_certificates().await?;
         session.create_context().await?;
         for (place, url) in urls.iter().enumerate() {
             match place == 0 && session.browser.is_handed_over {

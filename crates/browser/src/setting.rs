@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Aliases, Reach};
+use super::{Aliases, Reach, Trust};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Setting {
@@ -16,8 +16,7 @@ pub struct Setting {
     pub storage: BTreeMap<String, Storage>,
     /// Sent with the requests to an origin, and to no other.
     pub headers: BTreeMap<String, Vec<(String, String)>>,
-    /// Chromium can trust no certificate for one context alone, so whoever sets this checks the site's.
-    pub accepts_any_certificate: bool,
+    pub trusted: Vec<Trust>,
     /// Latitude and longitude.
     pub position: Option<(f64, f64)>,
     /// Whether its requests are kept for a HAR file.

@@ -58,6 +58,49 @@ fn a_private_certificate_serves_the_browser_the_login_and_the_reset_once_it_is_n
 }
 
 #[test]
+fn a_sites_trust_admits_no_other_bad_certificate_in_a_page_or_in_a_browser_that_is_handed_over() {
+    let ((authority, authority_key), (stranger, key)) = (self_signed("ca.test"), self_signed("127.0.0.1"));
+    let (signer, issuer) = (authority.self_signed(&authority_key).unwrap(), Issuer::new(authority, authority_key));
+    let issued = |name: &str| CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &issuer).unwrap();
+    let scripts = Server::start(Router::new().fallback(async |uri: Uri| {
+        ([(header::CONTENT_TYPE, "text/javascript")], format!("ran.push('{}')", uri.query().unwrap_or_default()))
+    }));
+    let shown = [issued("127.0.0.1"), issued("other.test"), stranger.self_signed(&key).unwrap()];
+    let hosts = shown.each_ref().map(|certificate| scripts.behind_tls(certificate, &key));
+    let tags = hosts
+        .iter()
+        .zip(["signed", "misnamed", "stranger"])
+        .map(|(host, name)| format!("<script src={}/?{name}></script>", host.url));
+    let page = format!(
+        "<script>ran = []</script>{}<script>document.title = `Ran (${{ran}})`</script>",
+        String::from_iter(tags)
+    );
+    let plain = Server::start(pages(&[("/", &page)]));
+    let site = plain.behind_tls(&shown[0], &key);
+    let open_tab = r#"
+import json, os, time, urllib.request as web
+ask = lambda path, method: json.load(web.urlopen(web.Request(os.environ["COACT_BROWSER_URL"] + path, method=method)))
+tab = ask("/json/new?http://app.test/", "PUT")["id"]
+while not (titles := [page["title"] for page in ask("/json", "GET") if page["id"] == tab and "Ran" in page["title"]]):
+    time.sleep(0.05)
+open(os.environ["COACT_ANSWER_FILE"], "w").write(titles[0])"#;
+    for (setting, title) in [("ca_file = 'ca.pem'", "Ran (signed)"), ("accept_any_certificate = true", "Ran ()")] {
+        let config = format!(
+            "[browser]\nallow = ['127.0.0.1']\n[sites.app]\nurl = '{}'\n{setting}\n\
+             [agents.own]\ncommand = ['python3', 'agent.py']\ndrives = 'browser'\ntimeout_seconds = 60",
+            site.url
+        );
+        let scratch = scratch(&config, &[seeing(1, title)]);
+        scratch.write("ca.pem", signer.pem());
+        scratch.write("agent.py", open_tab);
+
+        scratch.run("coact.toml --agents oracle,own").exits(0);
+
+        assert_eq!(scratch.column("answer"), ["done", title]);
+    }
+}
+
+#[test]
 fn a_certificate_that_only_our_own_requests_trust_fails_doctor() {
     let (plain, key) = (Server::start(pages(&[("/", "Home")])), KeyPair::generate().unwrap());
     let certificate = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().self_signed(&key).unwrap();

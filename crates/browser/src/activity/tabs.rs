@@ -64,9 +64,6 @@ impl Activity {
         if let Some((latitude, longitude)) = self.setting.position {
             devtools.require(session, page::SetGeolocation { latitude, longitude, accuracy: 1 });
         }
-        if self.setting.accepts_any_certificate {
-            devtools.require(session, page::IgnoreCertificateErrors { ignore: true });
-        }
     }
 
     /// The full browser does not pause the first page of a tab that a program opens, so an alias fails there.

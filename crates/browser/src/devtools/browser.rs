@@ -1,4 +1,4 @@
-//! The domains `Browser`, `Target` and `Storage`, whose commands go to the browser itself.
+//! The domains `Browser`, `Target`, `Security` and `Storage`, whose commands go to the browser itself.
 
 use serde::Serialize;
 
@@ -22,6 +22,9 @@ commands! {
     "Target.closeTarget" CloseTarget<'a> { target_id: &'a str }
     "Target.getTargetInfo" GetTargetInfo<'a> { target_id: &'a str } -> Target
     "Target.getTargets" GetTargets {} -> Targets
+    "Security.enable" EnableSecurity {}
+    "Security.setOverrideCertificateErrors" AskAboutCertificates { r#override: bool }
+    "Security.handleCertificateError" DecideOnCertificate { event_id: i64, action: &'static str }
     "Storage.getCookies" GetCookies {} -> Cookies
     "Storage.setCookies" SetCookies<'a> { cookies: &'a [Cookie] }
     "Storage.clearCookies" ClearCookies {}
@@ -38,6 +41,8 @@ received! {
     Targets { target_infos: Vec<TargetInfo> }
     TargetInfo { target_id: String, browser_context_id: String, url: String, title: String }
     Cookies { cookies: Vec<Cookie> }
+    #[derive(Clone)]
+    RefusedCertificate { event_id: i64, error_type: String, #[serde(rename = "requestURL")] url: String }
 }
 
 words! { DownloadState { Completed, Canceled; InProgress } }

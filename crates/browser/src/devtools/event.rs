@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde_json::value::RawValue;
 
-use super::browser::{DownloadState, TargetInfo};
+use super::browser::{DownloadState, RefusedCertificate, TargetInfo};
 use super::network::{Headers, LoadError, Paused, Response, Sending};
 use super::page::{DialogKind, Disposition, Frame};
 
@@ -32,6 +32,7 @@ events! {
     "Target.detachedFromTarget" Detached { session_id: String }
     "Browser.downloadWillBegin" DownloadBegins { guid: String, suggested_filename: String }
     "Browser.downloadProgress" DownloadProgress { guid: String, received_bytes: f64, state: DownloadState }
+    "Security.certificateError" CertificateRefused(RefusedCertificate)
     "Runtime.bindingCalled" BindingCalled { name: String, payload: String }
 
     "Page.javascriptDialogOpening" DialogOpening { r#type: DialogKind, message: String, default_prompt: String }

@@ -1,4 +1,4 @@
-//! The domains `Page`, `Emulation` and `Security`: what a tab shows, and how it is set up.
+//! The domains `Page` and `Emulation`: what a tab shows, and how it is set up.
 
 use serde::de::IgnoredAny;
 
@@ -15,7 +15,6 @@ commands! {
     "Emulation.setDeviceMetricsOverride" SetMetrics { width: u32, height: u32, device_scale_factor: u8, mobile: bool }
     "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool }
     "Emulation.setGeolocationOverride" SetGeolocation { latitude: f64, longitude: f64, accuracy: u8 }
-    "Security.setIgnoreCertificateErrors" IgnoreCertificateErrors { ignore: bool }
 }
 
 received! {

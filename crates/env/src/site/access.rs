@@ -1,11 +1,12 @@
 //! What it takes to reach a site at all: its certificate and its headers, for our own requests and the browser's alike.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use coact_base::error::{Error, Result, with_causes};
-use coact_browser::Setting;
+use coact_browser::{Setting, Trust};
 use reqwest::{ClientBuilder, Method, RequestBuilder, Response};
 use url::Url;
 
@@ -22,13 +23,13 @@ pub struct Access {
     /// Only it gets the headers.
     origin: String,
     headers: Vec<(String, String)>,
-    is_private: bool,
+    trust: Option<Trust>,
 }
 
 impl Access {
     /// With the system's certificates, and no headers.
     pub(crate) fn plain() -> Result<Self> {
-        Ok(Self { client: client(|builder| builder)?, origin: String::new(), headers: Vec::new(), is_private: false })
+        Ok(Self { client: client(|builder| builder)?, origin: String::new(), headers: Vec::new(), trust: None })
     }
 
     pub(super) fn with_headers(&self, url: &str, headers: Vec<(String, String)>) -> Self {
@@ -37,11 +38,15 @@ impl Access {
 
     /// With no file, any certificate will do.
     pub(super) fn trusting(self, ca_file: Option<&Path>) -> Result<Self> {
-        let client = match ca_file.map(certificate::trusting).transpose()? {
-            Some(trust) => client(|builder| builder.tls_backend_preconfigured(trust)),
-            None => client(|builder| builder.tls_danger_accept_invalid_certs(true)),
+        let (client, trust) = match ca_file.map(certificate::trusting).transpose()? {
+            Some(config) => {
+                (client(|builder| builder.tls_backend_preconfigured(config.clone())), Trust::Verified(Arc::new(config)))
+            }
+            None => {
+                (client(|builder| builder.tls_danger_accept_invalid_certs(true)), Trust::AnyAt(self.origin.clone()))
+            }
         };
-        Ok(Self { client: client?, is_private: true, ..self })
+        Ok(Self { client: client?, trust: Some(trust), ..self })
     }
 
     pub(crate) fn get(&self, url: impl AsRef<str>) -> RequestBuilder {
@@ -54,7 +59,7 @@ impl Access {
 
     /// Lets a browser reach the site too.
     pub(crate) fn grant(&self, setting: &mut Setting) {
-        setting.accepts_any_certificate |= self.is_private;
+        setting.trusted.extend(self.trust.clone());
         if !self.headers.is_empty() {
             setting.headers.entry(self.origin.clone()).or_default().extend(self.headers.iter().cloned());
         }
