@@ -22,6 +22,7 @@ use tokio::sync::watch;
 use super::activity::Activity;
 use super::activity::downloads::folder;
 use super::devtools::browser::{self, Permission, SaveDownloads, SetAutoAttach, SetPermission, TargetFilter};
+use super::devtools::network::{Pattern, PauseRequests};
 use super::devtools::runtime::EvaluateAsUser;
 use super::devtools::{Connection, DevTools, page};
 use super::hands::Hands;
@@ -96,6 +97,11 @@ impl Session {
         self.in_context(SaveDownloads { behavior: "allowAndName", download_path, events_enabled: true }).await?;
         if !self.setting.cookies.is_empty() {
             self.in_context(browser::SetCookies { cookies: &self.setting.cookies }).await?;
+        }
+        if !self.setting.headers.is_empty() {
+            // Of the browser, as no tab hears the requests of shared workers and service workers.
+            let of_origin = |origin| Pattern { url_pattern: Some(format!("{origin}/*")), ..Pattern::default() };
+            self.command(PauseRequests { patterns: self.setting.headers.keys().map(of_origin).collect() }).await?;
         }
         if self.setting.position.is_some() {
             let permission = Permission { name: "geolocation" };

@@ -11,7 +11,7 @@ use rcgen::{BasicConstraints, CertificateParams, IsCa, Issuer, KeyPair};
 use serde_json::{Value, json};
 
 use super::scratch;
-use crate::support::{Club, Model, Server, assert_has, pages, reply, task};
+use crate::support::{Club, Model, Server, assert_has, eventually, pages, reply, task};
 
 /// Solved if the start page shows this text.
 pub(super) fn seeing(id: u64, text: &str) -> Value {
@@ -152,6 +152,29 @@ fn a_password_and_headers_go_to_their_site_alone_and_are_written_nowhere() {
     let leaked = leaked.lock().unwrap();
     assert!(leaked.len() >= 2 && !leaked.concat().contains("x-") && !leaked.concat().contains("Basic"), "{leaked:?}");
     assert!(![TOKEN, "open-sesame", "YW5u"].iter().any(|secret| scratch.everything_in("out").contains(secret)));
+}
+
+#[test]
+fn a_header_goes_with_the_requests_of_every_kind_of_worker() {
+    let heard = Arc::new(Mutex::new(std::collections::BTreeSet::new()));
+    let log = Arc::clone(&heard);
+    let page = "<script>new Worker('/work?own'); new SharedWorker('/work?shared'); navigator.serviceWorker.register('/work?service')</script>";
+    let site = Server::start(pages(&[("/", page)]).fallback(async move |uri: Uri, headers: HeaderMap| {
+        if uri.path() == "/data" && headers.contains_key("x-team") {
+            log.lock().unwrap().insert(uri.query().unwrap().to_owned());
+        }
+        ([(header::CONTENT_TYPE, "text/javascript")], "fetch('/data' + location.search)")
+    }));
+    let awaited = Arc::clone(&heard);
+    let model = Model::answering(move |_| {
+        tokio::task::block_in_place(|| eventually(|| awaited.lock().unwrap().len() == 3));
+        reply("```stop [done]```")
+    });
+    let config = format!("[sites.app]\nurl = '{}'\nheaders = {{ X-Team = 'blue' }}", site.url);
+
+    scratch(&config, &[task(1, json!({}))]).run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
+
+    assert_eq!(Vec::from_iter(heard.lock().unwrap().clone()), ["own", "service", "shared"]);
 }
 
 #[test]

@@ -1,10 +1,10 @@
-//! Decides on the requests that a tab has paused, and counts those that are out of reach.
+//! Decides on the requests that are paused, and counts those that are out of reach.
 
 use super::{Activity, EMPTY_PAGE};
 use crate::devtools::network::{
     ContinueRequest, ContinueResponse, FailRequest, FulfillRequest, Header, Paused, Request,
 };
-use crate::devtools::{DevTools, Event};
+use crate::devtools::{BROWSER, DevTools, Event};
 
 const MAX_BLOCKED_HOSTS: usize = 100;
 
@@ -40,8 +40,10 @@ impl Activity {
             fulfil(200, ("Content-Type", "text/html"), Some(""));
         } else if let Some(real) = self.in_place_of_alias(url) {
             fulfil(307, ("Location", &real), None);
-        } else if paused.resource_type != "Document" || self.setting.reach.allows(url) {
+        } else if session == BROWSER {
             devtools.tell(session, ContinueRequest { request_id, headers: self.with_added_headers(&paused.request) });
+        } else if self.setting.reach.allows(url) {
+            devtools.tell(session, ContinueRequest { request_id, headers: None });
         } else {
             if is_tabs {
                 self.refused = Some(url.clone());

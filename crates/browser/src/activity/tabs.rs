@@ -46,10 +46,9 @@ impl Activity {
     }
 
     fn set_up(&self, devtools: &DevTools, session: &str) {
-        let of_origin = |origin| Pattern { url_pattern: Some(format!("{origin}/*")), ..Pattern::default() };
         let pages = |request_stage| Pattern { url_pattern: None, resource_type: Some("Document"), request_stage };
         let answers = self.has_pdf_viewer.then(|| pages(Some("Response")));
-        let patterns = self.setting.headers.keys().map(of_origin).chain([pages(None)]).chain(answers).collect();
+        let patterns = [pages(None)].into_iter().chain(answers).collect();
         let [width, height] = [VIEWPORT_WIDTH as u32, VIEWPORT_HEIGHT as u32];
         devtools.require(session, page::Enable {});
         devtools.require(session, network::Enable { max_post_data_size: 1 << 20 });
