@@ -3,6 +3,7 @@
 pub(super) mod downloads;
 mod pending;
 mod requests;
+mod seeds;
 mod tabs;
 mod watch;
 
@@ -12,6 +13,7 @@ use std::time::Duration;
 use coact_base::error::Fault;
 use downloads::Downloads;
 pub(super) use pending::Pending;
+use seeds::Seeds;
 use tokio::time::Instant;
 pub use watch::Deed;
 use watch::Watch;
@@ -70,6 +72,7 @@ pub(super) struct Tab {
     pub(super) is_blank: bool,
     /// The ids of its page's open WebSockets.
     sockets: HashSet<String>,
+    seeds: Seeds,
     pub(super) pending: HashMap<String, Pending>,
 }
 
@@ -116,6 +119,7 @@ impl Activity {
         }
         self.follow_sockets(session, event);
         self.reopen_failed_alias(devtools, session, event);
+        self.spend_seed(devtools, session, event);
         match event {
             Event::Disconnected => {
                 self.fault = Some(Fault::browser("it closed its DevTools socket, and has probably died"))

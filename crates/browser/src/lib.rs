@@ -19,6 +19,7 @@ mod reach;
 mod redact;
 mod session;
 mod setting;
+mod storage;
 mod trust;
 mod view;
 
@@ -34,7 +35,8 @@ pub use perform::Performed;
 pub use reach::{Reach, describe_blocked};
 use serde::{Deserialize, Serialize};
 pub use session::Session;
-pub use setting::{Cookie, Setting, Storage};
+pub use setting::{Cookie, Setting};
+pub use storage::Storage;
 pub use trust::Trust;
 pub use view::View;
 

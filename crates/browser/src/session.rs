@@ -14,7 +14,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use coact_base::error::Fault;
-use coact_base::secrets::is_token;
 pub(super) use commands::Setback;
 use serde_json::Value;
 use tokio::sync::watch;
@@ -30,7 +29,7 @@ use super::har::Recorder;
 use super::reach::NOWHERE;
 use super::redact::Redactor;
 use super::trust::Vetting;
-use super::{Aliases, Browser, Setting};
+use super::{Aliases, Browser, Setting, Storage};
 
 /// A context with no cookies or storage but those of its [`Setting`]. The browser discards it with the socket.
 pub struct Session {
@@ -153,8 +152,8 @@ impl Session {
 
     /// Every request so far, if the setting asks for a recording, without `passwords` and the setting's cookies.
     pub async fn har(&self, passwords: &[String]) -> Option<Value> {
-        let stored = self.setting.storage.values().flat_map(|items| items.values()).filter(|value| is_token(value));
-        let passwords: Vec<String> = passwords.iter().chain(stored).cloned().collect();
+        let stored = self.setting.storage.values().flat_map(Storage::tokens).map(|(_, token)| token.to_owned());
+        let passwords: Vec<String> = passwords.iter().cloned().chain(stored).collect();
         let secrets = Redactor::new(&passwords, &self.setting.cookies);
         Some(self.recorder.as_ref()?.har(&self.devtools, &secrets, self.browser.config.settle()).await)
     }

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Aliases, Reach, Trust};
+use super::{Aliases, Reach, Storage, Trust};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Setting {
     pub reach: Reach,
     pub aliases: Aliases,
     pub cookies: Vec<Cookie>,
-    /// What `localStorage` holds at the start, by origin.
+    /// What is stored at the start, by origin.
     pub storage: BTreeMap<String, Storage>,
     /// Sent with the requests to an origin, and to no other.
     pub headers: BTreeMap<String, Vec<(String, String)>>,
@@ -26,8 +26,6 @@ pub struct Setting {
     /// What the agent may upload, by name.
     pub files: BTreeMap<String, PathBuf>,
 }
-
-pub type Storage = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Activity, NAVIGATION, POP_UP, Pending, Tab};
+use super::{Activity, NAVIGATION, POP_UP, Pending, Seeds, Tab};
 use crate::devtools::browser::{DetachFromTarget, TargetInfo};
 use crate::devtools::network::{self, Pattern};
 use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
@@ -19,7 +19,9 @@ impl Activity {
             return devtools.tell(BROWSER, DetachFromTarget { session_id: session });
         }
         self.set_up(devtools, session);
-        self.watch.iter_mut().for_each(|watch| watch.prepare(devtools, session, &info.browser_context_id));
+        let shares_context =
+            self.watch.as_mut().is_none_or(|watch| watch.prepare(devtools, session, &info.browser_context_id));
+        let seeds = Seeds::sow(devtools, session, &self.setting.storage, shares_context);
         if self.setting.is_recorded {
             Recorder::prepare(devtools, session);
         }
@@ -40,6 +42,7 @@ impl Activity {
             status: 0,
             is_blank: true,
             sockets: HashSet::new(),
+            seeds,
             pending,
         });
         self.starts += 1;
@@ -73,6 +76,14 @@ impl Activity {
             && let Some(url) = self.in_place_of_alias(alias)
         {
             devtools.tell(session, page::Navigate { url });
+        }
+    }
+
+    pub(super) fn spend_seed(&mut self, devtools: &DevTools, session: &str, event: &Event) {
+        if let Event::FrameNavigated { frame: page::Frame { parent_id: None, url, .. } } = event
+            && let Some(tab) = self.tabs.iter_mut().find(|tab| tab.session == session)
+        {
+            tab.seeds.spend(devtools, session, url);
         }
     }
 

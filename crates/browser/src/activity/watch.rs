@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use crate::devtools::browser::{InContext, SetCookies};
 use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
@@ -74,29 +73,19 @@ impl Watch {
         &self.setting.aliases
     }
 
-    /// For a new tab, while it is paused.
-    pub(super) fn prepare(&mut self, devtools: &DevTools, session: &str, context: &str) {
-        let script =
-            |source: String| devtools.require(session, page::AddScript { source: &source, run_immediately: false });
+    /// For a new tab, while it is paused. Whether it is in the browser's own context.
+    pub(super) fn prepare(&mut self, devtools: &DevTools, session: &str, context: &str) -> bool {
+        let watcher = include_str!("../scripts/watch_inputs.js");
+        let source = &format!("({watcher})({BINDING}, [{VIEWPORT_WIDTH}, {VIEWPORT_HEIGHT}])");
         devtools.require(session, runtime::Enable {});
         devtools.require(session, runtime::AddBinding { name: BINDING });
-        script(format!(
-            "({})({BINDING}, [{VIEWPORT_WIDTH}, {VIEWPORT_HEIGHT}])",
-            include_str!("../scripts/watch_inputs.js")
-        ));
-        if self.own_context.get_or_insert_with(|| context.to_owned()) == context {
-            return;
-        }
-        if self.contexts.insert(context.to_owned()) {
+        devtools.require(session, page::AddScript { source, run_immediately: false });
+        let is_own = self.own_context.get_or_insert_with(|| context.to_owned()) == context;
+        if !is_own && self.contexts.insert(context.to_owned()) {
             let command = SetCookies { cookies: &self.setting.cookies };
             devtools.tell(BROWSER, InContext { id: Some(context.to_owned()), command });
         }
-        if !self.setting.storage.is_empty() {
-            let stored = json!(self.setting.storage);
-            script(format!(
-                "if (location.host && !localStorage.length) Object.assign(localStorage, {stored}[location.origin])"
-            ));
-        }
+        is_own
     }
 
     /// Whether the event shows its tab to be in use.

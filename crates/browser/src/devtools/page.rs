@@ -1,14 +1,13 @@
 //! The domains `Page` and `Emulation`: what a tab shows, and how it is set up.
 
-use serde::de::IgnoredAny;
-
 commands! {
     "Page.enable" Enable {}
     "Page.navigate" Navigate { url: String }
     "Page.getFrameTree" GetFrameTree {} -> Frames
     "Page.getNavigationHistory" GetHistory {} -> History
     "Page.resetNavigationHistory" ResetHistory {}
-    "Page.addScriptToEvaluateOnNewDocument" AddScript<'a> { source: &'a str, run_immediately: bool }
+    "Page.addScriptToEvaluateOnNewDocument" AddScript<'a> { source: &'a str, run_immediately: bool } -> Script
+    "Page.removeScriptToEvaluateOnNewDocument" RemoveScript<'a> { identifier: &'a str }
     "Page.setInterceptFileChooserDialog" InterceptFileChooser { enabled: bool }
     "Page.handleJavaScriptDialog" HandleDialog { accept: bool } optional { prompt_text: String }
     "Page.captureScreenshot" CaptureScreenshot { optimize_for_speed: bool } -> Screenshot
@@ -21,7 +20,9 @@ received! {
     Frames { frame_tree: FrameTree }
     FrameTree { frame: Frame }
     Frame { id: String, parent_id: Option<String>, loader_id: String, url: String, unreachable_url: Option<String> }
-    History { current_index: i64, entries: Vec<IgnoredAny> }
+    History { current_index: i64, entries: Vec<Entry> }
+    Entry { url: String }
+    Script { identifier: String }
     Screenshot { data: String }
 }
 

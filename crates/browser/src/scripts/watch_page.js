@@ -1,4 +1,4 @@
-// Runs before a page's own scripts, and lets the harness wait for its short timers and animations.
+// Runs before a page's own scripts, and lets the harness wait for its short timers, databases and animations.
 (() => {
   const KEY = Symbol.for("coact.watcher");
   if (window[KEY]) return;
@@ -71,6 +71,18 @@
       cancel(id);
     };
   }
+  // An application that keeps its login in a database shows nothing until it has read that.
+  const awaitEach = ({ prototype }, method, endings) => {
+    const native = prototype[method];
+    prototype[method] = function (...args) {
+      const work = native.apply(this, args);
+      waiting.add(work);
+      for (const ending of endings) work.addEventListener(ending, () => waiting.delete(work));
+      return work;
+    };
+  };
+  awaitEach(IDBFactory, "open", ["success", "error", "blocked"]);
+  awaitEach(IDBDatabase, "transaction", ["complete", "abort"]);
   for (const input of ["mousedown", "keydown", "input", "scroll"]) {
     addEventListener(input, () => firings.clear(), { capture: true, passive: true });
   }

@@ -94,7 +94,8 @@ impl Episode {
     ) -> Result<Self, Fault> {
         let mut lease = Lease::take(&env.sites, task, booking, browser).await?;
         lease.setting.cookies.iter().for_each(|cookie| env.secrets.add_cookie(&cookie.name, &cookie.value));
-        lease.setting.storage.values().flatten().for_each(|(key, value)| env.secrets.add_cookie(key, value));
+        let tokens = lease.setting.storage.values().flat_map(|storage| storage.tokens());
+        tokens.for_each(|(name, token)| env.secrets.add_cookie(&name, token));
         setup::prepare(env, task, &mut lease).await?;
         tracing::debug!(sites = ?lease.addresses, "has its sites");
         let started = Instant::now();

@@ -28,6 +28,7 @@ impl Form {
         setting: Setting,
     ) -> Result<Result<SignedIn, String>, Fault> {
         let page = on_site(site_url, &self.page);
+        let setting = Setting { page_script: Some(include_str!("exportable_keys.js").to_owned()), ..setting };
         let session = Session::open(Arc::clone(browser), setting, std::slice::from_ref(&page)).await?;
         let status = session.statuses().into_iter().find(|status| *status >= 400);
         let lacks = |missing: String| match status {

@@ -39,23 +39,15 @@ struct SavedCookie {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct SavedOrigin {
     origin: String,
-    #[serde(default)]
-    local_storage: Vec<SavedItem>,
-}
-
-#[derive(Deserialize)]
-struct SavedItem {
-    name: String,
-    value: String,
+    #[serde(flatten)]
+    storage: Storage,
 }
 
 impl SignedIn {
     pub(super) async fn of(session: &Session) -> Result<Self, Fault> {
-        let storage = Some(session.storage().await?).filter(|(_, items)| !items.is_empty());
-        Ok(Self { cookies: session.cookies().await?, storage: storage.into_iter().collect() })
+        Ok(Self { cookies: session.cookies().await?, storage: session.storage().await? })
     }
 
     pub(crate) fn read(path: &Path, site_url: &str) -> Result<Self> {
@@ -66,26 +58,21 @@ impl SignedIn {
             .map_err(|e| invalid(format!("is no storage state: see line {}, column {}", e.line(), e.column())))?;
         let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
         let cookies = saved.cookies.into_iter().filter(|saved| saved.expires <= 0.0 || saved.expires > now);
-        let items = |origin: SavedOrigin| {
-            (
-                origin_of(&origin.origin),
-                Storage::from_iter(origin.local_storage.into_iter().map(|item| (item.name, item.value))),
-            )
-        };
+        let origins = saved.origins.into_iter().filter(|saved| !saved.storage.is_empty());
         let state = Self {
             cookies: cookies.map(|saved| Cookie { source_port: ANY_PORT, ..saved.cookie }).collect(),
-            storage: saved.origins.into_iter().map(items).filter(|(_, items)| !items.is_empty()).collect(),
+            storage: origins.map(|saved| (origin_of(&saved.origin), saved.storage)).collect(),
         };
         let has_cookie =
             Url::parse(site_url).is_ok_and(|url| state.cookies.iter().any(|cookie| is_for_host(cookie, &url)));
         match has_cookie || state.storage.contains_key(&origin_of(site_url)) {
             true => Ok(state),
-            false => Err(invalid(format!("holds no live cookie and no local storage for {site_url}"))),
+            false => Err(invalid(format!("holds no live cookie and nothing stored for {site_url}"))),
         }
     }
 
     pub(crate) fn has_storage(&self) -> bool {
-        !self.storage.is_empty()
+        self.storage.values().any(Storage::may_hold_login)
     }
 
     pub(crate) fn add_to(&self, setting: &mut Setting) {
