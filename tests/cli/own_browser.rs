@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Club, Model, Request, Scratch, Server, assert_has, outsider, pages, project_file, reply, task};
 
 /// Opens a tab with no library, and waits until it has this title.
-const OPEN_TAB: &str = r#"
+pub const OPEN_TAB: &str = r#"
 import json, os, time, urllib.request as web
 def browser(path, method="GET"):
     return json.load(web.urlopen(web.Request(os.environ["COACT_BROWSER_URL"] + path, method=method)))

@@ -20,6 +20,7 @@ use watch::Watch;
 
 use super::devtools::page::{DialogKind, HandleDialog};
 use super::devtools::{DevTools, Event};
+use super::passwords::Passwords;
 use super::{Browser, BrowserConfig, Setting};
 
 /// The wait for something that may never come: an announced navigation or tab, or a known long poll.
@@ -59,6 +60,7 @@ pub(super) struct Activity {
     pub(super) blocked: BTreeMap<String, u32>,
     /// Present if another program drives the browser.
     pub(super) watch: Option<Watch>,
+    pub(super) passwords: Passwords,
     long_polls: HashSet<String>,
 }
 
@@ -73,6 +75,8 @@ pub(super) struct Tab {
     /// The ids of its page's open WebSockets.
     sockets: HashSet<String>,
     seeds: Seeds,
+    /// The DevTools ids of those that have been typed into on its page.
+    pub(super) password_fields: HashSet<i64>,
     pub(super) pending: HashMap<String, Pending>,
 }
 
@@ -104,6 +108,7 @@ impl Activity {
             submissions: Vec::new(),
             blocked: BTreeMap::new(),
             watch: browser.is_handed_over.then(|| Watch::new(setting)),
+            passwords: Passwords::default(),
             long_polls: HashSet::new(),
         }
     }
@@ -114,7 +119,7 @@ impl Activity {
 
     pub(super) fn hear(&mut self, devtools: &DevTools, session: &str, event: &Event) {
         self.count_if_blocked(event);
-        if self.watch.as_mut().is_some_and(|watch| watch.hear(session, event)) {
+        if self.watch.as_mut().is_some_and(|watch| watch.hear(session, event, &mut self.passwords)) {
             self.focused = self.tabs.iter().position(|tab| tab.session == session).unwrap_or(self.focused);
         }
         self.follow_sockets(session, event);

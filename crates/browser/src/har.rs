@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::devtools::network::{Body, GetPostData, GetResponseBody, Headers, KeepBodies, Response, Sending};
 use super::devtools::{Command, DevTools, Event};
-use super::redact::Redactor;
+use super::redact::{Redactor, empty_password_fields};
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 const MAX_BUFFERED_BYTES: usize = 128 << 20;
@@ -62,7 +62,13 @@ struct Hop {
 
 impl Recorder {
     /// Every request so far, without the secrets. It waits for their bodies for up to `patience`.
-    pub(super) async fn har(&self, devtools: &DevTools, secrets: &Redactor<'_>, patience: Duration) -> Value {
+    pub(super) async fn har(
+        &self,
+        devtools: &DevTools,
+        mut secrets: Redactor<'_>,
+        mut password_fields: Vec<String>,
+        patience: Duration,
+    ) -> Value {
         self.0.send_modify(|log| {
             // A response that its page never reads does not finish loading.
             (0..log.hops.len()).for_each(|index| self.fetch_body(log, devtools, index));
@@ -71,6 +77,8 @@ impl Recorder {
         // A tab that is closed or shows a dialog never answers.
         _ = tokio::time::timeout(patience, changes.wait_for(|log| log.awaited == 0)).await;
         let mut entries = self.0.borrow().entries();
+        password_fields.extend(entries.iter_mut().flat_map(empty_password_fields));
+        secrets.add_fields(password_fields);
         entries.iter_mut().for_each(|entry| secrets.remove_from(entry));
         let creator = json!({ "name": "coact", "version": env!("CARGO_PKG_VERSION") });
         json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } })

@@ -13,6 +13,7 @@ mod har;
 mod keys;
 mod launch;
 mod observe;
+mod passwords;
 mod perform;
 mod quoted;
 mod reach;

@@ -1,9 +1,11 @@
 //! Takes passwords and session cookies out of a HAR entry, and leaves what an evaluator reads.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use coact_base::secrets::{MIN_DISTINCT_COOKIE, MIN_DISTINCT_PASSWORD, for_each_string, spellings};
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::Cookie;
@@ -16,7 +18,7 @@ pub(super) struct Redactor<'a> {
     cookies: &'a [Cookie],
     /// Removed wherever they stand, the longest first.
     distinct: Vec<String>,
-    /// The short passwords, each after the name of its field.
+    /// What is removed only after the name of its field, which is the first group.
     in_fields: Vec<Regex>,
 }
 
@@ -28,8 +30,22 @@ impl<'a> Redactor<'a> {
         let mut distinct: Vec<String> = long.into_iter().chain(tokens).flat_map(|secret| spellings(secret)).collect();
         distinct.sort_by_key(|secret| Reverse(secret.len()));
         let in_field = |word: String| Regex::new(&format!("{PASSWORD_FIELD}{}", regex::escape(&word))).ok();
-        let in_fields = short.into_iter().flat_map(|word| spellings(word)).filter_map(in_field).collect();
-        Self { cookies, distinct, in_fields }
+        let mut short = Vec::from_iter(short.into_iter().flat_map(|word| spellings(word)));
+        short.sort_by_key(|word| Reverse(word.len()));
+        Self { cookies, distinct, in_fields: short.into_iter().filter_map(in_field).collect() }
+    }
+
+    /// Removes whatever is sent under these names: in a form, in JSON or in a multipart body.
+    pub(super) fn add_fields(&mut self, names: Vec<String>) {
+        let names = BTreeSet::from_iter(names.iter().filter(|name| !name.is_empty()).flat_map(|name| spellings(name)));
+        let patterns = names.iter().map(|name| regex::escape(name)).flat_map(|name| {
+            [
+                format!(r#"((?:^|[?&]){name}=)[^&#\s"]+"#),
+                format!(r#"("{name}"\s*:\s*")(?:\\.|[^"\\])+"#),
+                format!(r#"(name="{name}"\r\n\r\n)[^\r]+"#),
+            ]
+        });
+        self.in_fields.splice(..0, patterns.filter_map(|pattern| Regex::new(&pattern).ok()));
     }
 
     pub(super) fn remove_from(&self, entry: &mut Value) {
@@ -79,6 +95,28 @@ impl<'a> Redactor<'a> {
             *text = field.replace_all(text, format!("${{1}}{REDACTED}")).into_owned();
         }
     }
+}
+
+/// Removes the values that a page gives its password fields, and returns the names of those fields.
+pub(super) fn empty_password_fields(entry: &mut Value) -> Vec<String> {
+    const VALUE: &str = r#"\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#;
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        let input = r#"<input\s(?:"[^"]*"|'[^']*'|[^>"'])*>"#;
+        [input, r#"\stype\s*=\s*["']?password"#, &format!(r"\sname{VALUE}"), &format!(r"\svalue{VALUE}")]
+            .map(|pattern| Regex::new(&format!("(?i){pattern}")).expect("valid pattern"))
+    });
+    let ([input, password, name, value], mut names) = (&*PATTERNS, Vec::new());
+    if let Some(Value::String(page)) = entry.pointer_mut("/response/content/text") {
+        let emptied = input.replace_all(page, |tag: &Captures<'_>| {
+            if !password.is_match(&tag[0]) {
+                return tag[0].to_owned();
+            }
+            names.extend(name.captures(&tag[0]).map(|found| found[1].trim_matches(['"', '\'']).to_owned()));
+            value.replace(&tag[0], format!(" value='{REDACTED}'")).into_owned()
+        });
+        *page = emptied.into_owned();
+    }
+    names
 }
 
 fn text(field: &Value) -> &str {

@@ -150,12 +150,14 @@ impl Session {
         self.activity.borrow().blocked.clone()
     }
 
-    /// Every request so far, if the setting asks for a recording, without `passwords` and the setting's cookies.
+    /// Every request so far, if the setting asks for a recording, without `passwords`, the values of password fields
+    /// and the setting's cookies.
     pub async fn har(&self, passwords: &[String]) -> Option<Value> {
         let stored = self.setting.storage.values().flat_map(Storage::tokens).map(|(_, token)| token.to_owned());
-        let passwords: Vec<String> = passwords.iter().cloned().chain(stored).collect();
+        let passwords: Vec<String> = passwords.iter().cloned().chain(stored).chain(self.typed_passwords()).collect();
+        let fields = Vec::from_iter(self.activity.borrow().passwords.iter().map(|typed| typed.name.clone()));
         let secrets = Redactor::new(&passwords, &self.setting.cookies);
-        Some(self.recorder.as_ref()?.har(&self.devtools, &secrets, self.browser.config.settle()).await)
+        Some(self.recorder.as_ref()?.har(&self.devtools, secrets, fields, self.browser.config.settle()).await)
     }
 
     pub fn aliases(&self) -> &Aliases {

@@ -105,6 +105,7 @@ impl Activity {
                 tab.pending.insert(tab.target.clone(), Pending::for_up_to(self.config.settle()));
                 tab.is_blank &= frame.url == "about:blank";
                 tab.sockets.clear();
+                tab.password_fields.clear();
                 self.answers_due = None;
                 self.starts += 1;
             }

@@ -43,6 +43,7 @@ impl Activity {
             is_blank: true,
             sockets: HashSet::new(),
             seeds,
+            password_fields: HashSet::new(),
             pending,
         });
         self.starts += 1;

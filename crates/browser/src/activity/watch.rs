@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::devtools::browser::{InContext, SetCookies};
 use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
+use crate::passwords::{Password, Passwords};
 use crate::{Aliases, Point, Setting, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
 /// Through which `watch_inputs.js` reports.
@@ -27,6 +28,9 @@ pub struct Deed {
     pub text: String,
     #[serde(skip_serializing)]
     pub point: Option<Point>,
+    /// Taken out as it is heard.
+    #[serde(skip_serializing)]
+    password: Option<Password>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -76,7 +80,8 @@ impl Watch {
     /// For a new tab, while it is paused. Whether it is in the browser's own context.
     pub(super) fn prepare(&mut self, devtools: &DevTools, session: &str, context: &str) -> bool {
         let watcher = include_str!("../scripts/watch_inputs.js");
-        let source = &format!("({watcher})({BINDING}, [{VIEWPORT_WIDTH}, {VIEWPORT_HEIGHT}])");
+        let is_password = include_str!("../scripts/is_password.js");
+        let source = &format!("({watcher})({BINDING}, [{VIEWPORT_WIDTH}, {VIEWPORT_HEIGHT}], {is_password})");
         devtools.require(session, runtime::Enable {});
         devtools.require(session, runtime::AddBinding { name: BINDING });
         devtools.require(session, page::AddScript { source, run_immediately: false });
@@ -89,7 +94,7 @@ impl Watch {
     }
 
     /// Whether the event shows its tab to be in use.
-    pub(super) fn hear(&mut self, session: &str, event: &Event) -> bool {
+    pub(super) fn hear(&mut self, session: &str, event: &Event, passwords: &mut Passwords) -> bool {
         let deed = match event {
             Event::FrameNavigated { frame: page::Frame { parent_id: None, url, .. } } if url.starts_with("http") => {
                 Some(Deed { event: Kind::Navigate, text: url.clone(), url: url.clone(), ..Deed::default() })
@@ -99,11 +104,13 @@ impl Watch {
             }
             _ => None,
         };
-        let Some(deed) = deed else { return false };
+        let Some(mut deed) = deed else { return false };
         self.last_used = Some((session.to_owned(), deed.url.clone()));
         self.count += 1;
         if self.count <= MAX_DEEDS {
-            let [url, element, text] = [&deed.url, &deed.element, &deed.text].map(|text| self.aliases().hide(text));
+            passwords.add(deed.password.take().unwrap_or_default());
+            let hidden = |text: &String| self.aliases().hide(&passwords.hide_in_address(text));
+            let [url, element, text] = [&deed.url, &deed.element, &deed.text].map(hidden);
             self.deeds.push(Deed { url, element, text, ..deed });
         }
         true

@@ -34,7 +34,10 @@ received! {
     RemoteObject { value: Value, object_id: String, description: Option<String> }
     Resolved { object: RemoteObject }
     Described { node: Node }
-    Node { backend_node_id: Option<i64> }
+    Node {
+        backend_node_id: Option<i64>, local_name: String,
+        content_document: Option<Box<Node>>, shadow_roots: Vec<Node>, shadow_root_type: String,
+    }
     /// A transform can make a corner infinite, which comes as null.
     Quads { #[serde(deserialize_with = "or_empty")] quads: Vec<[f64; 8]> }
 }

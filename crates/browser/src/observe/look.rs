@@ -1,5 +1,6 @@
 //! Puts an observation together from the focused tab, or from its dialog.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use coact_base::error::Fault;
@@ -51,7 +52,8 @@ impl Session {
         };
         let (tabs, url) = self.tab_list(title).await?;
         let header = tabs + &self.file_lines();
-        let aliases = self.aliases();
+        let (aliases, passwords) = (self.aliases(), self.activity.borrow().passwords.clone());
+        self.activity.borrow().tab().into_iter().for_each(|tab| mask(&mut elements, &tab.password_fields));
         for (element, id) in elements.iter_mut().zip(1..) {
             element.id = id;
             element.name = aliases.hide(&element.name);
@@ -70,7 +72,7 @@ impl Session {
         };
         let text = print::text(&aliases.hide(&header), &mut elements, lines, config.max_observation_tokens);
         Ok(Observation {
-            url: aliases.hide(&url),
+            url: aliases.hide(&passwords.hide_in_address(&url)),
             text,
             elements,
             notation: config.action_set().into(),
@@ -123,6 +125,22 @@ impl Session {
             }
         }
         Ok((labels.join(" | "), focused_url))
+    }
+}
+
+/// Chromium masks a field only while its type is `password`. Its text can also be a line below it.
+fn mask(elements: &mut [Element], password_fields: &HashSet<i64>) {
+    let mut field_depth = None;
+    for element in elements {
+        field_depth = field_depth.filter(|depth| element.depth > *depth);
+        let is_field = element.dom_id().is_some_and(|id| password_fields.contains(&id));
+        let shown = match field_depth {
+            Some(_) => &mut element.name,
+            None if is_field => &mut element.value,
+            None => continue,
+        };
+        *shown = "•".repeat(shown.chars().count());
+        field_depth.get_or_insert(element.depth);
     }
 }
 

@@ -39,18 +39,24 @@ pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
 
 impl Session {
     pub(super) async fn press(&self, combination: &str) -> Result<(), Setback> {
-        self.send_keys(keys::stroke(combination, self.modifiers_with(None)?).map_err(Setback::Refused)?.into()).await
+        self.strike(keys::stroke(combination, self.modifiers_with(None)?).map_err(Setback::Refused)?.into()).await
     }
 
     pub(super) async fn write(&self, pieces: &[Piece<'_>]) -> Result<(), Setback> {
         let held = self.modifiers_with(None)?;
-        for piece in pieces {
-            match piece {
-                Piece::Keys(text) => self.send_keys(text.chars().flat_map(|c| keys::typing(c, held)).collect()).await?,
-                Piece::Pasted(text) => drop(self.page(InsertText { text }).await?),
+        let writing = async {
+            for piece in pieces {
+                match piece {
+                    Piece::Keys(text) => {
+                        self.send_keys(text.chars().flat_map(|c| keys::typing(c, held)).collect()).await?
+                    }
+                    Piece::Pasted(text) => drop(self.page(InsertText { text }).await?),
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        let text = String::from_iter(pieces.iter().map(|(Piece::Keys(text) | Piece::Pasted(text))| *text));
+        if text.is_empty() { writing.await } else { self.minding_passwords(&text, writing).await }
     }
 
     /// Here a line break and a tab are their keys.
@@ -75,7 +81,7 @@ impl Session {
             *held = if is_down { *held | key.modifier() } else { *held & !key.modifier() };
             if is_down { key.down(*held) } else { key.up(*held) }
         };
-        self.send_keys(keys.iter().map(event).collect()).await
+        self.strike(keys.iter().map(event).collect()).await
     }
 
     /// The number of repeats depends on the time asked for alone, and not on the machine's load.
@@ -95,6 +101,15 @@ impl Session {
         };
         let held = holding.await;
         held.and(self.set_keys(combination, false).await)
+    }
+
+    /// For keys that an agent names, which may or may not put text into a field.
+    async fn strike(&self, events: Vec<KeyEvent>) -> Result<(), Setback> {
+        let text =
+            String::from_iter(events.iter().filter_map(|event| event.text.as_deref()).filter(|text| *text != "\r"));
+        let pastes = events.iter().any(|event| event.commands == Some(["paste"]) || event.key == "Insert");
+        let striking = self.send_keys(events);
+        if text.is_empty() && !pastes { striking.await } else { self.minding_passwords(&text, striking).await }
     }
 
     async fn send_keys(&self, events: Vec<KeyEvent>) -> Result<(), Setback> {

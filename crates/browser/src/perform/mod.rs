@@ -6,6 +6,7 @@ mod fields;
 mod keyboard;
 mod navigation;
 mod node;
+mod password;
 mod pointer;
 mod scroll;
 mod upload;
@@ -34,6 +35,9 @@ pub struct Performed {
     pub point: Option<Point>,
     /// Whether a request, a navigation or a download began meanwhile.
     pub started_work: bool,
+    /// Whether its text or keys went into a password field, or were meant for one. Keys that only move, delete or send
+    /// do not count.
+    pub is_secret: bool,
 }
 
 impl Session {
@@ -42,7 +46,14 @@ impl Session {
         let (starts, tabs, focused) = self.begin_action();
         let complaint = match self.attempt(action, seen).await {
             Ok(()) | Err(Setback::Interrupted) => None,
-            Err(Setback::Refused(reason)) => Some(reason),
+            Err(Setback::Refused(reason)) => {
+                if let Action::Type { id, text, .. } | Action::Fill { id, text } = action
+                    && let Ok(node) = self.node(*id, seen).await
+                {
+                    self.mind_refused(&node.object, text).await?;
+                }
+                Some(reason)
+            }
             Err(Setback::Fault(fault)) => return Err(fault),
         };
         self.activity.send_modify(|a| a.answers_due = a.answers_due.map(|_| Instant::now() + BRIEFLY));
@@ -62,6 +73,7 @@ impl Session {
             remark: remark.map(hidden),
             point: hands.landed.take().map(|point| point.map(|pixels| pixels.round() as i32)),
             started_work: activity.starts != starts,
+            is_secret: std::mem::take(&mut hands.is_secret),
         })
     }
 

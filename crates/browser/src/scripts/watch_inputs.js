@@ -1,5 +1,5 @@
 // Reports the clicks, the typing and the keys of a program that drives the page, whether or not they are real events.
-(send, [width, height]) => {
+(send, [width, height], isPassword) => {
   const short = (text) => String(text ?? "").replace(/\s+/g, " ").trim().slice(0, 200);
   const describe = (target) => {
     const element = target.closest?.("a, button, input, select, textarea, [role]") ?? target;
@@ -12,16 +12,22 @@
   };
   // A field is reported once, when it is left or something else is done.
   let typing = null;
+  // As they were at the last input, since a page may then empty or reveal them.
+  const passwords = new WeakMap();
   const endTyping = () => {
-    const field = typing;
+    const [field, password] = [typing, passwords.get(typing)];
     typing = null;
-    if (field) report("type", field, { text: field.type === "password" ? "•••" : short(field.value ?? field.innerText) });
+    if (!field) return;
+    // Any other element is the host of a closed shadow tree, whose field may be for a password.
+    const isPlain = !password && (field.isContentEditable || field.matches?.("input, textarea, select"));
+    report("type", field, { text: isPlain ? short(field.value ?? field.innerText) : "•••", password });
   };
   const listen = (kind, hear) => addEventListener(kind, (event) => hear(event, event.composedPath()[0]), true);
   listen("input", (_, target) => {
     if (/^(checkbox|radio)$/.test(target.type)) return;
     if (typing !== target) endTyping();
     typing = target;
+    if (isPassword(target) || passwords.has(target)) passwords.set(target, { name: short(target.name || target.id), value: target.value.slice(0, 500) });
   });
   listen("click", ({ clientX, clientY, detail }, target) => {
     endTyping();

@@ -31,6 +31,7 @@ impl Session {
         self.activity.send_modify(|activity| {
             activity.refused = None;
             activity.blocked.clear();
+            activity.passwords = Default::default();
         });
         self.load_start_page(url).await?;
         self.activity.send_modify(|activity| activity.submissions.clear());
