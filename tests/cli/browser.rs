@@ -4,6 +4,7 @@ mod actions;
 mod clipboard;
 mod downloads;
 mod input;
+mod limits;
 mod passwords;
 mod seeing;
 mod waiting;

@@ -28,6 +28,8 @@ pub(super) const BRIEFLY: Duration = Duration::from_secs(1);
 /// Keys in [`Tab::pending`], beside request ids and frame ids.
 pub(super) const NAVIGATION: &str = "navigation";
 const POP_UP: &str = "pop-up";
+/// No agent needs more, and each costs memory.
+pub(super) const MAX_TABS: usize = 50;
 /// A path that we answer ourselves, on any origin.
 pub(super) const EMPTY_PAGE: &str = "/.coact-empty.html";
 
@@ -126,6 +128,7 @@ impl Activity {
         self.reopen_failed_alias(devtools, session, event);
         self.spend_seed(devtools, session, event);
         match event {
+            Event::Disconnected if matches!(self.fault, Some(Fault::Browser(_))) => {}
             Event::Disconnected => {
                 self.fault = Some(Fault::browser("it closed its DevTools socket, and has probably died"))
             }

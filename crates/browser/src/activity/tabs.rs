@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Activity, NAVIGATION, POP_UP, Pending, Seeds, Tab};
-use crate::devtools::browser::{DetachFromTarget, TargetInfo};
+use coact_base::error::Fault;
+
+use super::{Activity, MAX_TABS, NAVIGATION, POP_UP, Pending, Seeds, Tab};
+use crate::devtools::browser::{CloseTarget, DetachFromTarget, TargetInfo};
 use crate::devtools::network::{self, Pattern};
 use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
 use crate::har::Recorder;
@@ -17,6 +19,15 @@ impl Activity {
         if self.watch.is_none() && info.browser_context_id != self.context {
             devtools.tell(session, runtime::Resume {});
             return devtools.tell(BROWSER, DetachFromTarget { session_id: session });
+        }
+        if self.tabs.len() >= MAX_TABS {
+            let cause = format!("more than {MAX_TABS} tabs were open at once; a page may be opening them without end");
+            self.fault = Some(Fault::Browser(cause));
+            // They would go on while the agent thinks.
+            self.tabs.iter().for_each(|tab| devtools.tell(BROWSER, CloseTarget { target_id: &tab.target }));
+        }
+        if self.fault.is_some() {
+            return devtools.tell(BROWSER, CloseTarget { target_id: &info.target_id });
         }
         self.set_up(devtools, session);
         let shares_context =

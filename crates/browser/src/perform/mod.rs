@@ -19,7 +19,7 @@ use node::refuse;
 use pointer::Clicks;
 use tokio::time::Instant;
 
-use super::activity::BRIEFLY;
+use super::activity::{BRIEFLY, MAX_TABS};
 use super::launch::Navigation;
 use super::session::{Session, Setback};
 use super::{Action, ActionSet, Button, Observation, Place, Point};
@@ -134,6 +134,9 @@ impl Session {
             Action::Goto { url } => self.goto(url.trim(), &seen.url).await,
             Action::GoBack => self.step_through_history(-1, Navigation::Back).await,
             Action::GoForward => self.step_through_history(1, Navigation::Forward).await,
+            Action::NewTab if self.activity.borrow().tabs.len() >= MAX_TABS => {
+                refuse(format!("{MAX_TABS} tabs are open, and no more can be. Close one first."))
+            }
             Action::NewTab => Ok(self.open_tab().await?),
             Action::CloseTab => self.close_tab().await,
             Action::TabFocus { index } if *index < self.activity.borrow().tabs.len() => Ok(self.focus(*index).await?),

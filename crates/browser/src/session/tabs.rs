@@ -61,7 +61,8 @@ impl Session {
     /// The focused tab's target id and session id.
     pub(crate) fn focused_tab(&self) -> Result<(String, String), Fault> {
         let activity = self.activity.borrow();
-        let tab = activity.tab().ok_or_else(|| Fault::browser("its last tab has closed"))?;
+        let closed = || activity.fault.clone().unwrap_or_else(|| Fault::browser("its last tab has closed"));
+        let tab = activity.tab().ok_or_else(closed)?;
         Ok((tab.target.clone(), tab.session.clone()))
     }
 
