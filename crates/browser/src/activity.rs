@@ -2,6 +2,7 @@
 
 pub(super) mod downloads;
 mod pending;
+mod reloads;
 mod requests;
 mod seeds;
 mod tabs;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use coact_base::error::Fault;
 use downloads::Downloads;
 pub(super) use pending::Pending;
+use reloads::Reloads;
 use seeds::Seeds;
 use tokio::time::Instant;
 pub use watch::Deed;
@@ -63,6 +65,7 @@ pub(super) struct Activity {
     /// Present if another program drives the browser.
     pub(super) watch: Option<Watch>,
     pub(super) passwords: Passwords,
+    pub(super) reloads: Reloads,
     long_polls: HashSet<String>,
 }
 
@@ -111,6 +114,7 @@ impl Activity {
             blocked: BTreeMap::new(),
             watch: browser.is_handed_over.then(|| Watch::new(setting)),
             passwords: Passwords::default(),
+            reloads: Reloads::default(),
             long_polls: HashSet::new(),
         }
     }
@@ -124,6 +128,7 @@ impl Activity {
         if self.watch.as_mut().is_some_and(|watch| watch.hear(session, event, &mut self.passwords)) {
             self.focused = self.tabs.iter().position(|tab| tab.session == session).unwrap_or(self.focused);
         }
+        self.reloads.hear(session, event);
         self.follow_sockets(session, event);
         self.reopen_failed_alias(devtools, session, event);
         self.spend_seed(devtools, session, event);

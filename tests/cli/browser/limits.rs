@@ -1,7 +1,13 @@
 //! Pages that go on without end, and what is said when the browser cannot cope.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::Router;
+use axum::response::Html;
+use axum::routing::{MethodRouter, get};
 use serde_json::json;
 
+use super::turns_with;
 use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
 
 #[test]
@@ -24,4 +30,43 @@ fn a_page_that_opens_tabs_without_end_is_an_error_and_the_run_goes_on() {
 
     assert_eq!(scratch.column("status"), ["error", "success"]);
     assert_has(&scratch.column("reason")[0], &["more than 50 tabs"]);
+}
+
+/// A page with this script, whose heading counts its loads.
+fn counting(script: &'static str) -> MethodRouter {
+    let loads = std::sync::Arc::new(AtomicUsize::new(1));
+    get(async move || {
+        let load = loads.fetch_add(1, Ordering::Relaxed);
+        Html(format!("<h1>Load {load}</h1><a href=/next target=_top>Leave</a><script>{script}</script>"))
+    })
+}
+
+#[test]
+fn a_page_or_a_frame_that_reloads_itself_stops_at_its_third_load_and_loads_once_after_each_action() {
+    for (start, script) in [
+        ("/restless", "location.reload()"),
+        ("/restless", "setTimeout(() => location.reload(), 300)"),
+        ("/restless", "setTimeout(() => location.href = '/restless', 50)"),
+        ("/restless", "document.write('<meta http-equiv=refresh content=0>')"),
+        ("/framed", "setTimeout(() => location.reload(), 50)"),
+    ] {
+        let routes = pages(&[("/", "Home"), ("/framed", "<iframe src=/restless></iframe>"), ("/next", "Left")]);
+        let actions = [&format!("goto [{start}]"), "scroll [down]", "scroll [up]", "click [<<link 'Leave'>>]"];
+
+        let turns = turns_with("", routes.route("/restless", counting(script)), &actions);
+
+        for (turn, text) in turns[1..].iter().zip(["'Load 3'", "'Load 4'", "'Load 5'", "'Left'"]) {
+            assert_has(turn, &[text]);
+        }
+    }
+}
+
+#[test]
+fn a_chain_of_pages_without_end_is_stopped_where_the_agent_can_leave_it() {
+    let endless = counting("setTimeout(() => location.search = Math.random(), 20)");
+    let routes: Router = pages(&[("/", "Home"), ("/next", "Left")]).route("/restless", endless);
+
+    let turns = turns_with("[browser]\nsettle_seconds = 2", routes, &["goto [/restless]", "click [<<link 'Leave'>>]"]);
+
+    assert_has(&turns[2], &["'Left'"]);
 }

@@ -42,6 +42,8 @@ impl Activity {
             fulfil(307, ("Location", &real), None);
         } else if session == BROWSER {
             devtools.tell(session, ContinueRequest { request_id, headers: self.with_added_headers(&paused.request) });
+        } else if self.reloads.stops(session, paused, self.config.settle()) {
+            devtools.tell(session, FailRequest { request_id, error_reason: "Aborted" });
         } else if self.setting.reach.allows(url) {
             devtools.tell(session, ContinueRequest { request_id, headers: None });
         } else {

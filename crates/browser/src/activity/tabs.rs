@@ -87,7 +87,7 @@ impl Activity {
             event
             && let Some(url) = self.in_place_of_alias(alias)
         {
-            devtools.tell(session, page::Navigate { url });
+            devtools.tell(session, page::Navigate { url, frame_id: None });
         }
     }
 
@@ -117,7 +117,7 @@ fn open_if_failed(devtools: &DevTools, session: &str, url: String) {
     let (later, tab) = (devtools.clone(), session.to_owned());
     devtools.ask(session, page::GetFrameTree {}, move |answer| {
         if answer.read().is_ok_and(|frames| frames.frame_tree.frame.unreachable_url.is_some()) {
-            later.tell(&tab, page::Navigate { url });
+            later.tell(&tab, page::Navigate { url, frame_id: None });
         }
     });
 }

@@ -2,7 +2,8 @@
 
 commands! {
     "Page.enable" Enable {}
-    "Page.navigate" Navigate { url: String }
+    "Page.navigate" Navigate { url: String } optional { frame_id: String }
+    "Page.reload" Reload {}
     "Page.getFrameTree" GetFrameTree {} -> Frames
     "Page.getNavigationHistory" GetHistory {} -> History
     "Page.resetNavigationHistory" ResetHistory {}

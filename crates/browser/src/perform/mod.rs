@@ -59,6 +59,9 @@ impl Session {
         self.activity.send_modify(|a| a.answers_due = a.answers_due.map(|_| Instant::now() + BRIEFLY));
         self.settle().await?;
         self.close_empty_pop_up(tabs, focused).await?;
+        if self.resume_reloads() {
+            self.settle().await?;
+        }
         let (activity, mut hands) = (self.activity.borrow(), self.hands.get());
         let asks_for_file = activity.file_field.map(|_| match self.browser.config.action_set() {
             ActionSet::Full => "The page asks for a file. Give it one with upload, at the same place.",
@@ -81,6 +84,7 @@ impl Session {
     fn begin_action(&self) -> (u64, usize, usize) {
         self.activity.send_modify(|activity| {
             (activity.refused, activity.file_field) = (None, None);
+            activity.reloads.begin_action();
             activity.earlier_downloads = activity.downloads.count();
             activity.answers_due = Some(Instant::now() + self.browser.config.timeout());
         });

@@ -23,6 +23,9 @@ impl Session {
 
     /// Returns when there are deeds to take.
     pub async fn await_deeds(&self) -> Result<(), Fault> {
+        // A start page that reloads itself was stopped only for our look at it.
+        self.activity.send_modify(|activity| activity.reloads.begin_action());
+        self.resume_reloads();
         let mut changes = self.activity.subscribe();
         _ = changes.wait_for(|now| now.fault.is_some() || now.watch.iter().any(|watch| !watch.deeds.is_empty())).await;
         self.activity.borrow().fault.clone().map_or(Ok(()), Err)

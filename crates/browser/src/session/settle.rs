@@ -4,10 +4,30 @@ use coact_base::error::Fault;
 use tokio::time::Instant;
 
 use super::{Session, Setback};
+use crate::activity::{BRIEFLY, Pending};
 use crate::devtools::runtime::Evaluate;
 
 impl Session {
     pub async fn settle(&self) -> Result<(), Fault> {
+        self.activity.send_modify(|activity| activity.reloads.begin_wait());
+        let settled = self.await_quiet().await;
+        self.activity.send_modify(|activity| activity.reloads.end_wait());
+        settled
+    }
+
+    /// Lets the focused tab go on, if it was kept from reloading before the last action. Whether it was.
+    pub(crate) fn resume_reloads(&self) -> bool {
+        self.activity.send_if_modified(|activity| {
+            let Some(tab) = activity.tabs.get_mut(activity.focused).filter(|_| activity.dialog.is_none()) else {
+                return false;
+            };
+            let frames = activity.reloads.resume(&self.devtools, &tab.session, &tab.target);
+            tab.pending.extend(frames.iter().map(|frame| (frame.clone(), Pending::for_up_to(BRIEFLY))));
+            !frames.is_empty()
+        })
+    }
+
+    async fn await_quiet(&self) -> Result<(), Fault> {
         let config = &self.browser.config;
         let last_chance = Instant::now() + config.timeout() * 2;
         let mut deadline = Instant::now() + config.settle() * 2;
@@ -18,14 +38,16 @@ impl Session {
                 activity.write_off(now);
                 false
             });
-            let (starts, next_expiry, awaits_page) = {
+            let (starts, next_expiry, awaits_page, is_restless) = {
                 let activity = changes.borrow_and_update();
                 if let Some(fault) = &activity.fault {
                     return Err(fault.clone());
                 }
                 let Some(tab) = activity.tab().filter(|_| activity.dialog.is_none()) else { return Ok(()) };
                 let pending = || tab.pending.values();
-                (activity.starts, pending().map(|work| work.until).min(), pending().any(|work| work.is_page))
+                let (next_expiry, awaits_page) =
+                    (pending().map(|work| work.until).min(), pending().any(|work| work.is_page));
+                (activity.starts, next_expiry, awaits_page, activity.reloads.is_restless(&tab.target))
             };
             if now >= last_chance || (now >= deadline && !awaits_page) {
                 return Ok(());
@@ -34,7 +56,7 @@ impl Session {
                 _ = tokio::time::timeout_at(if awaits_page { expiry } else { expiry.min(deadline) }, changes.changed())
                     .await;
                 // A slow server must not use up the time that its page has for settling.
-                if awaits_page {
+                if awaits_page && !is_restless {
                     deadline = Instant::now() + config.settle() * 2;
                 }
             } else if self.timers_done(deadline).await? && self.activity.borrow().starts == starts {

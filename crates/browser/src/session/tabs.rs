@@ -39,6 +39,7 @@ impl Session {
         // The driver returns before the first event of the navigation.
         self.activity.send_modify(|activity| {
             if let Some(tab) = activity.tabs.get_mut(activity.focused) {
+                activity.reloads.release(&tab.session);
                 tab.pending.insert(NAVIGATION.to_owned(), Pending::for_up_to(self.browser.config.settle()));
             }
         });
