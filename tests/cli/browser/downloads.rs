@@ -6,7 +6,7 @@ use axum::routing::get;
 use serde_json::json;
 
 use super::turns_with;
-use crate::support::{Model, Scratch, Server, assert_has, pages, task};
+use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
 
 const PAGE: &str = "<title>Files</title><a href=/orders.csv>Table</a> <a href=/bill.pdf>Bill</a> <a href=/bill.pdf target=_blank>Tab</a>\
                     <a href=/slow download>Slow</a> <a href=http://elsewhere.invalid target=_blank>Away</a><input type=file aria-label=Pick>\
@@ -67,4 +67,25 @@ fn a_download_is_kept_with_its_episode_and_a_task_can_check_it() {
     assert_has(&scratch.read("out/episodes/1/react-1/downloads/orders.csv"), &["7,12.50"]);
     assert_eq!(scratch.path("out/episodes/1/react-1/downloads").read_dir().unwrap().count(), 2);
     assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_check_is_an_error_and_no_failure_if_more_files_came_than_are_kept() {
+    // The browser drops the downloads of a page that starts more than ten in a second.
+    let page = "<script>let count = 0; const timer = setInterval(() => { if (++count === 51) clearInterval(timer);\
+                Object.assign(document.createElement('a'), { href: 'data:,made', download: `${count}.txt` }).click() }, 120)</script>";
+    let site = Server::start(pages(&[("/", "Home"), ("/many", page)]));
+    let check = json!({ "url": "download:51.txt", "required_contents": { "exact_match": "made" } });
+    let eval = json!({ "eval_types": ["program_html"], "program_html": [check] });
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({ "eval": eval }))]);
+    scratch.write("coact.toml", "[run]\nretries = 0");
+    let model = Model::answering(|request| match request.turn() {
+        turn if turn.contains("only 50 files are kept") => reply("```stop []```"),
+        turn if turn.contains("/many") => reply("```wait [3]```"),
+        _ => reply("```goto [/many]```"),
+    });
+
+    scratch.run(&format!("coact.toml --agents react --actions full {}", model.flags())).exits(3);
+
+    assert_has(&scratch.column("reason")[0], &["51.txt came after 50 others"]);
 }

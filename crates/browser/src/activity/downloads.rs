@@ -31,6 +31,8 @@ enum State {
     Running,
     Saved,
     TooLarge,
+    /// The first beyond the limit, which stands for all later ones.
+    TooMany,
     Failed,
 }
 
@@ -51,10 +53,12 @@ impl Activity {
 
     pub(super) fn begin_download(&mut self, devtools: &DevTools, guid: &str, suggested_name: &str) {
         let has_room = self.downloads.count() < MAX_FILES;
-        if has_room {
-            let name = self.downloads.free_name(suggested_name);
-            self.downloads.0.push(Download { guid: guid.to_owned(), name, bytes: 0, state: State::Running });
-        } else {
+        if self.downloads.count() <= MAX_FILES {
+            let (name, state) =
+                (self.downloads.free_name(suggested_name), if has_room { State::Running } else { State::TooMany });
+            self.downloads.0.push(Download { guid: guid.to_owned(), name, bytes: 0, state });
+        }
+        if !has_room {
             devtools.tell(BROWSER, CancelDownload { guid, browser_context_id: &self.context });
         }
         // On every tab, as the one that was opened for it may close.
@@ -105,6 +109,7 @@ impl Downloads {
             State::Running => format!("{} (not finished)", Quoted(name)),
             State::Saved => format!("{} ({bytes} bytes)", Quoted(name)),
             State::TooLarge => format!("{} (stopped, as it is over {MAX_MIB} MiB)", Quoted(name)),
+            State::TooMany => format!("{} (stopped, as only {MAX_FILES} files are kept)", Quoted(name)),
             State::Failed => format!("{} (failed)", Quoted(name)),
         });
         Some(Vec::from_iter(told).join(", ")).filter(|list| !list.is_empty())
@@ -114,10 +119,13 @@ impl Downloads {
         self.0.iter().all(|download| download.state != State::Running)
     }
 
-    /// What a check is told if one was stopped for its size.
-    pub(crate) fn too_large(&self) -> Option<String> {
-        let Download { name, .. } = self.0.iter().find(|download| download.state == State::TooLarge)?;
-        Some(format!("the download {name} is over {MAX_MIB} MiB, and was not kept"))
+    /// What a check is told if one was stopped at a limit of ours.
+    pub(crate) fn loss(&self) -> Option<String> {
+        self.0.iter().find_map(|Download { name, state, .. }| match state {
+            State::TooLarge => Some(format!("the download {name} is over {MAX_MIB} MiB, and was not kept")),
+            State::TooMany => Some(format!("the download {name} came after {MAX_FILES} others, and was not kept")),
+            _ => None,
+        })
     }
 
     pub(crate) fn saved(&self, folder: &Path) -> Vec<(String, PathBuf)> {

@@ -26,7 +26,7 @@ impl Session {
         let elsewhere = saved.iter().find(|(_, path)| !path.is_file());
         let elsewhere =
             elsewhere.map(|(name, _)| format!("the download {name} is on the browser's machine, not on this one"));
-        self.activity.borrow().downloads.too_large().or(elsewhere).map_or(Ok(saved), |loss| Err(Fault::Check(loss)))
+        self.activity.borrow().downloads.loss().or(elsewhere).map_or(Ok(saved), |loss| Err(Fault::Check(loss)))
     }
 }
 
