@@ -243,6 +243,7 @@ fn an_endless_script_ends_its_episode_and_the_run_goes_on() {
     scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(3);
 
     assert_eq!(scratch.column("status"), ["error", "success"]);
+    assert_has(&scratch.column("reason")[0], &["a script on the page may never end"]);
 }
 
 #[test]

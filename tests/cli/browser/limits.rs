@@ -70,3 +70,18 @@ fn a_chain_of_pages_without_end_is_stopped_where_the_agent_can_leave_it() {
 
     assert_has(&turns[2], &["'Left'"]);
 }
+
+#[test]
+fn a_tree_that_takes_too_long_is_not_blamed_on_a_script() {
+    // Each button's name is looked for in the whole label, which makes minutes of work.
+    let buttons = "<button aria-labelledby=label style=position:fixed></button>".repeat(30_000);
+    let site =
+        Server::start(pages(&[("/", &format!("<div id=label hidden>{}</div>{buttons}", "<i></i>".repeat(150_000)))]));
+    let scratch = Scratch::new();
+    scratch.write("coact.toml", "[browser]\ntimeout_seconds = 8");
+
+    let outcome = scratch.coact(&format!("observe {} --config coact.toml", site.url));
+
+    outcome.is_refused_for(&["`timeout_seconds`"]);
+    assert!(!outcome.stderr.contains("script"), "{}", outcome.stderr);
+}

@@ -1,4 +1,4 @@
-//! The domains `Runtime` and `DOM`: scripts, and the page's objects.
+//! The domains `Runtime`, `Performance` and `DOM`: scripts, and the page's objects.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -16,6 +16,7 @@ commands! {
         object_id: &'a str, function_declaration: String, arguments: Vec<Argument<'a>>,
         return_by_value: bool, await_promise: bool, user_gesture: bool,
     } -> Outcome
+    "Performance.getMetrics" GetMetrics {}
     "DOM.resolveNode" ResolveNode { backend_node_id: i64 } -> Resolved
     "DOM.describeNode" DescribeNode<'a> { object_id: &'a str } -> Described
     "DOM.getContentQuads" GetContentQuads<'a> { object_id: &'a str } -> Quads

@@ -1,12 +1,18 @@
 //! Sends a session's DevTools commands, and gives up on those that can get no answer.
 
+use std::time::Duration;
+
 use coact_base::error::Fault;
 use tokio::sync::oneshot;
 
 use super::Session;
 use crate::activity::Activity;
 use crate::devtools::browser::{GetVersion, InContext};
+use crate::devtools::runtime::GetMetrics;
 use crate::devtools::{BROWSER, Command, Failure};
+
+/// It takes milliseconds.
+const INTERRUPTION: Duration = Duration::from_secs(2);
 
 /// Why a command gave no result.
 pub(crate) enum Setback {
@@ -72,8 +78,23 @@ impl Session {
         if tokio::time::timeout(self.browser.config.timeout(), hopeless).await.is_ok() {
             return self.activity.borrow().fault.clone().map_or(Setback::Interrupted, Setback::Fault);
         }
-        let seconds = self.browser.config.timeout_seconds;
-        Fault::browser(format!("no answer to {method} in {seconds} s; a script on the page may never end")).into()
+        let too_much = "raise `timeout_seconds` under [browser], or lower --jobs";
+        let cause = match method.split('.').next() {
+            _ if session == BROWSER => "the browser hangs, or the machine is overloaded".to_owned(),
+            Some("Accessibility" | "DOMSnapshot") => {
+                format!("the page's tree takes longer than that to read; {too_much}")
+            }
+            _ if self.runs_script(session).await => "a script on the page may never end".to_owned(),
+            _ => format!("the browser is still working on the page; {too_much}"),
+        };
+        Fault::browser(format!("no answer to {method} in {} s; {cause}", self.browser.config.timeout_seconds)).into()
+    }
+
+    /// Of a tab that gives no answer. Chromium interrupts a script for this one command, and no work of its own.
+    async fn runs_script(&self, session: &str) -> bool {
+        let (sender, answer) = oneshot::channel();
+        self.devtools.ask(session, GetMetrics {}, move |_| _ = sender.send(()));
+        tokio::time::timeout(INTERRUPTION, answer).await.is_ok()
     }
 
     pub(crate) async fn until(&self, condition: impl Fn(&Activity) -> bool) -> Result<(), Fault> {
