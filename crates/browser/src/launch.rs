@@ -2,6 +2,7 @@
 
 mod address;
 mod programs;
+mod room;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -86,12 +87,17 @@ impl Browser {
             Some(url) => (None, config.binary.clone(), url.clone()),
             None => {
                 let (program, binary) = (programs::driver(config)?, programs::browser(config)?);
+                room::check()?;
                 let driver = Driver::start(&program, config).await?;
                 let url = driver.url.clone();
                 (Some(driver), Some(binary), url)
             }
         };
         let hint = match driver {
+            Some(_) if room::is_deep() => {
+                "set TMPDIR to a shorter path, as only the headless shell starts in one this long; if that does not help, \
+                 check that Chromium and chromedriver have the same major version"
+            }
             Some(_) => "check that Chromium starts, and that it and chromedriver have the same major version",
             None => "start chromedriver or a Selenium Grid at that address, or correct --webdriver and any password in it",
         };

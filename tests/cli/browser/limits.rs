@@ -85,3 +85,39 @@ fn a_tree_that_takes_too_long_is_not_blamed_on_a_script() {
     outcome.is_refused_for(&["`timeout_seconds`"]);
     assert!(!outcome.stderr.contains("script"), "{}", outcome.stderr);
 }
+
+#[test]
+fn a_temporary_folder_that_is_missing_is_named() {
+    let outcome = Scratch::new().env("TMPDIR", "gone").coact("run --sample 1 --agents noop");
+
+    outcome.is_refused_for(&["temporary folder gone", "TMPDIR"]);
+}
+
+#[test]
+#[ignore = "needs Linux with user namespaces"]
+fn a_temporary_folder_that_is_full_is_named() {
+    let scratch = Scratch::new();
+    let script =
+        r#"mkdir small && mount -t tmpfs -o size=1m none small && TMPDIR=$PWD/small "$0" run --sample 1 --agents noop"#;
+    let mut coact = std::process::Command::new("unshare");
+    coact.args(["--map-root-user", "--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_coact")]);
+
+    let output = coact.current_dir(scratch.path("")).output().unwrap();
+
+    assert_has(&String::from_utf8_lossy(&output.stderr), &["/small: it is full", "TMPDIR"]);
+    assert_eq!(output.status.code(), Some(2));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs google-chrome or chromium, and not only the headless shell"]
+fn a_temporary_folder_whose_path_is_too_long_for_the_full_browser_is_named() {
+    let full = ["google-chrome", "chromium"].into_iter().find_map(|name| which::which(name).ok()).unwrap();
+    let scratch = Scratch::new().env("CHROMIUM", full.to_str().unwrap());
+    let folder = scratch.path(&"x".repeat(80));
+    std::fs::create_dir(&folder).unwrap();
+
+    let outcome = scratch.env("TMPDIR", folder.to_str().unwrap()).coact("run --sample 1 --agents noop");
+
+    outcome.is_refused_for(&["TMPDIR to a shorter path"]);
+}
