@@ -30,9 +30,7 @@ pub(super) fn rerun(recording: &Folder, id: &EpisodeId, secrets: &Secrets) -> Re
     secrets.restore(&mut trace.turns);
     secrets.restore(&mut record.answer);
     if let Some(mark) = mark_in(&(Vec::from_iter(trace.turns.iter().map(|turn| &turn.action)), &record.answer)) {
-        return Err(Fault::Replay(format!(
-            "it types {mark}, a secret that no recording holds; name a config file that has it"
-        )));
+        return Err(unknown_secret(&mark));
     }
     let step = |turn: Turn| {
         let targets = turn.targets();
@@ -49,6 +47,10 @@ pub(super) fn rerun(recording: &Folder, id: &EpisodeId, secrets: &Secrets) -> Re
     };
     let ending = Ending { reason: record.stop_reason, answer: record.answer };
     Ok(Rerun { steps: trace.turns.into_iter().map(step).collect(), ending, taken: 0 })
+}
+
+fn unknown_secret(mark: &str) -> Fault {
+    Fault::Replay(format!("it types {mark}, a secret that no recording holds; name a config file that has it"))
 }
 
 pub(super) fn agreement<'a>(
@@ -81,12 +83,16 @@ pub(super) fn divergence(
     trace: &Trace,
     steps: u32,
     unanswered: &[Message],
+    secrets: &Secrets,
 ) -> Fault {
     let calls = trace.exchanges().count();
     let what = match recording.folder.trace(id).map(|recorded| recorded.exchanges().nth(calls).cloned()) {
         Err(_) => "the recording has no such episode".to_owned(),
         Ok(None) => "the recorded episode made no further call".to_owned(),
-        Ok(Some(recorded)) => first_difference(&recorded, unanswered),
+        Ok(Some(recorded)) => match mark_in(&secrets.restored(serde_json::json!(recorded.reply))) {
+            Some(mark) => return unknown_secret(&mark),
+            None => first_difference(&recorded, unanswered),
+        },
     };
     let (step, call) = (steps + 1, calls + 1);
     let age = recording

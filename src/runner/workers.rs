@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use coact_base::error::{Fault, Result};
 use coact_base::sync::locked;
-use coact_env::benchmark;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::{JoinSet, block_in_place};
 use tracing::Instrument;
@@ -88,14 +87,6 @@ impl Run {
         self.plan.env.close().await;
         workers.stopped_by.get().cloned().map(Stop::Fault).map_or(Ok(()), Err)
     }
-
-    pub(super) fn keep(&self, episode: &PlannedEpisode, attempt: &Attempt<'_>) -> Result<()> {
-        let folder = &self.folder;
-        if let Some(evaluator) = benchmark::of(&episode.task).evaluator() {
-            folder.keep_for(evaluator, &episode.id, &attempt.evaluator_inputs)?;
-        }
-        folder.keep(&attempt.record, attempt.trace(), &self.plan.env.secrets)
-    }
 }
 
 impl Workers {
@@ -127,7 +118,7 @@ impl Workers {
             let (status, reason) = attempt.record.under(self.run.plan.config.run.scoring);
             let reason = self.run.plan.env.secrets.hide(reason);
             tracing::debug!(%status, stop_reason = %attempt.record.stop_reason, seconds = attempt.record.seconds, reason, "ended");
-            let fault = block_in_place(|| self.run.keep(episode, &attempt)).err().map(Fault::Storage).or(attempt.fault);
+            let fault = block_in_place(|| attempt.keep()).err().map(Fault::Storage).or(attempt.fault);
             if matches!(fault, Some(Fault::Site(_))) && self.stopped_by.get().is_none() {
                 self.run.plan.env.sites.await_recovery(&episode.task, &episode.booking.replicas).await;
             }

@@ -45,6 +45,7 @@ mod replay;
 mod report_page;
 mod run_folder;
 mod scoring;
+mod secrets;
 mod shards;
 mod sites;
 mod snapshots;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use backon::{ConstantBuilder, Retryable};
 use coact_base::error::{Error, Result};
-use coact_base::process::Group;
+use coact_base::process::{Group, Keeping};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::BrowserConfig;
@@ -48,7 +48,7 @@ impl Driver {
     async fn start_once(program: &Path, config: &BrowserConfig) -> Result<Self, Failure> {
         let group = Group::start()?;
         let mut driver = group
-            .confined(&home::furnish(group.folder(), program, config.headed)?)
+            .confined(&home::furnish(group.folder(), program, config.headed)?, Keeping::Command)?
             .env("TZ", "UTC")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())

@@ -18,8 +18,6 @@ pub(super) struct Posture {
     pub(super) landed: Option<[f64; 2]>,
     /// What the agent is to be told of this action, though it did not fail.
     pub(super) remark: Option<String>,
-    /// This action has typed into a password field.
-    pub(super) is_secret: bool,
 }
 
 impl Hands {

@@ -99,7 +99,9 @@ impl Browser {
                  check that Chromium and chromedriver have the same major version"
             }
             Some(_) => "check that Chromium starts, and that it and chromedriver have the same major version",
-            None => "start chromedriver or a Selenium Grid at that address, or correct --webdriver and any password in it",
+            None => {
+                "start chromedriver or a Selenium Grid at that address, or correct --webdriver and any password in it"
+            }
         };
         let server = address::parse(&url)?;
         let failed = |cause: String| {

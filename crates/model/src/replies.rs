@@ -6,11 +6,13 @@ use std::sync::{Arc, Mutex, Weak};
 
 use coact_base::error::Fault;
 use coact_base::files;
-use coact_base::secrets::Secrets;
+use coact_base::secrets::{Secrets, mark_in};
 use coact_base::sync::locked;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use super::caller::Exchange;
 
 pub struct Replies {
     folder: PathBuf,
@@ -90,13 +92,23 @@ impl Replies {
         files::write_json(&file(&self.folder, key), &self.secrets.hidden(reply)).map_err(Fault::Storage)
     }
 
+    /// For secrets that have become known since its reply was stored.
+    pub fn hide_in(&self, exchange: &Exchange, secrets: &Secrets) -> Result<(), Fault> {
+        let path = file(&self.folder, &exchange.key);
+        let Ok(stored) = files::read_json::<Value>(&path) else { return Ok(()) };
+        let hidden = Some(secrets.hidden(&stored)).filter(|hidden| *hidden != stored);
+        hidden.map_or(Ok(()), |hidden| files::write_json(&path, &hidden).map_err(Fault::Storage))
+    }
+
     /// Lets a resumed run ask again, where a stored reply would bring back the same error.
     pub(super) fn forget(&self, key: &str) {
         _ = std::fs::remove_file(file(&self.folder, key));
     }
 
+    /// One with a secret that cannot be put back is of no use: the agent would type its mark.
     fn read<T: DeserializeOwned>(&self, folder: &Path, key: &str) -> Option<T> {
-        serde_json::from_value(self.secrets.restored(files::read_json(&file(folder, key)).ok()?)).ok()
+        let reply = self.secrets.restored(files::read_json(&file(folder, key)).ok()?);
+        mark_in(&reply).is_none().then(|| serde_json::from_value(reply).ok())?
     }
 
     fn turn(&self, key: &str) -> Arc<tokio::sync::Mutex<()>> {

@@ -58,7 +58,9 @@ async fn note_deeds(
     episode: &mut Episode,
     journal: &mut Journal<'_>,
 ) -> Result<(), Fault> {
-    for deed in episode.take_deeds().await? {
+    let deeds = episode.take_deeds().await?;
+    journal.mind_passwords(episode)?;
+    for deed in deeds {
         let before = std::mem::replace(url, deed.url.clone());
         let (page, point) = (if deed.is_input() { &*url } else { &before }, deed.point);
         journal.note(page, Event::Deed(deed), point, proxy.take_exchanges())?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use coact_base::error::Fault;
 use coact_base::files::sha256;
+use coact_base::secrets::Secrets;
 use coact_browser::{Observation, Point};
 use coact_env::Episode;
 use coact_model::Exchange;
@@ -23,11 +24,24 @@ pub(super) struct Journal<'a> {
     screenshot: Option<String>,
     /// The file of each picture so far, by its hash.
     pictures: HashMap<String, String>,
+    /// The run's, and the passwords that this attempt has typed.
+    pub(super) secrets: Arc<Secrets>,
 }
 
 impl<'a> Journal<'a> {
     pub(super) fn new(run: &'a Run, id: &'a EpisodeId) -> Self {
-        Self { run, id, trace: Trace::default(), steps: 0, screenshot: None, pictures: HashMap::new() }
+        let secrets = Arc::clone(&run.plan.env.secrets);
+        Self { run, id, trace: Trace::default(), steps: 0, screenshot: None, pictures: HashMap::new(), secrets }
+    }
+
+    /// A reply is stored before its text is typed, and so before it is known to hold a password.
+    pub(super) fn mind_passwords(&mut self, episode: &Episode) -> Result<(), Fault> {
+        let typed = episode.typed_passwords();
+        if !typed.is_empty() {
+            self.secrets = Arc::new(self.run.plan.env.secrets.with_typed(&typed));
+            self.trace.exchanges().try_for_each(|exchange| self.run.replies.hide_in(exchange, &self.secrets))?;
+        }
+        Ok(())
     }
 
     pub(super) fn begin_turn(
@@ -51,6 +65,7 @@ impl<'a> Journal<'a> {
         if let Some((turn, feedback)) = self.trace.turns.last_mut().zip(episode.feedback()).filter(|_| has_stepped) {
             (turn.problem, turn.point) = (feedback.problem.clone(), feedback.point);
         }
+        self.mind_passwords(episode)?;
         self.publish_last_turn()
     }
 
@@ -74,7 +89,7 @@ impl<'a> Journal<'a> {
     }
 
     fn publish_last_turn(&self) -> Result<(), Fault> {
-        let (Some(turn), secrets) = (self.trace.turns.last(), &self.run.plan.env.secrets) else { return Ok(()) };
+        let (Some(turn), secrets) = (self.trace.turns.last(), &self.secrets) else { return Ok(()) };
         let action = turn.action.as_ref().map(|action| secrets.hide(&action.to_string()));
         let problem = turn.problem.as_ref().map(|problem| secrets.hide(problem));
         tracing::debug!(model_calls = turn.exchanges.len(), action, problem, "turn");

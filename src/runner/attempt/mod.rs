@@ -6,7 +6,7 @@ mod turns;
 
 use coact_base::error::{Error, Fault};
 use coact_base::files;
-use coact_env::benchmark::EvaluatorInput;
+use coact_env::benchmark::{self, EvaluatorInput};
 use coact_env::{Driver, Ending, Episode, Finished, StopReason, Verdicts};
 use coact_model::{Caller, Role, Usage};
 use journal::Journal;
@@ -15,7 +15,7 @@ use super::plan::PlannedEpisode;
 use super::setup::Run;
 use super::{agents, replay};
 use crate::agent::Client;
-use crate::store::{Outcome, Record, Trace};
+use crate::store::{Outcome, Record};
 
 pub(super) struct Attempt<'a> {
     run: &'a Run,
@@ -23,7 +23,7 @@ pub(super) struct Attempt<'a> {
     journal: Journal<'a>,
     pub(super) record: Record,
     pub(super) fault: Option<Fault>,
-    pub(super) evaluator_inputs: Vec<EvaluatorInput>,
+    evaluator_inputs: Vec<EvaluatorInput>,
     /// What the agent has spent other than through the run's models.
     own_usage: Usage,
 }
@@ -42,14 +42,18 @@ impl<'a> Attempt<'a> {
         attempt.record.coact_version = Some(env!("CARGO_PKG_VERSION").to_owned());
         if let Err(fault) = attempt.play_and_score(client).await {
             attempt.record.stop_reason = StopReason::Error;
-            attempt.record.outcome = Outcome::Error(run.plan.env.secrets.hide(&fault.to_string()));
+            attempt.record.outcome = Outcome::Error(attempt.journal.secrets.hide(&fault.to_string()));
             attempt.fault = Some(fault);
         }
         attempt
     }
 
-    pub(super) fn trace(&self) -> &Trace {
-        &self.journal.trace
+    pub(super) fn keep(&self) -> Result<(), Error> {
+        let (folder, journal) = (&self.run.folder, &self.journal);
+        if let Some(evaluator) = benchmark::of(&self.planned.task).evaluator() {
+            folder.keep_for(evaluator, &self.planned.id, &self.evaluator_inputs)?;
+        }
+        folder.keep(&self.record, &journal.trace, &journal.secrets)
     }
 
     async fn play_and_score(&mut self, client: Option<Client>) -> Result<(), Fault> {
@@ -66,7 +70,7 @@ impl<'a> Attempt<'a> {
             Driver::Browser => self.hand_over(&mut episode).await,
             Driver::Harness | Driver::Program => self.take_turns(client, &mut episode, &mut model).await,
         };
-        let finished = match driven {
+        let finished = match self.journal.mind_passwords(&episode).and(driven) {
             Ok(ending) => episode.finish(ending, &mut judge).await,
             Err(fault) => {
                 let fault = self.explained(fault, &model, episode.steps());
@@ -113,9 +117,14 @@ impl<'a> Attempt<'a> {
     /// Says where a replay has parted from its recording.
     fn explained(&self, fault: Fault, model: &Caller<'_>, steps: u32) -> Fault {
         match (&fault, self.run.plan.mode.recording(), model.unanswered()) {
-            (Fault::Replay(_), Some(recording), Some(asked)) => {
-                replay::divergence(recording, &self.planned.id, self.trace(), steps, asked)
-            }
+            (Fault::Replay(_), Some(recording), Some(asked)) => replay::divergence(
+                recording,
+                &self.planned.id,
+                &self.journal.trace,
+                steps,
+                asked,
+                &self.journal.secrets,
+            ),
             _ => fault,
         }
     }

@@ -97,7 +97,7 @@ impl Desk {
         let mut attempt = Attempt::play(run, planned, Some(client)).await;
         attempt.record.attempts = attempts;
         let stored = block_in_place(|| match self.is_recorded {
-            true => run.keep(planned, &attempt),
+            true => attempt.keep(),
             false => files::remove_folder(&run.folder.episode(id)),
         });
         if let Some(fault) = stored.err().map(Fault::Storage).or(attempt.fault) {

@@ -35,9 +35,6 @@ pub struct Performed {
     pub point: Option<Point>,
     /// Whether a request, a navigation or a download began meanwhile.
     pub started_work: bool,
-    /// Whether its text or keys went into a password field, or were meant for one. Keys that only move, delete or send
-    /// do not count.
-    pub is_secret: bool,
 }
 
 impl Session {
@@ -76,7 +73,6 @@ impl Session {
             remark: remark.map(hidden),
             point: hands.landed.take().map(|point| point.map(|pixels| pixels.round() as i32)),
             started_work: activity.starts != starts,
-            is_secret: std::mem::take(&mut hands.is_secret),
         })
     }
 

@@ -60,7 +60,6 @@ impl Session {
     }
 
     fn note(&self, password: Password) {
-        self.hands.get().is_secret = true;
         self.activity.send_modify(|activity| activity.passwords.add(password));
     }
 

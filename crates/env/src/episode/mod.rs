@@ -176,6 +176,13 @@ impl Episode {
         self.spending.steps
     }
 
+    /// What went into password fields. Those that the objective gives away, or that open a site of our own, are no secrets.
+    pub fn typed_passwords(&self) -> Vec<String> {
+        let mut typed = self.session.typed_passwords();
+        typed.retain(|text| self.benchmark.host().is_none() && !self.objective.contains(text));
+        typed
+    }
+
     pub fn browser_version(&self) -> &str {
         &self.browser.version
     }
