@@ -110,7 +110,7 @@ impl Browser {
         };
         let mut builder = ClientBuilder::rustls().map_err(|e| failed(e.to_string()))?;
         builder.capabilities(capabilities(config, binary, reach));
-        let client = tokio::time::timeout(config.timeout() * 2, builder.connect(&url))
+        let client = tokio::time::timeout(config.timeout() * 2, builder.connect(server.as_str()))
             .await
             .map_err(|_| failed("the driver did not answer".to_owned()))?
             .map_err(|e| failed(with_causes(&e).lines().take(3).collect::<Vec<_>>().join(" ")))?;

@@ -15,7 +15,10 @@ pub(super) fn parse(address: &str) -> Result<Url> {
     let is_plain = |url: &Url| !url[..Position::BeforeHost].contains('%') && !url[Position::BeforeHost..].contains('@');
     let hint = "write it as http://HOST:PORT or http://USER:PASSWORD@HOST:PORT, \
                 with a user and a password made of letters, digits and -._~!$&'()*+,";
-    let url = Url::parse(address).ok().filter(|url| url.scheme().starts_with("http") && is_plain(url));
+    // Without the last slash, `/wd/hub` would lose its `hub`.
+    let url = Url::parse(&format!("{}/", address.trim_end_matches('/')))
+        .ok()
+        .filter(|url| url.scheme().starts_with("http") && is_plain(url));
     url.ok_or_else(|| Error::new("--webdriver is not an address that coact can use", hint))
 }
 
