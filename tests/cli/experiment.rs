@@ -50,7 +50,7 @@ fn a_resume_refuses_a_change_of_each_field_of_the_experiment() {
     scratch.write("prepare.sh", "");
     scratch.write("agent.sh", r#"echo '{"action": "stop [done]"}'"#);
     let agents = "[agents.pair]\nkind = 'coact'\nmodels.planner.top_p = 0.5\n[agents.own]\ncommand = 'sh agent.sh'";
-    scratch.write("coact.toml", agents);
+    scratch.write("coact.toml", format!("[sites.app]\nreset_url = '/'\n{agents}"));
     let resume = || scratch.run(&format!("coact.toml --agents react,pair,own --shard 1/1 {}", model.flags()));
     resume().exits(0);
 
@@ -168,7 +168,7 @@ fn a_gate_takes_another_agent_and_refuses_other_conditions_by_name() {
     scratch.coact("run --tasks tasks.json --agents noop --out base").exits(0);
     let gate = |more: &str| scratch.run(&format!("--agents react --against base {} {more}", model.flags()));
 
-    gate("--reset episode").is_refused_for(&["other settings than base:noop", r#"reset (was "agent", now "episode")"#]);
+    gate("--reset agent").is_refused_for(&["other settings than base:noop", r#"reset (was "episode", now "agent")"#]);
     gate("--max-steps 9 --dry-run").is_refused_for(&["limits.max_steps (was 30, now 9)"]);
 
     assert!(!scratch.path("out").exists());

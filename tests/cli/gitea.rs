@@ -79,18 +79,21 @@ fn the_oracle_solves_every_task_and_noop_none() {
 fn without_a_reset_noop_is_credited_with_the_oracles_work_and_marked_exposed() {
     let gitea = Gitea::new();
     succeeds(&mut gitea.script("start"));
-    let run =
-        gitea.run_edited(&format!("--agents oracle,noop {FEW_TASKS}"), |site| drop(site.remove("reset"))).exits(0);
+    let run = gitea
+        .run_edited(&format!("--agents oracle,noop {FEW_TASKS}"), |site| {
+            drop(site.insert("reset".into(), "never".into()))
+        })
+        .exits(0);
 
-    let warning = "no reset is configured for gitea";
+    let warning = "gitea is not reset";
     assert_has(run.stderr.split_once("[1/6]").expect("a progress line").0, &[warning]);
-    assert_has(&gitea.scratch.read("out/summary.md"), &[warning, "(`exposed`): 2 of 6 episodes"]);
+    assert_has(&gitea.scratch.read("out/summary.md"), &[warning, "(`exposed`): 3 of 6 episodes"]);
     let episodes = gitea.scratch.episodes();
     let of = |agent: &str| -> Vec<[&str; 2]> {
         let rows = episodes.iter().filter(|row| row["agent"] == agent);
         rows.map(|row| [row["status"].as_str(), row["exposed"].as_str()]).collect()
     };
-    assert_eq!(of("oracle"), [["success", "false"]; 3]);
+    assert_eq!(of("oracle"), [["success", "false"], ["success", "false"], ["success", "true"]]);
     assert_eq!(of("noop"), [["failure", "false"], ["success", "true"], ["success", "true"]]);
 }
 

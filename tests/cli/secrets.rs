@@ -155,7 +155,7 @@ fn a_replay_types_the_configs_secret_or_is_an_error_and_never_types_a_mask() {
     let scratch = Scratch::with_tasks(&site, [task(1, json!({})), task(2, json!({}))]);
     scratch.write("coact.toml", "[sites.app]\nbasic_auth = { username = 'ann', password = 'Zq9' }");
     let typing = ["Zq9", "Invented7"].map(|word| format!("type [<<textbox 'Word'>>] [{word}]"));
-    let model = Model::acting(&[&typing[0], "stop []", &typing[1], "stop []"]);
+    let model = Model::acting(&[&typing[0], "stop [done]", &typing[1], "stop [done]"]);
     scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
     assert_has_none(&scratch.everything_in("out"), &["Zq9", "Invented7"]);
 

@@ -34,7 +34,8 @@ fn shards_are_warned_of_a_real_site_that_one_of_them_changes() {
     let warns = |writes: bool, arguments: &str| {
         let scratch = Scratch::with_tasks(&site, [task(1, json!({})), task(2, json!({ "writes": writes }))]);
         scratch.write("here.toml", "[sites.app]\nreset_url = '/'");
-        scratch.write("afar.toml", "[sites.app]\nreset_url = '/'\nurl = 'http://app.example'");
+        scratch.write("afar.toml", "[sites.app]\nreset_url = '/'");
+        let scratch = if arguments.starts_with("afar") { scratch.env("APP", "http://app.example") } else { scratch };
         let planned = scratch.coact(&format!("run --agents noop --dry-run {arguments}")).exits(0);
         planned.stderr.contains("several shards use")
     };
@@ -82,7 +83,7 @@ fn seven_tasks_in_three_shards_merge_into_what_one_run_gives() {
         scratch.coact(&format!("report {arguments}")).is_refused_for(&[words]);
     }
     for (pointer, value, words) in [
-        ("/reset", "episode", "reset"),
+        ("/reset", "agent", "reset"),
         ("/shard/selection_sha256", "0", "shard.selection"),
         ("/shard/part", "3/4", "number"),
     ] {

@@ -101,6 +101,9 @@ fn a_run_leaves_what_the_evaluator_reads_and_reports_what_it_wrote() {
     let (site, scratch) = (site(), Scratch::new());
     configure(&scratch, &[("reddit", &[&site])]);
     scratch.write("tasks.json", json!([own_task(1), own_task(2), own_task(3)]).to_string());
+    // The verdict on an earlier attempt must not stand for the next.
+    let closed = Model::acting(&[]);
+    scratch.run(&format!("coact.toml --agents react --jobs 1 {}", closed.flags())).exits(3);
     scratch.write("out/verified/react-1/1/eval_result.json", r#"{"task_id": 1, "status": "success"}"#);
     let model = Model::acting(&[
         &format!("type [<<textbox 'Biography'>>] [Mine is {PASSWORD}] [1]"),
@@ -196,7 +199,7 @@ fn the_evaluator_passes_right_runs_and_fails_wrong_ones() {
         assert!(output.status.success(), "{line}: {output:?}");
     };
     shell("webarena-verified dataset-get --output tasks.json");
-    scratch.coact("tasks --tasks tasks.json --export loaded.json").exits(0);
+    scratch.coact("tasks --tasks tasks.json --include-broken --export loaded.json").exits(0);
     let loaded = scratch.json("loaded.json").as_array().unwrap().clone();
     assert_eq!(loaded.len(), 812);
     assert!(loaded.iter().all(|task| task["tier"].is_string() && task["writes"].is_boolean()));

@@ -59,9 +59,11 @@ fn a_site_of_the_users_own_gets_nothing_from_a_name_that_webarena_uses_too() {
 
     let played = scratch.run("--agents noop").exits(0);
 
-    assert_has(&played.stderr, &["no reset is configured for map"]);
+    assert_has(&played.stderr, &["map is not reset"]);
     assert_eq!(scratch.trace(2, "noop")["turns"][0]["url"], "http://gitlab.test/");
-    assert!(!scratch.coact("run --tasks webarena.json --agents noop --dry-run").exits(0).stderr.contains("no reset"));
+    assert!(
+        !scratch.coact("run --tasks webarena.json --agents noop --dry-run").exits(0).stderr.contains("is not reset")
+    );
     scratch.run("wrong.toml --agents noop").is_refused_for(&["[sites.map]", "`miniwob` is no benchmark with a site"]);
 }
 
@@ -117,7 +119,7 @@ fn every_official_task_gets_its_evaluator_and_its_sites() {
         StandIns::start().scratch().coact(&format!("run --tasks {} --agents react --dry-run", file.display())).exits(0);
 
     assert_has(&planned.stdout, &["episodes: 812", "of which 380 change a site", "judge: at most"]);
-    assert_eq!(planned.stderr.matches("no reset is configured").count(), 4);
+    assert_eq!(planned.stderr.matches("is not reset").count(), 4);
 }
 
 #[test]

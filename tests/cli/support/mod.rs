@@ -109,7 +109,7 @@ impl Scratch {
     pub fn everything_in(&self, name: &str) -> String {
         match self.path(name).read_dir() {
             Ok(entries) => entries.map(|entry| self.everything_in(entry.unwrap().path().to_str().unwrap())).collect(),
-            Err(_) => self.read(name),
+            Err(_) => String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap()).into_owned(),
         }
     }
 

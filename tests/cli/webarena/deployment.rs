@@ -98,7 +98,8 @@ fn the_filter_and_the_order_that_one_agent_chose_while_reading_do_not_reach_the_
 
     assert_eq!(apart.0, ["success"; 4]);
     assert_eq!(apart.1, ["false"; 4]);
-    assert_eq!(together.0, ["success", "failure"].repeat(2));
+    // The filter is sent in a form, which counts as a change. The order is only in an address.
+    assert_eq!(together.0, ["success", "success", "success", "failure"]);
 }
 
 #[test]
