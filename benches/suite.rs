@@ -8,6 +8,8 @@ use coact::PracticeSite;
 use serde::Deserialize;
 
 const COPIES: usize = 101;
+/// About the tokens of `react`'s instructions, an objective and the last action.
+const REST_OF_PROMPT: f64 = 320.0;
 
 fn main() {
     // Cargo adds `--bench`. Without it this is `cargo test --all-targets`, which should not wait for 500 episodes.
@@ -45,22 +47,22 @@ fn oracle() {
     solve("--sample 100", tempfile::tempdir().expect("a scratch folder").path());
 }
 
-/// The oracle visits the same pages in both styles.
+/// `TASKS` names another benchmark that has solutions, with its flags.
 fn tokens() {
-    let [full, compact] = ["webarena", "compact"].map(|style| {
+    let tasks = std::env::var("TASKS").unwrap_or_else(|_| "--sites all".to_owned());
+    let count = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
+    for style in ["webarena", "compact", "page"] {
         let out = tempfile::tempdir().expect("a scratch folder");
         let read = |episode: &Episode| {
             let path = out.path().join(format!("episodes/{}/oracle-1/trace.json", episode.task_id));
             serde_json::from_slice::<Trace>(&std::fs::read(path).expect("a trace")).expect("a readable trace").turns
         };
-        let count = |turn: Turn| tiktoken_rs::cl100k_base_singleton().encode_ordinary(&turn.observation).len();
-        let episodes = solve(&format!("--sites all --observation {style}"), out.path());
-        let pages: Vec<usize> = episodes.iter().flat_map(read).map(count).collect();
-        let mean = pages.iter().sum::<usize>() as f64 / pages.len() as f64;
-        println!("  {mean:.0} tokens a page, on {} pages", pages.len());
-        mean
-    });
-    println!("The compact observation has {:.0}% of the tokens.", 100.0 * compact / full);
+        let episodes = solve(&format!("{tasks} --observation {style}"), out.path());
+        let pages = Vec::from_iter(episodes.iter().flat_map(read).map(|turn| count(&turn.observation)));
+        let [calls, of_pages] = [pages.len(), pages.iter().sum()].map(|sum| sum as f64 / episodes.len() as f64);
+        let whole = of_pages + calls * REST_OF_PROMPT;
+        println!("  a task takes {calls:.2} calls, {of_pages:.0} tokens of pages and {whole:.0} of whole prompts");
+    }
 }
 
 fn solve(flags: &str, out: &Path) -> Vec<Episode> {
@@ -82,7 +84,7 @@ fn solve(flags: &str, out: &Path) -> Vec<Episode> {
 
 #[derive(Deserialize)]
 struct Episode {
-    task_id: u64,
+    task_id: String,
     status: String,
 }
 

@@ -23,6 +23,8 @@ pub(super) struct Oracle {
     played: usize,
     /// The roles and names that it has seen while it looked for the next step's element.
     seen: BTreeSet<(String, String)>,
+    /// The long lists that it has opened meanwhile.
+    opened: BTreeSet<String>,
     aliases: Addresses,
     search: Option<Search>,
     events: Vec<Event>,
@@ -42,6 +44,7 @@ impl Oracle {
             steps: solution.iter().cloned().collect(),
             played: 0,
             seen: BTreeSet::new(),
+            opened: BTreeSet::new(),
             aliases: sites.iter().map(|site| (site.name.clone(), site.address.clone())).collect(),
             search: None,
             events: Vec::new(),
@@ -56,6 +59,7 @@ impl Oracle {
             self.played += 1;
             self.search = None;
             self.seen.clear();
+            self.opened.clear();
             if let Some(action) = action {
                 return action.map_err(|problem| format!("step {}: {problem}", self.played));
             }
@@ -97,17 +101,21 @@ impl Oracle {
         };
         let is_named =
             |name: &str| target.name.strip_suffix('*').map_or(name == target.name, |head| name.starts_with(head));
-        let candidates = page.elements.iter().skip(start).filter(|element| element.has_id());
-        let mut matches = candidates.filter(|element| {
+        let matches = page.elements.iter().skip(start).filter(|element| {
             element.role.eq_ignore_ascii_case(target.role.trim())
                 && (is_named(&element.name) || is_named(element.name_or_hint()))
         });
-        matches.nth(target.nth.map_or(0, |nth| nth.get() - 1)).map(|element| element.id)
+        matches.filter_map(|element| page.id_for(element)).nth(target.nth.map_or(0, |nth| nth.get() - 1))
     }
 
     fn search_for(&mut self, step: &Step, page: &Observation) -> Result<Action, String> {
         if matches!(step, Step::WaitFor(_)) {
             return Ok(Action::Wait { seconds: PAUSE_SECONDS });
+        }
+        let wants_option = step.targets().iter().any(|target| target.role.eq_ignore_ascii_case("option"));
+        let is_new = |list: &&Element| list.has_more_options && self.opened.insert(list.to_string());
+        if let Some(list) = page.elements.iter().filter(|_| wants_option).find(is_new) {
+            return Ok(Action::Click { id: list.id });
         }
         let is_candidate = |element: &&Element| element.has_id() || matches!(step, Step::See { .. });
         let described = |element: &Element| (element.role.clone(), element.name_or_hint().to_owned());

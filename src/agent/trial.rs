@@ -16,7 +16,7 @@ const WHITE_SQUARE: &str =
 pub(crate) fn trial_prompt(role: Role, format: Format, browser: &BrowserConfig) -> Prompt {
     let mut page = Observation::default();
     page.notation.set = browser.action_set();
-    if browser.observation.has_picture() && role != Role::Judge {
+    if browser.view().has_picture() && role != Role::Judge {
         page.picture = BASE64_STANDARD.decode(WHITE_SQUARE).ok().map(Arc::new);
     }
     let offered = match role {

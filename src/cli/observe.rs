@@ -41,7 +41,9 @@ pub(super) struct Arguments {
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let mut config = arguments.browser.over(Layers::new(arguments.config.as_deref())?).config()?;
     config.browser.full_tree |= arguments.full_tree;
-    config.sites = Sites::configured(Source::new(&config.tasks.source, Path::new("")).benchmark, &config.sites)?;
+    let benchmark = Source::new(&config.tasks.source, Path::new("")).benchmark;
+    config.sites = Sites::configured(benchmark, &config.sites)?;
+    config.browser.observation = config.browser.observation.or(benchmark.and_then(|known| known.observation));
     let parsed = Url::parse(&arguments.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let not_web = || Error::new(format!("{} is not a web address", arguments.url), "begin it with http:// or https://");
     let url = parsed.ok_or_else(not_web)?;

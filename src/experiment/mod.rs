@@ -106,7 +106,7 @@ impl PageSettings {
             binary: _, driver: _, webdriver: _, headed: _, timeout_seconds: _, full_tree: _,
         } = config.clone();
         let (actions, allow) = (actions.unwrap_or_default(), allow.into_iter().collect());
-        Self { observation, actions, max_observation_tokens, settle_seconds, allow }
+        Self { observation: observation.unwrap_or_default(), actions, max_observation_tokens, settle_seconds, allow }
     }
 }
 

@@ -8,19 +8,21 @@ use coact_task::Task;
 use crate::agent::AgentSpec;
 use crate::config::{Config, Player};
 
-/// Takes the tasks' own set where none is given, and makes sure that their files can be uploaded.
+/// Takes the tasks' own where none is given, and makes sure that their files can be uploaded.
 pub(crate) fn settle(config: &mut Config, agents: &[Player], tasks: &[Task]) -> Result<()> {
     let has_computer = agents.iter().any(|agent| matches!(agent.spec, AgentSpec::Computer {}));
-    if has_computer && !config.browser.observation.has_picture() {
+    if has_computer && !config.browser.view().has_picture() {
         let is_control =
             |agent: &&Player| matches!(agent.spec, AgentSpec::Computer {} | AgentSpec::Oracle {} | AgentSpec::Noop {});
         if let Some(other) = agents.iter().find(|agent| !is_control(agent)) {
             let cause = format!("computer needs screenshots, and shares its observation with {}", other.name);
             return Err(Error::new(cause, "add --observation screenshot, or run it alone"));
         }
-        config.browser.observation = View::SCREENSHOT;
+        config.browser.observation = Some(View::SCREENSHOT);
     }
-    let acts_at_points = has_computer || !config.browser.observation.has_ids();
+    let prescribed = tasks.iter().find_map(|task| benchmark::of(task).observation);
+    config.browser.observation.get_or_insert(prescribed.unwrap_or_default());
+    let acts_at_points = has_computer || !config.browser.view().has_ids();
     if acts_at_points && *config.browser.actions.get_or_insert(ActionSet::Full) == ActionSet::Webarena {
         let cause = "agents that see only a screenshot act at points, which WebArena's actions cannot";
         return Err(Error::new(cause, "use --actions full, or give ids with --observation marks"));

@@ -63,7 +63,7 @@ impl RunPlan {
         let mut lengths = Vec::from_iter(self.prompts.0.values().map(|text| count_tokens(text)));
         lengths.sort_unstable();
         let questions: u64 = lengths.iter().rev().take(PROMPTS_IN_A_CALL).sum();
-        let picture = if self.config.browser.observation.has_picture() { PICTURE_TOKENS } else { 0 };
+        let picture = if self.config.browser.view().has_picture() { PICTURE_TOKENS } else { 0 };
         let mut bound = Bound::new();
         for (place, agent) in self.agents.iter().enumerate().filter(|(_, agent)| !agent.texts.is_empty()) {
             let models: Vec<&ModelConfig> = agent.models(&self.config.model).map(|(_, model)| model).collect();

@@ -100,7 +100,7 @@ impl Session {
             "episode_id": self.episode_id,
             "step_count": self.steps,
             "episodes_left": self.desk.episodes_left(),
-            "has_screenshots": self.desk.run.plan.config.browser.observation.has_picture(),
+            "has_screenshots": self.desk.run.plan.config.browser.view().has_picture(),
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod actions;
 mod clipboard;
+mod controls;
 mod downloads;
 mod input;
 mod limits;
@@ -17,13 +18,15 @@ use serde_json::json;
 
 use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 
-/// The prompt before each action, and the one after the last.
+/// The prompt before each action, and the one after the last. Unless `config` says otherwise they are in WebArena's
+/// form, which spells out each role and state.
 pub fn turns_with(config: &str, routes: Router, actions: &[&str]) -> Vec<String> {
     let (site, model) = (Server::start(routes), Model::acting(&[actions, &["stop [done]"]].concat()));
     let scratch =
         Scratch::with_tasks(&site, [task(1, json!({ "geolocation": { "latitude": 40.5, "longitude": -80.25 } }))]);
     scratch.write("coact.toml", config);
-    scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
+    let view = if config.contains("observation =") { "" } else { "--observation webarena" };
+    scratch.run(&format!("coact.toml --agents react {view} {}", model.flags())).exits(0);
     assert_eq!(scratch.column("stop_reason"), ["answered"]);
     model.turns()
 }
@@ -38,7 +41,7 @@ fn the_observation_is_the_tree_of_the_viewport_numbered_in_order() {
                 <p>It's $15.00</p><p>5</p><p hidden>Secret</p><p style='margin-top:900px'>Far below</p>";
     let site = Server::start(pages(&[("/", page)]));
 
-    let seen = Scratch::new().coact(&format!("observe {}", site.url)).exits(0).stdout;
+    let seen = Scratch::new().coact(&format!("observe {} --observation webarena", site.url)).exits(0).stdout;
 
     let expected = "Tab 0 (current): Orders\n\n[1] RootWebArea 'Orders' focused: True\n\t[2] link 'Next page'\n\
                     \t[3] textbox 'Filter' value: 'old' required: False\n\t[4] StaticText \"It's $15.00\"\n\t[5] StaticText '5'\n";
@@ -205,7 +208,7 @@ fn what_is_past_a_limit_is_cut_and_the_agent_is_told() {
     let huge = format!("<div hidden>{}</div>", "<i></i>".repeat(200_001));
     let routes = pages(&[("/", &page), ("/huge", &huge)]);
 
-    let turns = turns_with("[browser]\nmax_observation_tokens = 650", routes, &["click [<<link>>]", "go_back"]);
+    let turns = turns_with("[browser]\nmax_observation_tokens = 500", routes, &["click [<<link>>]", "go_back"]);
 
     assert_has(&turns[0], &["aaa…'", "(The rest is cut for length.)"]);
     assert_has(&turns[1], &["more than 200000 elements"]);

@@ -65,8 +65,8 @@ pub struct BrowserConfig {
     /// The longest wait for one request or a run of timers once the page is there.
     pub settle_seconds: u32,
     /// What agents are shown: a text (`webarena`, `compact` or `page`), a picture (`screenshot` or `marks`), or one of
-    /// each, as `marks+compact`.
-    pub observation: View,
+    /// each, as `marks+compact`. By default `webarena` for WebArena's tasks, and otherwise `compact`.
+    pub observation: Option<View>,
     /// What agents can do: `webarena` or `full`. By default `full` for MiniWoB++, WebArena-Infinity and uploads.
     #[serde(deserialize_with = "coact_base::words::any_case")]
     pub actions: Option<ActionSet>,
@@ -86,7 +86,7 @@ impl Default for BrowserConfig {
             allow: Vec::new(),
             timeout_seconds: 30,
             settle_seconds: 5,
-            observation: View::default(),
+            observation: None,
             actions: None,
             max_observation_tokens: 8000,
             full_tree: false,
@@ -95,6 +95,10 @@ impl Default for BrowserConfig {
 }
 
 impl BrowserConfig {
+    pub fn view(&self) -> View {
+        self.observation.unwrap_or_default()
+    }
+
     pub fn action_set(&self) -> ActionSet {
         self.actions.unwrap_or_default()
     }

@@ -35,6 +35,8 @@ enum PictureKind {
 }
 
 impl View {
+    pub const WEBARENA: Self = Self { text: Some(Style::Webarena), picture: None };
+    pub const COMPACT: Self = Self { text: Some(Style::Compact), picture: None };
     pub const SCREENSHOT: Self = Self { text: None, picture: Some(PictureKind::Screenshot) };
 
     pub fn has_text(self) -> bool {
@@ -62,7 +64,7 @@ impl View {
 
 impl Default for View {
     fn default() -> Self {
-        Self { text: Some(Style::Webarena), picture: None }
+        Self::COMPACT
     }
 }
 

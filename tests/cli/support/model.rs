@@ -45,10 +45,19 @@ impl Request {
         content.as_str().or(content[1]["text"].as_str()).unwrap()
     }
 
-    /// Replaces each `<<link 'Next'>>` with the id of the first element that begins so.
+    /// Replaces each `<<link 'Next'>>` with the id of the first element that begins so, in either form of text.
     pub fn resolve(&self, text: &str) -> String {
         let id_of = |wanted: &Captures| {
-            let line = Regex::new(&format!(r"(?m)^\t*\[(\d+)\] {}", regex::escape(&wanted[1]))).unwrap();
+            let (role, name) = wanted[1].split_once(' ').unwrap_or((&wanted[1], ""));
+            let role = if ["link", "option", "StaticText"].contains(&role) { "" } else { role };
+            let end = if name.len() > 1 && name.ends_with('\'') { r"(?:$| [\[(=|])" } else { "" };
+            let compact = regex::escape(format!("{role} {}", name.trim_matches('\'')).trim()) + end;
+            let lines =
+                [format!(r"(?m)^\t*\[(\d+)\] {}", regex::escape(&wanted[1])), format!(r"(?m)\[(\d+)\] {compact}")];
+            let line = Regex::new(
+                &lines[usize::from(!self.turn().contains("] RootWebArea") && !self.turn().contains("dialog '"))],
+            )
+            .unwrap();
             line.captures(self.turn()).map_or("99999".to_owned(), |found| found[1].to_owned())
         };
         Regex::new("<<(.*?)>>").unwrap().replace_all(text, id_of).into_owned()

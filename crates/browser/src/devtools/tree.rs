@@ -17,7 +17,8 @@ received! {
     AxNodes { nodes: Vec<AxNode> }
     AxNode {
         node_id: String, parent_id: Option<String>, child_ids: Vec<String>, ignored: bool,
-        role: Option<AxValue>, name: Option<AxValue>, value: Option<AxValue>, properties: Vec<AxProperty>,
+        role: Option<AxValue>, name: Option<AxValue>, value: Option<AxValue>, description: Option<AxValue>,
+        properties: Vec<AxProperty>,
         #[serde(rename = "backendDOMNodeId")] dom_id: Option<i64>,
     }
     AxProperty { name: String, value: AxValue }
@@ -25,13 +26,16 @@ received! {
 
     /// Texts are indexes into `strings`.
     Snapshot { documents: Vec<Document>, strings: Vec<String> }
-    Document { title: i64, frame_id: i64, nodes: Nodes, layout: Layout, scroll_offset_x: f64, scroll_offset_y: f64 }
+    Document {
+        title: i64, frame_id: i64, nodes: Nodes, layout: Layout,
+        scroll_offset_x: f64, scroll_offset_y: f64, content_width: f64, content_height: f64,
+    }
     /// One entry a node in each list, parents before their children.
     Nodes {
-        parent_index: Vec<i64>, node_name: Vec<i64>, backend_node_id: Vec<i64>,
+        parent_index: Vec<i64>, node_name: Vec<i64>, node_value: Vec<i64>, backend_node_id: Vec<i64>,
         /// Names and values in turn.
         attributes: Vec<Vec<i64>>,
-        content_document_index: Sparse, is_clickable: Sparse,
+        content_document_index: Sparse, is_clickable: Sparse, input_checked: Sparse,
     }
     Sparse { index: Vec<usize>, value: Vec<usize> }
     /// `styles` and `paint_orders` hold only what was asked for.

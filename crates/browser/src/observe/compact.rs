@@ -13,18 +13,13 @@ const ROWS: [&str; 2] = ["row", "LayoutTableRow"];
 
 /// Drops what says nothing new, and numbers what can be operated.
 pub(super) fn reduce(all: Vec<Element>) -> Vec<Element> {
-    let (mut kept, mut last_id, mut control_depth) = (Vec::new(), 0, None);
+    let (mut kept, mut last_id) = (Vec::new(), 0);
     for (place, element) in all.iter().enumerate().filter(|(_, element)| element.role != "RootWebArea") {
-        control_depth = control_depth.filter(|depth| element.depth > *depth);
-        let labels_next = all.get(place + 1).is_some_and(|next| next.is_widget && next.name == element.name);
-        // Text inside a link shows the link's cursor.
-        let is_clickable = element.reacts || (element.looks_clickable && control_depth.is_none());
-        let is_control = element.is_widget || (is_clickable && !labels_next);
-        let mut element = element.clone();
+        let (mut element, following) = (element.clone(), &all[place + 1..]);
+        let is_control = element.is_control;
         if is_control {
             last_id += 1;
-            control_depth = control_depth.or(Some(element.depth));
-        } else if labels_next || sums_up_its_children(&element, &all[place + 1..]) {
+        } else if element.labels(following) || element.sums_up(following) {
             element.name.clear();
         }
         element.id = if is_control { last_id } else { 0 };
@@ -35,13 +30,6 @@ pub(super) fn reduce(all: Vec<Element>) -> Vec<Element> {
         }
     }
     kept
-}
-
-fn sums_up_its_children(element: &Element, following: &[Element]) -> bool {
-    let letters = |text: &str| text.split_whitespace().collect::<String>();
-    let children = following.iter().take_while(|other| other.depth > element.depth);
-    let told: String = children.filter(|child| child.depth == element.depth + 1).map(|c| letters(&c.name)).collect();
-    told == letters(&element.name)
 }
 
 /// Each element's text, with what parts it from the one before.
@@ -63,6 +51,9 @@ pub(super) fn pieces(elements: &[Element]) -> Vec<String> {
             _ if row_depth.is_some() && CELLS.contains(&role) => " | ",
             Some(previous) if row_depth.is_some() && words(previous).is_empty() => "",
             _ if row_depth.is_some() => " ",
+            Some(previous) if element.id == 0 && element.control.is_some() && previous.control == element.control => {
+                " | "
+            }
             Some(previous) if !was_in_row && previous.id > 0 && is_listed(element) => " ",
             _ => "\n",
         };
@@ -87,7 +78,7 @@ fn words(element: &Element) -> String {
     }
     for (name, value) in element.properties.iter().filter(|(name, _)| !UNPRINTED.contains(&name.as_str())) {
         _ = match value.as_str() {
-            "" | "0" | "false" | "False" => continue,
+            "" | "false" | "False" => continue,
             _ if name == "hasPopup" && element.role == "combobox" => continue,
             "true" | "True" => write!(text, " ({name})"),
             _ => write!(text, " ({name}: {value})"),

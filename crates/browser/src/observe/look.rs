@@ -6,8 +6,10 @@ use std::sync::Arc;
 use coact_base::error::Fault;
 use futures_util::future::try_join_all;
 
+use super::beyond::Beyond;
+use super::dom::STYLES;
 use super::glance::MAX_ELEMENTS;
-use super::{Element, Handle, Observation, compact, print, prune};
+use super::{Element, Handle, Observation, compact, controls, nameless, print, prune, shorten};
 use crate::activity::Dialog;
 use crate::devtools::browser::GetTargets;
 use crate::devtools::page::DialogKind;
@@ -42,58 +44,69 @@ impl Session {
     async fn look(&self) -> Result<Observation, Setback> {
         let (dialog, config) = (self.activity.borrow().dialog.clone(), &self.browser.config);
         let glance = if dialog.is_some() { Default::default() } else { self.glance().await? };
-        let (mut elements, title) = match dialog {
+        let (mut beyond, max_tokens) = (Beyond::default(), config.max_observation_tokens);
+        let (elements, title) = match dialog {
             Some(dialog) => (dialog_elements(dialog), None),
             None if glance.is_too_large => {
                 let notice = format!("This page has more than {MAX_ELEMENTS} elements, too many to show.");
                 (vec![Element::of_our_own(0, "alert", &notice, Handle::Notice)], None)
             }
-            None => self.read_tree(self.backdrop(&glance).await?).await.map(|(lines, title)| (lines, Some(title)))?,
+            None => {
+                let (lines, title) = self.read_tree(self.backdrop(&glance).await?, &mut beyond).await?;
+                (lines, Some(title))
+            }
         };
+        let mut elements = shorten::lists(shorten::series(elements, max_tokens), config.view().style(), max_tokens);
+        shorten::texts(&mut elements, max_tokens);
         let (tabs, url) = self.tab_list(title).await?;
-        let header = tabs + &self.file_lines();
+        let header = tabs + &self.file_lines() + &beyond.line();
         let (aliases, passwords) = (self.aliases(), self.activity.borrow().passwords.clone());
         self.activity.borrow().tab().into_iter().for_each(|tab| mask(&mut elements, &tab.password_fields));
         for (element, id) in elements.iter_mut().zip(1..) {
             element.id = id;
             element.name = aliases.hide(&element.name);
             element.value = aliases.hide(&element.value);
+            element.properties.iter_mut().for_each(|(_, value)| *value = aliases.hide(value));
         }
-        let lines = match config.observation.style() {
+        let lines = match config.view().style() {
             Style::Webarena => elements.iter().map(print::line).collect(),
             Style::Compact => {
                 elements = compact::reduce(elements);
                 compact::pieces(&elements)
             }
             Style::Page => {
-                elements = prune::fit(&header, compact::reduce(elements), config.max_observation_tokens);
+                elements = prune::fit(&header, compact::reduce(elements), max_tokens);
                 compact::pieces(&elements)
             }
         };
-        let text = print::text(&aliases.hide(&header), &mut elements, lines, config.max_observation_tokens);
+        let text = print::text(&aliases.hide(&header), &mut elements, lines, max_tokens);
         Ok(Observation {
             url: aliases.hide(&passwords.hide_in_address(&url)),
             text,
             elements,
             notation: config.action_set().into(),
             state: glance.state.unwrap_or_default(),
-            view: config.observation,
+            view: config.view(),
             picture: None,
         })
     }
 
     /// The lines of the page, and its title.
-    async fn read_tree(&self, backdrop: Option<i64>) -> Result<(Vec<Element>, String), Setback> {
+    async fn read_tree(&self, backdrop: Option<i64>, beyond: &mut Beyond) -> Result<(Vec<Element>, String), Setback> {
         let config = &self.browser.config;
         // WebArena's own observation with its own actions must match the reference harness's.
-        let finds_controls = config.observation != View::default() || config.action_set() == ActionSet::Full;
-        let computed_styles = Vec::from_iter(finds_controls.then_some("cursor"));
+        let is_published = config.view() == View::WEBARENA && config.action_set() == ActionSet::Webarena;
+        let computed_styles = if is_published { Vec::new() } else { STYLES.to_vec() };
         let snapshot = self.page(CaptureSnapshot { computed_styles, include_paint_order: backdrop.is_some() }).await?;
-        let frames = snapshot.frames(backdrop, config.observation.style() == Style::Page);
+        let is_whole = config.view().style() == Style::Page;
+        let margin = if is_whole { snapshot.margin_for(config.max_observation_tokens) } else { 0.0 };
+        let frames = snapshot.frames(backdrop, margin, Some(beyond).filter(|_| !is_published));
         let trees = try_join_all(frames.iter().map(|frame| self.fetch_tree(frame))).await?;
         let mut elements = print::elements(&frames, &trees);
-        if finds_controls {
-            self.add_nameless(&mut elements, &frames).await?;
+        if !is_published {
+            frames.iter().for_each(|frame| nameless::insert_missing(&mut elements, frame));
+            controls::mark(&mut elements, &frames);
+            self.add_hints(&mut elements, &frames).await?;
         }
         Ok((elements, snapshot.title()))
     }

@@ -44,13 +44,13 @@ pub(super) fn draw(screenshot: &[u8], marks: &[(u32, [f64; 4])]) -> Result<Vec<u
         let line = DOT as f64;
         [left - line, top - line, left + width + line, top + height + line].map(|at| at.round() as i64)
     };
-    marks.iter().for_each(|(id, bounds)| canvas.outline(area(*bounds), colour(*id)));
     let mut labels = Vec::new();
     for (id, bounds) in marks {
-        let digits = id.to_string();
-        let place = *labels.push_mut(canvas.free_place(area(*bounds), (6 * digits.len() as i64 + 1) * DOT, &labels));
-        canvas.label(place, &digits, colour(*id));
+        let width = (6 * id.to_string().len() as i64 + 1) * DOT;
+        labels.push(canvas.free_place(area(*bounds), width, &labels));
     }
+    marks.iter().for_each(|(id, bounds)| canvas.outline(area(*bounds), colour(*id)));
+    marks.iter().zip(labels).for_each(|((id, _), place)| canvas.label(place, &id.to_string(), colour(*id)));
 
     let mut marked = Vec::new();
     let mut encoder = png::Encoder::new(&mut marked, frame.width, frame.height);
@@ -82,16 +82,26 @@ impl Canvas {
         }
     }
 
-    /// At a corner of the box, outside it where there is room, and on no other label where that can be helped.
+    /// At a corner of the box: on no other label where that can be helped, and there on the least of the page's text.
     fn free_place(&self, area: Area, width: i64, taken: &[Area]) -> Area {
         let [left, top, right, bottom] = area.map(|at| at.clamp(0, self.width.max(self.height)));
-        let above = top - LABEL_HEIGHT;
-        let places = [(left, above), (left - width, top), (right, top), (left, bottom), (left, top)].map(|(x, y)| {
+        let (above, last) = (top - LABEL_HEIGHT, right - width);
+        let corners =
+            [(left, above), (left - width, top), (left, top), (last, top), (right, top), (last, above), (left, bottom)];
+        let places = corners.map(|(x, y)| {
             let (x, y) = (x.min(self.width - width).max(0), y.min(self.height - LABEL_HEIGHT).max(0));
             [x, y, x + width, y + LABEL_HEIGHT]
         });
         let overlap = |a: &Area, b: &Area| a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
-        places.into_iter().find(|place| !taken.iter().any(|other| overlap(place, other))).unwrap_or(places[0])
+        let cost = |place: &Area| (taken.iter().any(|other| overlap(place, other)), self.strokes_in(*place));
+        places.into_iter().min_by_key(cost).unwrap_or(places[0])
+    }
+
+    /// How often the brightness jumps along its rows, as it does in letters.
+    fn strokes_in(&self, [left, top, right, bottom]: Area) -> usize {
+        let green = |x: i64, y: i64| self.pixels.get((y * self.width + x) as usize * self.bytes_per_pixel + 1);
+        let jumps = |(x, y)| green(x, y).zip(green(x + 1, y)).is_some_and(|(one, next)| one.abs_diff(*next) > 48);
+        (top..bottom).flat_map(|y| (left..right - 1).map(move |x| (x, y))).filter(|at| jumps(*at)).count()
     }
 
     fn label(&mut self, place: Area, digits: &str, colour: [u8; 3]) {

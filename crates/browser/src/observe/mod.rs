@@ -1,6 +1,9 @@
-//! What an agent sees: the accessibility tree of the viewport, as WebArena prints it.
+//! What an agent sees: the page's accessibility tree, as text.
 
+mod beyond;
 mod compact;
+mod controls;
+mod dom;
 mod glance;
 mod layout;
 mod look;
@@ -12,7 +15,9 @@ mod print;
 mod prune;
 mod reacting;
 mod repeats;
+mod shorten;
 mod state;
+mod traits;
 mod tree;
 
 use std::sync::Arc;
@@ -55,10 +60,14 @@ pub struct Element {
     properties: Vec<(String, String)>,
     /// It has the role or the keyboard focus of a control.
     is_widget: bool,
-    /// It has a click handler or a hand for a cursor.
-    looks_clickable: bool,
-    /// It reacts to the pointer, and not merely as a part of the line that it is under.
-    reacts: bool,
+    /// It is the one line that stands for a control.
+    is_control: bool,
+    /// The DevTools id of the control that it stands for, or is a part of.
+    control: Option<i64>,
+    /// Its tooltip or description.
+    title: String,
+    /// It is a closed list, and a click on it shows more of its options.
+    pub has_more_options: bool,
     /// Left, top, width and height, in CSS pixels from the window's corner. An option of a closed list has none.
     pub bounds: Option<[f64; 4]>,
     pub(super) handle: Handle,
@@ -87,8 +96,10 @@ impl Element {
             depth,
             properties: Vec::new(),
             is_widget: !matches!(handle, Handle::Notice),
-            looks_clickable: false,
-            reacts: false,
+            is_control: !matches!(handle, Handle::Notice),
+            control: None,
+            title: String::new(),
+            has_more_options: false,
             bounds: None,
             handle,
         }
@@ -102,6 +113,23 @@ impl Element {
 
     fn dom_id(&self) -> Option<i64> {
         if let Handle::Node(id) = self.handle { Some(id) } else { None }
+    }
+
+    fn is(&self, state: &str) -> bool {
+        self.properties.iter().any(|(name, value)| name == state && value.eq_ignore_ascii_case("true"))
+    }
+
+    /// Whether it is the label of the first of the lines `following` it.
+    fn labels(&self, following: &[Self]) -> bool {
+        following.first().is_some_and(|next| next.is_widget && next.name == self.name && !self.name.is_empty())
+    }
+
+    /// Whether its name is only those of its children.
+    fn sums_up(&self, following: &[Self]) -> bool {
+        let letters = |text: &str| text.split_whitespace().collect::<String>();
+        let children = following.iter().take_while(|other| other.depth > self.depth);
+        let told: String = children.filter(|child| child.depth == self.depth + 1).map(|c| letters(&c.name)).collect();
+        told == letters(&self.name)
     }
 
     /// Whether an action can name it.
@@ -127,10 +155,14 @@ impl Observation {
 
     /// The ids of the elements that have this role and name, written as an [`Element`] displays them.
     pub fn ids_of<'a>(&'a self, described: &'a str) -> impl Iterator<Item = u32> + 'a {
-        self.elements
-            .iter()
-            .filter(move |element| element.has_id() && element.to_string() == described)
-            .map(|element| element.id)
+        self.elements.iter().filter(move |element| element.to_string() == described).filter_map(|it| self.id_for(it))
+    }
+
+    /// Its own id, or that of the control which it is a part of.
+    pub fn id_for(&self, line: &Element) -> Option<u32> {
+        let stands_for_it = |other: &&Element| other.is_control && other.control == line.control;
+        let control = || self.elements.iter().find(stands_for_it).filter(|_| line.control.is_some());
+        Some(line).filter(|line| line.has_id()).or_else(control).map(|element| element.id)
     }
 
     pub(crate) fn target_of(&self, action: &Action) -> Option<&Element> {

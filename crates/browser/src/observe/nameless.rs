@@ -10,7 +10,7 @@ use super::{Element, HINT, Handle};
 use crate::session::{Session, Setback};
 
 /// The role of one that the accessibility tree leaves out.
-const CLICKABLE: &str = "clickable";
+pub(super) const CLICKABLE: &str = "clickable";
 /// Each costs a call. More would not fit in an observation.
 const MAX_HINTS: usize = 400;
 
@@ -18,29 +18,25 @@ const MAX_HINTS: usize = 400;
 struct Hint {
     words: String,
     tag: String,
-    checked: Option<bool>,
 }
 
 impl Session {
-    pub(super) async fn add_nameless(&self, elements: &mut Vec<Element>, frames: &[Frame]) -> Result<(), Setback> {
+    pub(super) async fn add_hints(&self, elements: &mut Vec<Element>, frames: &[Frame]) -> Result<(), Setback> {
         for frame in frames {
-            insert_missing(elements, frame);
             let lacks_name = |element: &Element| {
-                let is_control = (element.is_widget || element.reacts) && element.role != "RootWebArea";
-                let is_own = |id: &i64| element.name.is_empty() && is_control && frame.visible.contains_key(id);
+                let is_own = |id: &i64| element.name.is_empty() && element.is_control && frame.visible.contains_key(id);
                 element.dom_id().filter(is_own)
             };
             let ids: Vec<i64> = elements.iter().filter_map(lacks_name).take(MAX_HINTS).collect();
             let mut hints = self.hints(&ids).await?;
             for element in elements.iter_mut() {
-                let Some(Hint { words, tag, checked }) = element.dom_id().and_then(|id| hints.remove(&id)) else {
+                let Some(Hint { words, tag }) = element.dom_id().and_then(|id| hints.remove(&id)) else {
                     continue;
                 };
                 if element.role == CLICKABLE {
-                    element.name = if words.is_empty() { tag } else { self.aliases().hide(&words) };
-                    element.properties.extend(checked.map(|checked| ("checked".to_owned(), checked.to_string())));
+                    element.name = if words.is_empty() { tag } else { words };
                 } else if !words.is_empty() {
-                    element.properties.insert(0, (HINT.to_owned(), self.aliases().hide(&words)));
+                    element.properties.insert(0, (HINT.to_owned(), words));
                 }
             }
         }
@@ -65,8 +61,8 @@ impl Session {
 }
 
 /// Adds each reacting node that no line stands for, where it is in the document.
-fn insert_missing(elements: &mut Vec<Element>, frame: &Frame) {
-    let ancestors = |index: usize| std::iter::successors(frame.nodes[index].parent, |at| frame.nodes[*at].parent);
+pub(super) fn insert_missing(elements: &mut Vec<Element>, frame: &Frame) {
+    let ancestors = |index: usize| frame.outwards(index).skip(1);
     let place_of = |element: &Element| frame.place_of(element.dom_id()?);
     let mut depths: HashMap<usize, usize> = elements.iter().filter_map(|it| Some((place_of(it)?, it.depth))).collect();
     // A click on a node's text or control reaches the node too.
@@ -92,7 +88,7 @@ fn insert_missing(elements: &mut Vec<Element>, frame: &Frame) {
             at += 1;
         }
         let line = Element::of_our_own(depth, CLICKABLE, "", Handle::Node(node.id));
-        elements.insert(at, Element { bounds: Some(*bounds), ..line });
+        elements.insert(at, Element { bounds: Some(*bounds), is_widget: false, is_control: false, ..line });
         depths.insert(index, depth);
         added.insert(index, *bounds);
     }

@@ -11,10 +11,26 @@ pub(super) struct Node {
     /// Itself or its nearest ancestor that reacts to the pointer.
     pub(super) owner: Option<usize>,
     pub(super) is_in_label: bool,
+    /// The label that hands a click on this node to its field.
+    pub(super) label: Option<Label>,
+    /// Its markup shows it as the chosen one among its like.
+    pub(super) is_chosen: bool,
+    /// Whether its markup gives a least and a greatest value.
+    pub(super) has_limits: [bool; 2],
     pub(super) is_select: bool,
+    /// It clips all that is in it to a pixel or two.
+    pub(super) is_speck: bool,
     /// Counts for its subtree.
     pub(super) size: usize,
     pub(super) in_view: usize,
+}
+
+/// With DevTools ids.
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub(super) own: i64,
+    pub(super) field: i64,
+    pub(super) checked: Option<bool>,
 }
 
 impl Node {

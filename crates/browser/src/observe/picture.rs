@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::Fault;
 use serde_json::json;
 
-use super::{Element, Observation, marks};
+use super::{Observation, marks};
 use crate::devtools::page::CaptureScreenshot;
 use crate::session::{Session, Setback};
 
@@ -23,13 +23,8 @@ impl Session {
         if !page.view.has_marks() {
             return self.screenshot().await;
         }
-        let is_control = |element: &&Element| {
-            element.has_id() && (element.is_widget || element.looks_clickable) && element.role != "RootWebArea"
-        };
-        let mut marks: Vec<(u32, [f64; 4])> =
-            page.elements.iter().filter(is_control).filter_map(|element| Some((element.id, element.bounds?))).collect();
-        // A link's text has a line of its own in WebArena's form.
-        marks.dedup_by(|(_, inner), (_, outer)| inner == outer);
+        let controls = page.elements.iter().filter(|element| element.is_control);
+        let mut marks = Vec::from_iter(controls.filter_map(|element| Some((element.id, element.bounds?))));
         let question = format!("({})({})", include_str!("../scripts/uncovered.js"), json!(marks));
         let (screenshot, uncovered) = tokio::try_join!(self.screenshot(), self.peek(&question))?;
         if let Some(uncovered) = uncovered.and_then(|ids| serde_json::from_value::<Vec<u32>>(ids).ok()) {

@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use serde_json::Value;
 
 use super::layout::Frame;
+use super::node::Node;
 use super::repeats::repeats_a_label;
 use super::tree::Tree;
 use super::{Element, Handle};
@@ -46,6 +47,8 @@ const WIDGETS: [&str; 12] = [
 ];
 /// Controls also while they are disabled, and so take no focus.
 const FIELDS: [&str; 5] = ["textbox", "searchbox", "spinbutton", "slider", "listbox"];
+/// These may take the focus for the controls in them, and are none themselves.
+const GROUPS: [&str; 6] = ["RootWebArea", "group", "menubar", "radiogroup", "tablist", "toolbar"];
 const CUT: &str = "\n(The rest is cut for length.)";
 const MAX_NAME_CHARS: usize = 4000;
 
@@ -67,14 +70,13 @@ pub(super) fn elements(frames: &[Frame], trees: &[Tree]) -> Vec<Element> {
         let is_listed = in_closed_list && role == "option";
         let bounds = node.dom_id.and_then(|id| frames[frame].visible.get(&id).copied());
         let in_view = bounds.is_some() || (role == "StaticText" && is_fresh(node, &frames[frame], &trees[frame]));
-        let looks_clickable = node.dom_id.is_some_and(|id| frames[frame].clickable.contains(&id));
         let place = node.dom_id.and_then(|id| frames[frame].place_of(id));
         let dom_node = place.and_then(|place| frames[frame].nodes.get(place));
-        let line = element(node, depth, looks_clickable, bounds).filter(|_| in_view || is_listed).map(|line| Element {
-            reacts: dom_node.and_then(|it| it.owner).is_some_and(|owner| owner > outer_place),
-            ..line
-        });
-        let line = line.filter(|line| !repeats_a_label(line, &elements, dom_node.is_some_and(|it| it.is_in_label)));
+        // It reacts to the pointer, and not merely as a part of the line that it is under.
+        let reacts = dom_node.and_then(|it| it.owner).is_some_and(|owner| owner > outer_place);
+        let line = (in_view || is_listed).then(|| element(node, dom_node, depth, bounds)).flatten();
+        let line =
+            line.filter(|line| !repeats_a_label(line, &elements, dom_node.is_some_and(|it| it.is_in_label), reacts));
         let outer_place = place.filter(|_| line.is_some()).unwrap_or(outer_place);
         let depth = depth + usize::from(line.is_some());
         elements.extend(line);
@@ -95,10 +97,16 @@ fn is_fresh(text: &AxNode, frame: &Frame, tree: &Tree) -> bool {
     text.dom_id > Some(frame.newest) && parent().is_some_and(|parent| !parent.children.is_empty())
 }
 
-fn element(node: &AxNode, depth: usize, looks_clickable: bool, bounds: Option<[f64; 4]>) -> Option<Element> {
+fn element(node: &AxNode, dom_node: Option<&Node>, depth: usize, bounds: Option<[f64; 4]>) -> Option<Element> {
     let handle = Handle::Node(node.dom_id.filter(|_| !node.ignored && node.name.is_some())?);
     let (role, name, value) = (text_of(&node.role), text_of(&node.name).trim().to_owned(), text_of(&node.value));
-    let printed = node.properties.iter().filter(|property| !UNPRINTED.contains(&property.name.as_str()));
+    // Chromium gives 0 for a limit that a number's field does not have.
+    let [has_min, has_max] = dom_node.filter(|_| role == "spinbutton").map_or([true; 2], |it| it.has_limits);
+    let printed = node.properties.iter().filter(|property| match property.name.as_str() {
+        "valuemin" => has_min,
+        "valuemax" => has_max,
+        name => !UNPRINTED.contains(&name),
+    });
     let properties: Vec<(String, String)> = printed
         .filter_map(|property| {
             let value = match &property.value.value {
@@ -120,6 +128,7 @@ fn element(node: &AxNode, depth: usize, looks_clickable: bool, bounds: Option<[f
     let is_widget = editable || has("focusable") || WIDGETS.contains(&&*role) || FIELDS.contains(&&*role);
     Some(Element {
         id: 0,
+        is_control: is_widget && !GROUPS.contains(&&*role),
         role,
         name,
         value,
@@ -127,8 +136,9 @@ fn element(node: &AxNode, depth: usize, looks_clickable: bool, bounds: Option<[f
         depth,
         properties,
         is_widget,
-        looks_clickable,
-        reacts: false,
+        control: None,
+        title: text_of(&node.description),
+        has_more_options: false,
         bounds,
         handle,
     })

@@ -1,8 +1,7 @@
 //! Fits a whole page into a budget of tokens. What is far from the window goes first, and text before controls.
 
 use super::print::tokens;
-use super::{Element, Handle, compact};
-use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use super::{Element, Handle, compact, layout};
 
 const LEFT_OUT: &str = "(Parts far from the window are left out. Scroll toward them to see more.)";
 /// For that notice, and for what joining the remaining pieces may add.
@@ -31,10 +30,7 @@ pub(super) fn fit(header: &str, elements: Vec<Element>, max_tokens: usize) -> Ve
 fn remoteness(elements: &[Element]) -> Vec<f64> {
     let (mut distance, mut row) = (0.0, None);
     let of = |element: &Element| {
-        if let Some([left, top, width, height]) = element.bounds {
-            let beyond = [left - VIEWPORT_WIDTH, -left - width, top - VIEWPORT_HEIGHT, -top - height];
-            distance = beyond.into_iter().fold(0.0, f64::max);
-        }
+        distance = element.bounds.map_or(distance, layout::distance);
         row = row.filter(|(depth, _)| element.depth > *depth);
         if element.role == "row" {
             row = Some((element.depth, distance));

@@ -1,5 +1,8 @@
 //! Which DOM nodes react to the pointer, whatever the accessibility tree makes of them.
 
+use std::collections::HashMap;
+
+use super::dom::Dom;
 use super::node::Node;
 
 /// A handler on more nodes than this serves its descendants, and says nothing of any one of them.
@@ -7,47 +10,79 @@ const MAX_SIZE: usize = 40;
 const INERT_CURSORS: [&str; 8] = ["", "auto", "default", "text", "not-allowed", "wait", "progress", "none"];
 /// By which a handler further up commonly knows its targets.
 const HOOKS: [&str; 6] = ["data-action", "data-toggle", "data-bs-toggle", "jsaction", "ondblclick", "oncontextmenu"];
+const LISTS: [&str; 8] = ["ul", "ol", "dl", "menu", "nav", "table", "thead", "tbody"];
+/// So many like children under one hand are a grid or a list, and not the parts of a row.
+const MANY_ALIKE: usize = 6;
 
-/// What a snapshot tells of a node.
-pub(super) struct Signs<'a, A> {
-    pub(super) tag: &'a str,
-    pub(super) has_handler: bool,
-    /// Empty if it was not asked for.
-    pub(super) cursor: &'a str,
-    pub(super) attributes: A,
+/// What a node hands down to its children.
+#[derive(Clone, Copy, Default)]
+struct Handed<'a> {
+    cursor: &'a str,
+    is_in_control: bool,
+    /// It is under the hand of an element with a role, whose parts would have roles if they were controls.
+    is_in_widget: bool,
+    /// It is clipped away, for screen readers alone.
+    is_unseen: bool,
+    /// It reacts on behalf of each of them.
+    delegates: bool,
 }
 
-/// Sets `owner` and `is_in_label` on the nodes that are in view, or have a descendant in view.
-pub(super) fn mark<'a, A: Iterator<Item = (&'a str, &'a str)>>(
-    nodes: &mut [Node],
-    signs: impl Fn(usize) -> Signs<'a, A>,
-) {
-    // What a node hands down: its cursor, and whether it is in a link or a button.
-    let mut handed = vec![("", false); nodes.len()];
+/// Sets `owner` on the nodes that are in view, or have a descendant in view.
+pub(super) fn mark(nodes: &mut [Node], dom: &Dom<'_>) {
+    let mut handed = vec![Handed::default(); nodes.len()];
     for index in 0..nodes.len() {
-        if nodes[index].in_view == 0 {
+        let node = &nodes[index];
+        if node.in_view == 0 {
             continue;
         }
-        let Signs { tag, has_handler, cursor, mut attributes } = signs(index);
-        let is = |tags: &[&str]| tags.iter().any(|known| tag.eq_ignore_ascii_case(known));
-        let parent = nodes[index].parent;
-        let (outer_cursor, is_in_control) = parent.map_or(("", false), |parent| handed[parent]);
-        handed[index] = (if cursor.is_empty() { outer_cursor } else { cursor }, is_in_control || is(&["a", "button"]));
+        let (outer, [cursor, _]) = (node.parent.map_or(Handed::default(), |parent| handed[parent]), dom.styles(index));
         let invites = !INERT_CURSORS.contains(&cursor);
-        let is_empty = nodes[index].children.is_empty();
-        let is_marked = attributes.any(|(name, value)| match name {
+        let is_marked = dom.attributes(index).any(|(name, value)| match name {
             "tabindex" => !value.starts_with('-'),
             "draggable" => value == "true",
+            _ if HOOKS.contains(&name) => true,
+            _ if outer.is_in_control => false,
             // An empty place that the page's script knows by a number, such as a column to drop a card in.
-            _ if name.starts_with("data-") && name.ends_with("-id") && is_empty && !is_in_control => true,
+            _ if name.starts_with("data-") && name.ends_with("-id") && node.children.is_empty() => true,
             // Under an ancestor's hand, its own cannot be seen.
-            _ => HOOKS.contains(&name) || (invites && !is_in_control && (name == "title" || name.starts_with("data-"))),
+            _ => invites && ((name == "title" && !outer.is_in_widget) || name.starts_with("data-")),
         });
-        let is_handled = (has_handler || is_marked) && (invites || nodes[index].size <= MAX_SIZE);
-        let reacts = (is_handled || (invites && cursor != outer_cursor) || is(&["canvas"]))
-            && !(is(&["html", "body"]) || tag.starts_with(['#', ':']));
-        let (owner, is_in_label) = parent.map_or((None, false), |at| (nodes[at].owner, nodes[at].is_in_label));
-        nodes[index].owner = if reacts { Some(index) } else { owner };
-        nodes[index].is_in_label = is_in_label || is(&["label"]);
+        let is_handled = (dom.has_handler(index) || is_marked) && (invites || node.size <= MAX_SIZE);
+        let is_unseen = outer.is_unseen || node.is_speck;
+        let is_widget = invites && dom.attribute(index, "role").is_some();
+        let has_own_hand = invites && cursor != outer.cursor && !outer.is_in_control;
+        let reacts = (is_handled || has_own_hand || outer.delegates || dom.is(index, &["canvas"]))
+            && !is_unseen
+            && dom.is_element(index)
+            && !dom.is(index, &["html", "body"]);
+        let is_link = dom.is(index, &["a"]) && (invites || cursor.is_empty());
+        let is_in_control = outer.is_in_control || is_link || dom.is(index, &["button"]);
+        handed[index] = Handed {
+            cursor: if cursor.is_empty() { outer.cursor } else { cursor },
+            is_in_control,
+            is_in_widget: outer.is_in_widget || is_widget,
+            is_unseen,
+            delegates: reacts
+                && !is_in_control
+                && !is_widget
+                && !cursor.is_empty()
+                && holds_several(nodes, index, dom, invites),
+        };
+        nodes[index].owner = if reacts { Some(index) } else { node.parent.and_then(|parent| nodes[parent].owner) };
     }
+}
+
+/// Whether its children are targets each. In doubt they are: an id too many costs less than one too few.
+fn holds_several(nodes: &[Node], index: usize, dom: &Dom<'_>, invites: bool) -> bool {
+    if dom.is(index, &["tr", "label", "select", "svg"]) || dom.attribute(index, "contenteditable").is_some() {
+        return false;
+    }
+    let mut alike = HashMap::new();
+    for child in nodes[index].children.iter().filter(|child| dom.is_element(**child) && nodes[**child].in_view > 0) {
+        *alike.entry((dom.tag(*child), dom.classes(*child).next())).or_insert(0) += 1;
+    }
+    let is_series = |((_, class), count): (&(_, Option<_>), &usize)| {
+        *count >= if class.is_some() && !invites { 2 } else { MANY_ALIKE }
+    };
+    dom.is(index, &LISTS) || nodes[index].in_view > MAX_SIZE || alike.iter().any(is_series)
 }

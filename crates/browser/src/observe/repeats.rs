@@ -9,13 +9,13 @@ const NAMED_BY_CONTENT: [&str; 8] =
     ["heading", "cell", "gridcell", "columnheader", "rowheader", "LayoutTableCell", "row", "tooltip"];
 
 /// Whether it is the label, or a part of the label, of the node that it is in or that it names.
-pub(super) fn repeats_a_label(line: &Element, before: &[Element], is_in_label: bool) -> bool {
+pub(super) fn repeats_a_label(line: &Element, before: &[Element], is_in_label: bool, reacts: bool) -> bool {
     let mut depth = line.depth;
     showing(line, before).any(|(earlier, shows)| {
         let is_ancestor = earlier.depth < depth && earlier.role != "RootWebArea";
         depth = depth.min(earlier.depth);
         let is_its_label = earlier.name == line.name || earlier.is_widget || NAMED_BY_CONTENT.contains(&&*earlier.role);
-        shows && ((is_in_label && earlier.is_widget) || (is_ancestor && is_its_label && !line.reacts))
+        shows && ((is_in_label && earlier.is_widget) || (is_ancestor && is_its_label && !reacts))
     })
 }
 

@@ -19,6 +19,8 @@ function (...elements) {
   // Other attributes can hold what a person is not shown, such as the answer.
   const first = (parts, names) => parts.flatMap((part) => names.map((name) => part.getAttribute(name))).find(Boolean);
   const words = (element, field) => {
+    // The accessibility tree leaves out the text of a checkbox's label.
+    if (field && element.localName === "label" && element.innerText.trim()) return [element.innerText];
     const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 6)];
     const title = first(parts, ["title", "aria-label", "alt", "data-tooltip"]) ?? element.querySelector("title")?.textContent;
     const purpose = first([field ?? element, ...parts], ["data-action", "data-icon", "name", "id", "data-testid"]);
@@ -33,7 +35,6 @@ function (...elements) {
     // A switch is often a label around a checkbox of no size.
     const field = element.closest("label")?.control;
     const distinct = new Set(words(element, field).filter(Boolean).join(" ").split(/\s+/));
-    const checked = field?.matches("[type=checkbox], [type=radio]") ? field.checked : null;
-    return { words: brief([...distinct].join(" "), MAX_LETTERS), tag: element.localName, checked };
+    return { words: brief([...distinct].join(" "), MAX_LETTERS), tag: element.localName };
   });
 }

@@ -10,7 +10,8 @@ function (names) {
   const chosen = names.map(
     (name) => open.find((it) => it.label === name) ?? open.find((it) => plain(it.label) === plain(name)) ?? open.find((it) => it.value === name),
   );
-  if (chosen.includes(undefined)) return `The list has no option '${names[chosen.indexOf(undefined)]}'.`;
+  const missing = names[chosen.indexOf(undefined)];
+  if (missing !== undefined) return `The list has no option '${missing}'.${optionsLike(list, missing)}`;
   list.focus();
   list.selectedIndex = -1;
   for (const option of chosen) option.selected = true;

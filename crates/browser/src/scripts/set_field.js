@@ -5,7 +5,7 @@ function (text) {
   if (this.localName === "select") {
     const wanted = text.trim().toLowerCase();
     const option = [...this.options].find((o) => !o.disabled && o.label.trim().toLowerCase() === wanted);
-    if (!option) return "The list has no such option.";
+    if (!option) return `The list has no such option.${optionsLike(this, text)}`;
     this.focus();
     option.selected = true;
     announce(this);

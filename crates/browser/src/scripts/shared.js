@@ -14,3 +14,10 @@ const brief = (text, length) => {
   const letters = [...(text ?? "").replace(/\s+/g, " ").trim()];
   return letters.length > length ? `${letters.slice(0, length).join("")}…` : letters.join("");
 };
+// A long list is not shown whole, so a near miss is answered with what it could mean.
+const optionsLike = (list, text) => {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const shared = (option) => words.filter((word) => option.label.toLowerCase().includes(word)).length;
+  const like = [...list.options].filter((option) => !option.disabled && shared(option)).sort((a, b) => shared(b) - shared(a));
+  return like.length ? ` It has ${like.slice(0, 10).map((option) => `'${brief(option.label, 80)}'`).join(", ")}.` : "";
+};

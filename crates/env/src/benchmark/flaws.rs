@@ -50,7 +50,7 @@ impl Flaw {
         let remedy = match (self.kind, means) {
             (Kind::Broken { .. } | Kind::OnTheClock, _) => "",
             (Kind::NeedsFullActions, Some((ActionSet::Webarena, _))) => "; use `--actions full`",
-            (Kind::Nameless, Some((ActionSet::Webarena, view))) if view == View::default() => {
+            (Kind::Nameless, Some((ActionSet::Webarena, view))) if view == View::WEBARENA => {
                 "; use `--actions full` or `--observation compact`"
             }
             _ => return None,

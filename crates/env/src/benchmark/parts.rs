@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use coact_base::error::{Error, Fault, Result};
 use coact_base::secrets::Secrets;
-use coact_browser::{ActionSet, Session, Setting};
+use coact_browser::{ActionSet, Session, Setting, View};
 use coact_model::Prompts;
 use coact_task::{Addresses, Id, Task};
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,8 @@ pub struct Benchmark {
     pub(super) sites: SiteSource,
     /// Those of a run that names none.
     pub actions: ActionSet,
+    /// Present if its published protocol prescribes one.
+    pub observation: Option<View>,
     pub flaws: &'static [Flaw],
     pub(crate) conduct: &'static dyn Conduct,
     pub scorer: Scorer,
@@ -45,6 +47,7 @@ pub(super) const OWN: Benchmark = Benchmark {
     label: None,
     sites: SiteSource::Configured,
     actions: ActionSet::Webarena,
+    observation: None,
     flaws: &[],
     conduct: &Plain,
     scorer: Scorer::Checks,

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use coact_base::error::Fault;
+use coact_browser::View;
 
 use super::parts::{Benchmark, Conduct, Context, Flow, OWN, SiteSource};
 use super::pinned::Pinned;
@@ -21,6 +22,7 @@ pub(crate) const WEBARENA: Benchmark = Benchmark {
     }),
     label: Some(webarena::label),
     sites: SiteSource::Known(&webarena::SITES),
+    observation: Some(View::WEBARENA),
     conduct: &OnItsSites,
     ..OWN
 };
