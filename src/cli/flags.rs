@@ -58,7 +58,7 @@ pub(super) struct RunFlags {
     /// Episodes for each agent and task [default: 1]
     #[arg(long, value_name = "K", help_heading = "Agents", value_parser = above_zero::<NonZeroU32>)]
     trials: Option<NonZeroU32>,
-    /// Browser actions and unparsable replies that an episode may spend [default: 30]
+    /// Browser actions and unparsable replies that an episode may spend [default: the benchmark's own]
     #[arg(long, value_name = "N", help_heading = "Agents", value_parser = above_zero::<NonZeroU32>)]
     max_steps: Option<NonZeroU32>,
     /// Reports of a failed phase that coact-fs allows before its planner must answer [default: 3]

@@ -71,14 +71,14 @@ impl RunPlan {
             let fixed = (self.config.browser.max_observation_tokens as u64)
                 .saturating_add(questions + instructions + TURN_TOKENS + picture);
             let (calls, reply) = (u64::from(limits.model_calls()), longest_reply(&models));
-            let steps = calls.min(limits.max_steps.get().into());
-            // Every earlier reply may be in a planner's dialogue, which is half of them on average.
+            let steps = calls.min(limits.steps().into());
+            // Every earlier reply may be in a prompt, which is half of them on average. An executor's may be there twice.
             let (calls, history) = match &agent.spec {
                 AgentSpec::React(spec) if spec.history => (steps, reply * steps / 2),
                 AgentSpec::Generalist {} => (calls.min(steps + 1), reply * steps),
                 AgentSpec::React(_) => (steps, reply),
                 AgentSpec::Computer {} => (calls, (reply + PICTURE_TOKENS) * calls.min(MAX_ROUNDS as u64)),
-                _ => (calls, reply * calls / 2),
+                _ => (calls, reply * calls),
             };
             for episode in self.episodes.iter().filter(|episode| episode.agent == place) {
                 bound.add(calls, fixed.saturating_add(history + episode.task.intent.len() as u64), &models);

@@ -55,6 +55,7 @@ impl RunPlan {
         let mut agents = Player::all(&config, &mode, &tasks)?;
         check_agents(&config, &mode, &agents, &tasks)?;
         actions::settle(&mut config, &agents, &tasks)?;
+        config.limits.settle(&tasks);
         config.read_site_variables(&tasks);
         let (whole, mut tasks) = Whole::split(config.tasks.shard, tasks)?;
         let sites =

@@ -52,6 +52,19 @@ fn a_job_keeps_one_server_on_loopback_with_its_own_home_and_no_keys_and_resets_i
 }
 
 #[test]
+fn the_step_budget_is_the_benchmarks_own_unless_one_is_given() {
+    let (scratch, model) = (checkout(), Model::acting(&[["scroll [down]", "scroll [up]"]; 26].concat()));
+    let run = |more: &str| {
+        scratch.coact(&format!("{RUN} --task-ids plant-log.task_e1 --agents react {} {more}", model.flags()))
+    };
+
+    run("").exits(0);
+
+    assert_eq!([scratch.column("stop_reason"), scratch.column("steps")].concat(), ["max_steps", "50"]);
+    run("--max-steps 30").is_refused_for(&["limits.max_steps (was 50, now 30)"]);
+}
+
+#[test]
 fn an_agent_reaches_neither_the_state_nor_the_verifiers() {
     let addresses =
         ["/api/state", "http://plant-log.test//api/state", "/api/state?.html", "/api/reset", "/real-tasks.json"];

@@ -33,6 +33,8 @@ pub struct Benchmark {
     pub actions: ActionSet,
     /// Present if its published protocol prescribes one.
     pub observation: Option<View>,
+    /// The step budget of a run that sets none.
+    pub max_steps: u32,
     pub flaws: &'static [Flaw],
     pub(crate) conduct: &'static dyn Conduct,
     pub scorer: Scorer,
@@ -48,6 +50,7 @@ pub(super) const OWN: Benchmark = Benchmark {
     sites: SiteSource::Configured,
     actions: ActionSet::Webarena,
     observation: None,
+    max_steps: 30,
     flaws: &[],
     conduct: &Plain,
     scorer: Scorer::Checks,

@@ -39,6 +39,7 @@ pub(super) const INFINITY: Benchmark = Benchmark {
     catalogue: Some(&Infinity),
     sites: SiteSource::Hosted(&Infinity),
     actions: ActionSet::Full,
+    max_steps: 50,
     flaws: flaws::FLAWS,
     conduct: &Infinity,
     scorer: Scorer::Own(&Infinity),
