@@ -6,12 +6,14 @@ mod conformance;
 mod describe;
 mod parameter;
 mod parse;
+mod reply;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use arguments::Tool;
 pub use parse::{Notation, without_thinking};
+pub use reply::upheld;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

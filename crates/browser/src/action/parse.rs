@@ -1,9 +1,7 @@
 //! Reads WebArena's notation: a verb, and its arguments in brackets. Errors are addressed to the agent.
 
 use std::str::FromStr;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::parameter::{Kind, Parameter};
@@ -11,16 +9,18 @@ use super::table::Definition;
 use super::{Action, ActionSet};
 use crate::keys;
 
-const FENCE: &str = "```";
+pub(super) const FENCE: &str = "```";
 /// Each may read the whole text.
 const MAX_READINGS: usize = 20;
 
 macro_rules! pattern {
     ($source:literal) => {{
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new($source).expect("valid pattern"));
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($source).expect("valid pattern"));
         &*PATTERN
     }};
 }
+pub(super) use pattern;
 
 /// What follows a reasoning model's `<think>` block, whose drafts are not its answer.
 pub fn without_thinking(reply: &str) -> &str {
@@ -53,17 +53,18 @@ impl FromStr for Action {
 }
 
 impl Notation {
-    /// The action between a reply's first triple backticks.
+    /// The action between a reply's first triple backticks, as the reference harness reads it.
     pub fn read_reply(self, reply: &str) -> Result<Action, String> {
         let mut parts = without_thinking(reply).split(FENCE).skip(1);
         let (Some(block), Some(_closed)) = (parts.next(), parts.next()) else {
             return Err(format!("The reply has no action between triple backticks, as in {FENCE}click [3]{FENCE}."));
         };
-        let is_language_tag = |word| pattern!(r"^[A-Za-z]+$").is_match(word) && self.set.definition(word).is_none();
-        match block.split_once('\n') {
-            Some((first_line, rest)) if is_language_tag(first_line.trim()) => self.read(rest),
-            _ => self.read(block),
-        }
+        self.read(self.without_language_tag(block))
+    }
+
+    pub(super) fn without_language_tag(self, block: &str) -> &str {
+        let is_tag = |word| pattern!(r"^[A-Za-z]+$").is_match(word) && self.set.definition(word).is_none();
+        block.split_once('\n').filter(|(first_line, _)| is_tag(first_line.trim())).map_or(block, |(_, rest)| rest)
     }
 
     pub fn read(self, text: &str) -> Result<Action, String> {
