@@ -4,6 +4,7 @@ mod beyond;
 mod compact;
 mod controls;
 mod dom;
+mod follow;
 mod glance;
 mod layout;
 mod look;

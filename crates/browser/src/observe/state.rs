@@ -24,6 +24,12 @@ impl Observation {
         format!("{}\n{scroll} {moved}", self.fingerprint())
     }
 
+    /// Whether the page or a pane of it is at another position.
+    pub fn has_scrolled(&self, before: &Self) -> bool {
+        let [now, then] = [self, before].map(|page| page.state.scroll.split(',').filter(|offset| *offset != "0"));
+        now.ne(then)
+    }
+
     /// Whether the page shows no sign of an action that was meant to change it.
     pub fn has_ignored(&self, action: &Action, before: &Self) -> bool {
         use Action::{Clear, Click, ClickAt, DoubleClick, Drag, Fill, RightClick, Type};
