@@ -8,11 +8,11 @@ use serde_json::{Map, Value};
 
 use super::brief::Brief;
 use super::contract::{Asked, Setback};
+use super::prompts;
 use super::schema::{self, list, object, one_of, short_text};
-use super::{prompts, sequence};
 
 const MAX_THOUGHT_CHARS: usize = 160;
-const MAX_SEQUENCE: usize = 30;
+pub(super) const MAX_SEQUENCE: usize = 30;
 const MAX_LABEL_CHARS: usize = 60;
 
 /// A role that acts.
@@ -27,15 +27,18 @@ pub(super) struct Actor {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Manner {
     Briefly,
+    /// As in WebArena's own agent, whose reading of a reply it keeps.
     StepByStep,
-    /// Several actions at once.
+    /// One action, or a few on the same page.
+    OneOrMore,
+    /// A whole local plan at once.
     InSequence,
 }
 
 /// What a model has chosen.
 pub(super) struct Choice {
     pub(super) first: Action,
-    /// Only [`Manner::InSequence`] has any.
+    /// Only [`Manner::OneOrMore`] and [`Manner::InSequence`] have any.
     pub(super) rest: Vec<Action>,
     /// The reply's text.
     pub(super) said: String,
@@ -49,10 +52,13 @@ impl Actor {
         };
         let list = [("list", model.text(prompts::action_list(brief.actions)))];
         let actions = match (model.format(role), manner) {
+            (Format::Json, Manner::OneOrMore) => model.text(in_json).to_owned() + model.text(prompts::SEVERAL_IN_JSON),
             (Format::Json, _) => model.text(in_json).to_owned(),
+            (Format::Tools, Manner::OneOrMore) => model.text(prompts::SEVERAL_AS_TOOLS).to_owned(),
             (Format::Tools, _) => model.text(prompts::ACTIONS_TOOLS).to_owned(),
             (Format::Text, Manner::Briefly) => model.text(in_text).to_owned(),
             (Format::Text, Manner::StepByStep) => model.fill(prompts::ACT_STEP_BY_STEP, &list)? + "\n\n",
+            (Format::Text, Manner::OneOrMore) => model.fill(prompts::SEVERAL_IN_TEXT, &list)? + "\n\n",
             (Format::Text, Manner::InSequence) => model.fill(prompts::ACT_IN_SEQUENCE, &list)? + "\n\n",
         };
         let system = brief.instructions(role.into(), Some(actions.strip_suffix('\n').unwrap_or(&actions)))?;
@@ -60,14 +66,16 @@ impl Actor {
     }
 
     pub(super) async fn choose(&self, model: &mut Caller<'_>, user: String, page: &Observation) -> Asked<Choice> {
-        let (format, set, is_sequence) =
-            (model.format(self.role), page.notation.set, self.manner == Manner::InSequence);
+        let (format, set) = (model.format(self.role), page.notation.set);
+        let is_sequence = matches!(self.manner, Manner::OneOrMore | Manner::InSequence);
         let prompt = Prompt { system: self.system.clone(), user, ..offer(format, page, is_sequence) };
         let reply = model.ask(self.role, prompt).await?;
         let most = if is_sequence { MAX_SEQUENCE } else { 1 };
         let actions: Result<Vec<Action>, String> = match format {
-            Format::Text if is_sequence => sequence::read(&reply.text, page.notation),
-            Format::Text => page.notation.read_reply(&reply.text).map(|action| vec![action]),
+            Format::Text if self.manner == Manner::StepByStep => {
+                page.notation.read_reply(&reply.text).map(|one| vec![one])
+            }
+            Format::Text => page.notation.read_as_meant(&reply.text).into_iter().take(most).collect(),
             Format::Json => return Choice::of(from_json(&reply, set).map_err(Setback::Unreadable)?, most, &reply),
             Format::Tools => reply.calls.iter().take(most).map(|call| set.call(&call.name, &call.arguments)).collect(),
         };

@@ -38,18 +38,10 @@ pub(crate) struct Situation<'a> {
     pub(crate) page: &'a Observation,
     /// The last action with what came of it, or what was wrong with the last reply.
     pub(crate) previous: Option<&'a str>,
-    /// Whether that action or reply was refused.
-    pub(crate) previous_failed: bool,
+    /// Why that action or reply was refused, if it was.
+    pub(crate) problem: Option<&'a str>,
     /// A PNG file, after [`Decision::Look`].
     pub(crate) screenshot: Option<&'a [u8]>,
-}
-
-impl Situation<'_> {
-    /// A line on what went wrong last, if anything did, for a role that is not told of every action.
-    pub(super) fn problem(&self) -> String {
-        let problem = self.previous.filter(|_| self.previous_failed);
-        problem.map(|problem| format!("PROBLEM: {problem}\n")).unwrap_or_default()
-    }
 }
 
 pub(crate) enum Decision {

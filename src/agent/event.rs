@@ -64,7 +64,11 @@ pub(crate) enum Proposed {
 #[serde(tag = "decision", rename_all = "snake_case")]
 pub(crate) enum Reviewed {
     Revise,
-    Overrule { guidance: String },
+    Overrule {
+        guidance: String,
+    },
+    /// The planner ends the work.
+    Answer,
 }
 
 /// What went wrong with a program, and the end of what it wrote.

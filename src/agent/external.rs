@@ -119,7 +119,7 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
         elements: situation.page.elements.iter().filter(|_| situation.page.shows_elements()).map(element).collect(),
         actions: situation.page.notation.set.to_string(),
         previous: situation.previous.map(str::to_owned),
-        previous_failed: situation.previous_failed,
+        previous_failed: situation.problem.is_some(),
         screenshot: situation
             .screenshot
             .or(situation.page.picture.as_deref().map(Vec::as_slice))

@@ -79,7 +79,7 @@ fn shown(situation: &Situation<'_>, model: &Caller<'_>) -> Result<Vec<ContentBlo
 impl Agent for Mcp {
     async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Asked<Decision> {
         if let Some(caller) = self.waiting.take() {
-            let result = if situation.previous_failed { CallToolResult::error } else { CallToolResult::success };
+            let result = if situation.problem.is_some() { CallToolResult::error } else { CallToolResult::success };
             _ = caller.send(result(shown(situation, model)?));
         }
         loop {

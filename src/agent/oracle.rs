@@ -162,7 +162,7 @@ fn shows(element: &Element, text: &str) -> bool {
 #[async_trait]
 impl Agent for Oracle {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Asked<Decision> {
-        let next = match situation.previous.filter(|_| situation.previous_failed) {
+        let next = match situation.previous.filter(|_| situation.problem.is_some()) {
             Some(complaint) => Err(format!("step {}: {complaint}", self.played)),
             None => self.next(situation.page),
         };

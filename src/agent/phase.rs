@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::schema::{any_as_names, any_as_text};
+
 /// What the executor is asked to do.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Phase {
     #[serde(skip)]
     pub(super) label: String,
+    #[serde(deserialize_with = "any_as_text")]
     pub(super) subtask: String,
+    #[serde(default, deserialize_with = "any_as_text")]
     pub(super) expected_state: String,
     /// The names of the facts that its report must give.
     #[serde(skip)]
@@ -20,6 +24,8 @@ pub(crate) struct Phase {
 pub(crate) enum Verdict {
     /// The phase is done.
     Move,
+    /// The phase is going well, and is not finished.
+    Continue,
     /// The executor will try the phase another way.
     Revise,
     /// The executor wants a new plan.
@@ -29,15 +35,18 @@ pub(crate) enum Verdict {
 /// A step of a plan with evidence.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Proposal {
+    #[serde(deserialize_with = "any_as_text")]
     pub(super) id: String,
+    #[serde(deserialize_with = "any_as_text")]
     pub(super) subtask: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "any_as_names")]
     pub(super) needs: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "any_as_names")]
     pub(super) uses: Vec<String>,
+    #[serde(default, deserialize_with = "any_as_names")]
     pub(super) actions: Vec<String>,
     pub(super) check: Check,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "any_as_names")]
     pub(super) facts: Vec<String>,
 }
 
@@ -45,7 +54,10 @@ pub(crate) struct Proposal {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "value", rename_all = "lowercase")]
 pub(crate) enum Check {
+    #[serde(deserialize_with = "any_as_text")]
     Url(String),
+    #[serde(deserialize_with = "any_as_text")]
     Text(String),
+    #[serde(deserialize_with = "any_as_text")]
     Field(String),
 }

@@ -16,7 +16,7 @@ pub(crate) struct ReActSpec {
     /// Whether it sees all that it has said and done, as in `react-history`.
     pub(crate) history: bool,
     /// Whether it reasons step by step after worked examples, as in `react-paper`.
-    as_published: bool,
+    pub(super) as_published: bool,
 }
 
 impl ReActSpec {

@@ -1,8 +1,10 @@
 //! Replies in JSON: building their schemas, and reading them.
 
-use coact_browser::without_thinking;
+use coact_base::files::plain;
+use coact_browser::{upheld, without_thinking};
 use coact_model::Reply;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
 /// Each try may read the whole reply.
@@ -33,19 +35,78 @@ pub(super) fn list(item: Value, at_least: usize, at_most: usize) -> Value {
     json!({ "type": "array", "items": item, "minItems": at_least, "maxItems": at_most })
 }
 
-/// The first JSON object of the right shape in a reply, whatever prose or fence surrounds it.
+/// The JSON object of the right shape that a reply stands by, whatever prose or fence surrounds it.
 pub(super) fn read<T: DeserializeOwned>(reply: &Reply) -> Result<T, String> {
-    let text = without_thinking(&reply.text);
-    let object_at = |(start, _)| T::deserialize(&mut serde_json::Deserializer::from_str(&text[start..]));
-    let mut candidates = text.match_indices('{').take(MAX_OBJECTS_TRIED).map(object_at);
-    match candidates.next() {
-        Some(Ok(value)) => Ok(value),
-        Some(Err(first)) => {
-            candidates.find_map(Result::ok).ok_or(format!("The reply is not the JSON asked for: {first}."))
+    find(without_thinking(&reply.text)).map_err(|problem| explained(problem, reply))
+}
+
+pub(super) fn find<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    let (mut drafts, mut problem, mut read_up_to) = (Vec::new(), None, 0);
+    for (start, _) in text.match_indices('{').take(MAX_OBJECTS_TRIED) {
+        if start < read_up_to {
+            continue;
         }
-        None => Err("The reply holds no JSON object.".to_owned()),
+        let (object, length) = mended(&text[start..]);
+        match serde_json::from_str(&object) {
+            Ok(value) => {
+                read_up_to = start + length;
+                drafts.push((start..read_up_to, value));
+            }
+            Err(e) => _ = problem.get_or_insert(format!("The reply is not the JSON asked for: {e}.")),
+        }
     }
-    .map_err(|problem| explained(problem, reply))
+    upheld(text, drafts).into_iter().next().ok_or(problem.unwrap_or("The reply holds no JSON object.".to_owned()))
+}
+
+/// The object at the start of `text` without the slips that leave no doubt, and its length there. Those are line breaks
+/// and stray backslashes in a string, single quotes around one, and a comma at the end of a list.
+fn mended(text: &str) -> (String, usize) {
+    let (mut object, mut quote, mut depth) = (String::new(), None, 0_usize);
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match (quote, character) {
+            (Some(_), '\\') => match characters.next().map(|(_, escaped)| escaped) {
+                Some(escaped) if r#""\/bfnrtu"#.contains(escaped) => object.extend(['\\', escaped]),
+                Some(escaped) if escaped.is_ascii_punctuation() => object.push(escaped),
+                other => object.extend(['\\', '\\'].into_iter().chain(other)),
+            },
+            (Some(open), _) if open == character => {
+                quote = None;
+                object.push('"');
+            }
+            (Some(_), '"' | ..' ') => object += &format!("\\u{:04x}", u32::from(character)),
+            (None, '"' | '\'') => {
+                quote = Some(character);
+                object.push('"');
+            }
+            (None, '{' | '[') => {
+                depth += 1;
+                object.push(character);
+            }
+            (None, '}' | ']') => {
+                object.truncate(object.trim_end().trim_end_matches(',').len());
+                object.push(character);
+                depth = depth.saturating_sub(1);
+                if depth == 0 {
+                    return (object, at + 1);
+                }
+            }
+            _ => object.push(character),
+        }
+    }
+    (object, text.len())
+}
+
+/// For a field of text, which a model may fill with a number, a list or an object.
+pub(super) fn any_as_text<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    Value::deserialize(field).map(|value| plain(&value))
+}
+
+/// For a list of names, which a model may give as numbers, as one name alone, or as null.
+pub(super) fn any_as_names<'de, D: Deserializer<'de>>(field: D) -> Result<Vec<String>, D::Error> {
+    let value = Value::deserialize(field)?;
+    let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+    Ok(items.iter().map(plain).filter(|name| !name.is_empty()).collect())
 }
 
 pub(super) fn explained(problem: String, reply: &Reply) -> String {
@@ -77,6 +138,19 @@ mod tests {
     fn plan(subtasks: &[String]) -> String {
         let phases = subtasks.iter().map(|subtask| json!({ "subtask": subtask, "expected_state": "{done}" }));
         json!({ "phases": phases.collect::<Value>() }).to_string()
+    }
+
+    #[test]
+    fn slips_that_leave_no_doubt_are_read_as_meant() {
+        for (written, meant) in [
+            ("{\"phases\": [{\"subtask\": \"a\n\tb\"}]}", "a\n\tb"),
+            (r#"{"phases": [{"subtask": "\$5 in C:\dir, ]",},],}"#, r"$5 in C:\dir, ]"),
+            (r#"{'phases': [{'subtask': 'Ann\'s "tea"'}]}"#, r#"Ann's "tea""#),
+            (r#"{"phases": [{"subtask": ["a", 1], "expected_state": null}]}"#, r#"["a",1]"#),
+            (r#"{"phases": [{"subtask": "a"}]} No, that is wrong: {"phases": [{"subtask": "b"}]}"#, "b"),
+        ] {
+            assert_eq!(subtasks(written), Ok(vec![meant.to_owned()]), "{written}");
+        }
     }
 
     proptest! {

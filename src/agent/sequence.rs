@@ -1,17 +1,15 @@
-//! A local plan: several actions that were written at once, on one page.
+//! Several actions that were written at once, on one page.
 
 use std::collections::VecDeque;
 
-use coact_browser::{Action, Notation, Observation, without_thinking};
-
-const FENCE: &str = "```";
+use coact_browser::{Action, Observation};
 
 /// The actions that are still to be taken.
 #[derive(Default)]
 pub(super) struct Sequence {
     actions: VecDeque<Action>,
     /// Their ids are this page's, and any change renumbers a page.
-    written_on: Observation,
+    pub(super) written_on: Observation,
 }
 
 impl Sequence {
@@ -23,36 +21,20 @@ impl Sequence {
         self.actions.is_empty()
     }
 
-    /// The next action, with the ids that its elements have on `page`, or else why it cannot be taken.
-    pub(super) fn next(&mut self, page: &Observation) -> Option<Result<Action, String>> {
-        let mut action = self.actions.pop_front()?;
-        let described = self.written_on.describe(&action);
-        let found = action.element_ids_mut().into_iter().try_for_each(|id| {
-            let element = self.written_on.element(*id)?.to_string();
-            let occurrence = self.written_on.ids_of(&element).position(|own| own == *id)?;
-            page.ids_of(&element).nth(occurrence).map(|now| *id = now)
-        });
-        Some(
-            found
-                .map(|()| action)
-                .ok_or(format!("{described} was not carried out, as the page no longer shows that element.")),
-        )
-    }
-}
-
-/// The action in each pair of fences, or those on its lines.
-pub(super) fn read(reply: &str, notation: Notation) -> Result<Vec<Action>, String> {
-    let parts: Vec<&str> = without_thinking(reply).split(FENCE).collect();
-    if parts.len() < 3 {
-        return notation.read_reply(reply).map(|action| vec![action]);
-    }
-    let mut actions = Vec::new();
-    for block in parts[..parts.len() - 1].iter().skip(1).step_by(2) {
-        let lines = block.lines().filter(|line| !line.trim().is_empty());
-        match lines.map(|line| notation.read(line)).collect::<Result<Vec<_>, _>>() {
-            Ok(several) if several.len() > 1 => actions.extend(several),
-            _ => actions.push(notation.read_reply(&format!("{FENCE}{block}{FENCE}"))?),
+    /// The next action, with the ids that its elements have on `page`. Nothing if one of them is not there.
+    pub(super) fn next(&mut self, page: &Observation) -> Option<Action> {
+        let mut action = self.actions.front()?.clone();
+        for id in action.element_ids_mut() {
+            *id = page.follow(*id, &self.written_on)?;
         }
+        self.actions.pop_front();
+        Some(action)
     }
-    Ok(actions)
+
+    /// Gives up the actions that are left, and says so if there are any.
+    pub(super) fn break_off(&mut self, reason: &str) -> Option<String> {
+        let next = self.written_on.describe(&self.actions.pop_front()?);
+        let rest = if std::mem::take(&mut self.actions).is_empty() { "" } else { ", nor any action after it" };
+        Some(format!("{next} was not carried out{rest}, as {reason}."))
+    }
 }

@@ -1,6 +1,7 @@
 //! The kinds of agent. Each is listed here, with its settings, its built-in texts and how it starts.
 
 use std::num::NonZeroU32;
+use std::ops::RangeInclusive;
 
 use coact_base::error::{Error, Fault, Result};
 use coact_model::{Caller, Role};
@@ -62,6 +63,28 @@ impl AgentSpec {
     /// The kinds that `--agents` can name.
     pub(crate) fn built_in() -> impl Iterator<Item = &'static str> {
         Self::VARIANTS.iter().copied().filter(|kind| !["program", "client", "absent"].contains(kind))
+    }
+
+    /// It rises with each change to the agent's code that can change a result. Its prompts are recorded as they are.
+    pub(crate) fn edition(&self) -> u32 {
+        *self.replayable_editions().end()
+    }
+
+    /// Those that asked the model what today's asks, so that their recorded replies fit.
+    pub(crate) fn replayable_editions(&self) -> RangeInclusive<u32> {
+        match self {
+            Self::React(spec) if !spec.as_published => 1..=2,
+            Self::Generalist {} | Self::Coact(_) => 2..=2,
+            _ => 1..=1,
+        }
+    }
+
+    /// Only then do their editions count the same thing.
+    pub(crate) fn is_same_kind(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::React(own), Self::React(other)) => own.as_published == other.as_published,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
     }
 
     /// Refuses settings that do not go together.

@@ -36,7 +36,8 @@ pub(crate) struct AgentConfig {
     /// A file of instructions for each role (`react`, `planner`, `executor` or `computer`), as `{ react = "mine.txt"
     /// }`.
     pub(super) prompts: BTreeMap<Role, PathBuf>,
-    /// A file with the question that asks a CoAct agent's executor for its report and verdict.
+    /// A file with the question that asks a CoAct agent's executor for its report and verdict. It is then asked after
+    /// each `stop` too.
     pub(super) verdict_prompt: Option<PathBuf>,
     /// For each role, the keys in which its model differs from `[model]`.
     pub(super) models: BTreeMap<Role, Table>,

@@ -81,16 +81,16 @@ impl Player {
     /// The recording decides what it is. The config gives what no recording holds: code, documents and prices.
     fn recorded(name: &str, recording: &Recording, config: &Config, tasks: &[Task]) -> Result<Self> {
         let run = recording.folder.path.display();
-        let Variant { spec, prompts, models, sources } = match recording.manifest.agents.get(name) {
+        let Variant { spec, prompts, models, sources, edition: _ } = match recording.manifest.agents.get(name) {
             _ if matches!(recording.replay, Replay::ActionsOf(_)) => return Ok(Self::bare(name, AgentSpec::Absent {})),
-            None => return Self::configured(name, config, tasks),
+            None => return Self::configured(name, config, tasks)?.fitting(recording),
             Some(variant) => variant.clone(),
         };
         if matches!(spec, AgentSpec::Client { .. } | AgentSpec::Absent {}) {
             let cause = format!("{run} holds the actions of {name}, and no replies of a model");
             return Err(Error::new(cause, "use --replay-actions"));
         }
-        let mut player = Self::bare(name, spec);
+        let mut player = Self::bare(name, spec).fitting(recording)?;
         let own = AgentConfig::read(name, config.agents.get(name).unwrap_or(&Map::new()));
         if let Ok((own, _)) = &own {
             player.equip(own, config, tasks)?;
@@ -113,6 +113,18 @@ impl Player {
             player.add_model(role, priced.get(&role).unwrap_or(&config.model), &keys)?;
         }
         Ok(player)
+    }
+
+    /// Refuses replies that were given to an edition of it which asked other questions.
+    fn fitting(self, recording: &Recording) -> Result<Self> {
+        let kin = recording.manifest.agents.values().filter(|recorded| recorded.spec.is_same_kind(&self.spec));
+        let mut editions = kin.map(|recorded| recorded.edition);
+        let Some(then) = editions.find(|then| !self.spec.replayable_editions().contains(then)) else { return Ok(self) };
+        let (run, name, now) = (recording.folder.path.display(), &self.name, self.spec.edition());
+        Err(Error::new(
+            format!("the replies in {run} were given to edition {then} of {name}, and edition {now} asks otherwise"),
+            "use --replay-actions, which plays and scores the recorded actions again",
+        ))
     }
 
     fn read_texts(&mut self, own: &AgentConfig, folder: &Path) -> Result<()> {
@@ -163,6 +175,7 @@ impl Player {
     fn require(&self, speech: Speech) -> Result<()> {
         let cause = match speech {
             _ if self.texts.contains_key(&speech) => return Ok(()),
+            Speech::Verdict if self.texts.contains_key(&Role::Executor.into()) => return Ok(()),
             Speech::Instructions(role) => format!("it has no role `{role}`"),
             Speech::Verdict => "it has no executor to give a verdict".to_owned(),
         };

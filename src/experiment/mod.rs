@@ -61,6 +61,8 @@ pub(crate) struct Share {
 #[serde(default)]
 pub(crate) struct Variant {
     pub(crate) spec: AgentSpec,
+    /// Of the code that played it.
+    pub(crate) edition: u32,
     pub(crate) prompts: BTreeMap<Speech, String>,
     /// Of the roles that do not have the run's.
     pub(crate) models: BTreeMap<Role, ModelSpec>,

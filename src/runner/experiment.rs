@@ -45,6 +45,7 @@ impl RunPlan {
     fn variant(&self, player: &Player) -> Variant {
         Variant {
             spec: player.spec.clone(),
+            edition: player.spec.edition(),
             prompts: player.texts.iter().map(|(speech, text)| (*speech, self.env.secrets.hide(text))).collect(),
             models: player.own_models.iter().map(|(role, model)| (*role, model.spec())).collect(),
             sources: player.sources.clone(),

@@ -62,14 +62,15 @@ fn variant(name: &str, run: &Value) -> Value {
     };
     let roles = || old["roles"].as_object().into_iter().flatten();
     let own = |part: &str| texts[format!("agents.{name}.{part}")].as_str();
-    let verdict = own("verdict").or(texts["ask_verdict"].as_str()).filter(|_| spec["kind"] == "coact");
-    let prompts = roles().filter_map(|(role, _)| Some((role.as_str(), own(role)?)));
-    let prompts: Value =
-        prompts.chain(verdict.map(|text| ("verdict", text))).map(|(part, text)| (part, as_jinja(text))).collect();
+    let parts = roles().map(|(role, _)| role.as_str()).chain(["verdict"]);
+    let prompts: Value = parts.filter_map(|part| Some((part, as_jinja(own(part)?)))).collect();
     let own_models = roles().filter(|(_, part)| part["model"].is_object());
     let name_of = |part: &Value| part["model"].get("name").unwrap_or(&run["model"]).clone();
     let models: Value = own_models.map(|(role, part)| (role, model(&part["model"], &name_of(part)))).collect();
-    json!({ "spec": spec, "prompts": prompts, "models": models, "search": old["search"], "lessons": old["lessons"] })
+    json!({
+        "spec": spec, "edition": 1, "prompts": prompts, "models": models,
+        "search": old["search"], "lessons": old["lessons"],
+    })
 }
 
 fn model(settings: &Value, name: &Value) -> Value {

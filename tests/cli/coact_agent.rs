@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::support::{Model, Scratch, Server, assert_has, pages, reply, squeezed, task};
 
 const STOP: &str = "```stop [Found it]```";
+const MOVE: &str = "```stop [move: I am in]```";
 const CLICK: &str = "```click [<<link>>]```";
 const COLLATE: &str = r#"{"answer": "done"}"#;
 
@@ -110,6 +111,62 @@ fn a_phase_that_spends_its_actions_must_give_a_verdict() {
 }
 
 #[test]
+fn both_roles_know_the_cap_on_actions_and_continue_renews_it_at_no_exchange() {
+    let said = format!("I count 3. {CLICK}");
+    let script = [&plan(&["Pace", "Rest"]), &said, CLICK, &verdict("continue", "Fine"), CLICK, MOVE, MOVE, COLLATE];
+    let (scratch, model) = play("short.toml --agents coact-fs --max-exchanges 0", &script);
+
+    assert_eq!(events(&scratch, "coact-fs"), ["plan", "verdict continue", "verdict move", "verdict move", "collate"]);
+    let turns = model.turns();
+    assert_has(&turns[0], &["at most 8 phases", "after at most 2 actions"]);
+    assert_has(&turns[2], &["must report: 1."]);
+    assert_has(&turns[4], &["PHASE 1: Pace", "(continue): Fine", "YOU SAID: I count 3.", "must report: 2."]);
+    assert!(turns[6].contains("PHASE 2") && !turns[6].contains("I count"), "{}", turns[6]);
+}
+
+#[test]
+fn a_stop_with_its_verdict_is_one_call_and_what_was_said_outlasts_a_failed_try() {
+    let failed = "The sign says 4. ```stop [Revise: Wrong door]```";
+    let script = [&plan(&["A", "B"]), failed, MOVE, "```stop [Request 7 is open]```", &verdict("move", "Yes"), COLLATE];
+    let (scratch, model) = play("--agents coact", &script);
+
+    assert_eq!(events(&scratch, "coact"), ["plan", "verdict revise", "verdict move", "verdict move", "collate"]);
+    assert_has(&model.turns()[2], &["(revise): Wrong door", "The sign says 4."]);
+    assert_has(&model.turns()[5], &["PHASE 1 (move): I am in"]);
+
+    let stop = json!({ "thought": "", "action": { "kind": "stop", "answer": "move: Seen" } }).to_string();
+    play("--agents coact --reply-format json", &[&plan(&["A"]), &stop, COLLATE]);
+}
+
+#[test]
+fn the_planner_can_end_the_work_at_a_review() {
+    let (request, impossible) = ("```stop [request: There is no such door]```", r#"{"answer": "N/A"}"#);
+    let endings: [&[&str]; 4] = [
+        &[r#"{"decision": "answer", "phases": [], "guidance": "", "answer": "N/A"}"#],
+        &[impossible],
+        &[r#"{"phases": []}"#, impossible],
+        &[r#"{"decision": "revise", "phases": []}"#, impossible],
+    ];
+    for ending in endings {
+        let (scratch, _) = play("--agents coact", &[&[&plan(&["A"]), request], ending].concat());
+
+        let row = &scratch.episodes()[0];
+        assert_eq!(["stop_reason", "answer", "steps"].map(|column| &row[column]), ["answered", "N/A", "0"]);
+    }
+}
+
+#[test]
+fn a_reply_in_a_natural_form_costs_no_step() {
+    let broken_line = "{\"phases\": [{\"subtask\": \"Go in\nand look\", \"expected_state\": \"In\"},]}";
+    let second_thought = "I could ```goto [/nowhere]```, but the link is surer. ```click [<<link>>]```";
+    let report = r#"{"report": {"code": 7}, "verdict": "move"}"#;
+    let (scratch, model) = play("--agents coact", &[broken_line, second_thought, "So: `stop []`", report, COLLATE]);
+
+    assert_has(&model.turns()[4], &["/room", "Go in\nand look", r#"(move): {"code":7}"#]);
+    assert_eq!(scratch.column("steps"), ["1"]);
+}
+
+#[test]
 fn the_step_limit_gives_the_planner_no_call_to_answer() {
     let (scratch, _) = play("--agents coact --max-steps 2", &[&plan(&["Pace"]), CLICK, CLICK]);
 
@@ -121,9 +178,9 @@ fn the_step_limit_gives_the_planner_no_call_to_answer() {
 
 #[test]
 fn unreadable_plans_spend_steps_like_any_reply() {
-    let (scratch, model) = play("--agents coact", &["I would go in.", r#"{"phases": []}"#, r#"{"phases": 3}"#]);
+    let (scratch, model) = play("--agents coact", &["I would go in.", &plan(&["A"; 9]), r#"{"phases": 3}"#]);
 
-    assert_has(&model.turns()[2], &["A plan needs from 1 to 8 phases"]);
+    assert_has(&model.turns()[2], &["YOUR LAST REPLY WAS REFUSED: A plan has at most 8 phases"]);
     assert_eq!([scratch.column("stop_reason"), scratch.column("steps")].concat(), ["unparsable_replies", "3"]);
 }
 
@@ -151,12 +208,14 @@ fn past_the_cap_the_planner_must_collate_while_plain_coact_goes_on() {
     assert_eq!(scratch.column("answer"), ["done", "a guess"]);
     assert_eq!(scratch.column("cause"), ["", "exchange_limit"]);
     assert_eq!(scratch.column("model_calls"), ["9", "6"]);
-    assert_has(&model.turns()[9], &["Stuck", "Collate"]);
+    assert_has(&model.turns()[9], &["Stuck", "best answer", "Collate"]);
+    assert!(!model.turns()[8].contains("best answer"));
 }
 
 #[test]
 fn a_question_of_ones_own_asks_for_the_verdict_and_is_part_of_the_run() {
-    let (site, model) = (site(), Model::replying([&plan(&["A"]), STOP, &verdict("move", "Yes"), COLLATE]));
+    let (site, model) =
+        (site(), Model::replying([&plan(&["A"]), "```stop [move: Yes]```", &verdict("move", "Yes"), COLLATE]));
     let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
     scratch.write("mine.toml", "[agents.mine]\nkind = 'coact'\nverdict_prompt = 'ask.txt'");
     scratch.write("ask.txt", "\u{feff}Be honest.\r\nIs it done?");

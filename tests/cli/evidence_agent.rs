@@ -12,6 +12,14 @@ use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 const STOP: &str = "```stop []```";
 const MOVE: &str = r#"{"report": "It is done", "verdict": "move"}"#;
 
+/// Its last item is below the window.
+const CART: &str = "<h1>Cart</h1><button onclick='help.showModal()'>Help</button>\
+    <button onclick='box.innerHTML = `<input aria-label=Address>`'>Next</button>\
+    <div id=box><h2>Items</h2><p>Salt and pepper</p><p>Owner: <b>Ann</b> <i>Lee</i></p>\
+    <p>Mug, blue <button onclick='parentNode.remove()'>Remove</button></p></div><a href=/>Home</a>\
+    <p style='margin-top: 900px'>Teapot</p><p style='margin-top: 600px'>End</p>\
+    <dialog id=help>Ask us<button onclick='help.close()'>Close</button></dialog>";
+
 /// A shop whose price page gives these prices on its visits, and then the last for ever.
 fn shop(prices: &'static [u32]) -> Server {
     let visits = Arc::new(AtomicUsize::new(0));
@@ -26,6 +34,7 @@ fn shop(prices: &'static [u32]) -> Server {
         ("/", "<a href=/account>Log in</a>"),
         ("/account", "Welcome"),
         ("/total", total),
+        ("/cart", CART),
         ("/form", "<input aria-label=Quote>"),
     ]);
     Server::start(routes.route("/price", get(price)))
@@ -158,6 +167,63 @@ fn a_fact_must_be_on_the_page_whole_and_has_not_changed_by_scrolling_away() {
 
     assert_has(&model.turns()[4], &["the page does not show \"$1\""]);
     assert!(events(&scratch, "invalidated").is_empty());
+}
+
+#[test]
+fn a_list_is_a_fact_if_the_page_shows_each_item_and_continue_spends_no_try() {
+    let facts = json!({ "all": ["Salt and pepper", "Teapot"], "some": "Teapot; Mug, blue", "owner": "Ann Lee" });
+    let script = say(&[
+        &plan(&[step("read", &[], ("url", "/cart"), &["all", "some", "owner"])]),
+        "```goto [/cart]```",
+        "```stop [continue: There is more below]```",
+        "```scroll [down]```",
+        &format!("```stop [move: Read {}]```", facts.to_string().replace("Mug, blue", "Jug")),
+        &format!("```stop [move: Read {facts}]```"),
+        r#"{"answer": "done"}"#,
+    ]);
+
+    let (scratch, model) = play("twice", &[10], &[script]);
+
+    assert_has(model.requests()[0].system(), &["word for word", "a list of such texts"]);
+    assert_has(&model.turns()[0], &["Each step has 2 tries"]);
+    assert_has(&model.turns()[5], &["the page does not show \"Jug\", given as `some`"]);
+    assert_has(&model.turns()[6], &[r#"all: ["Salt and pepper","Teapot"]"#, "owner: Ann Lee"]);
+    assert_eq!(scratch.column("status"), ["success"]);
+}
+
+#[test]
+fn an_item_that_is_removed_is_a_stale_fact_and_one_that_is_only_out_of_sight_is_not() {
+    let steps = [step("read", &[], ("url", "/cart"), &["items"]), step("use", &["read"], ("url", "/cart"), &[])];
+    let reading =
+        [vec![plan(&steps)], doing(&["goto [/cart]"], json!({ "items": ["Salt and pepper", "Mug"] }))].concat();
+    let ending = say(&["```stop [move]```", r#"{"answer": "done"}"#]);
+    let hiding = [
+        "click [<<button 'Help'>>]",
+        "click [<<button 'Close'>>]",
+        "scroll [down]",
+        "scroll [up]",
+        "click [<<button 'Next'>>]",
+    ];
+
+    let hiding = Vec::from_iter(hiding.map(|action| format!("```{action}```")));
+    let (hidden, _) = play("twice", &[10], &[reading.clone(), hiding, ending.clone()]);
+    let again = doing(&[], json!({ "items": ["Salt and pepper"] }));
+    let (removed, model) = play("twice", &[10], &[reading, say(&["```click [<<button 'Remove'>>]```"]), again, ending]);
+
+    assert!(events(&hidden, "invalidated").is_empty());
+    assert_eq!(steps_of(&removed, "invalidated"), ["read", "use"]);
+    assert_has(&model.turns()[5], &["PHASE read", "no longer shows \"Mug, blue\""]);
+    assert!(!model.turns().pop().unwrap().contains("Mug"));
+}
+
+#[test]
+fn a_planner_that_ends_the_work_still_answers_from_the_evidence_alone() {
+    let ends = r#"{"decision": "answer", "answer": "a guess"}"#;
+    let script = say(&[&plan(&[login()]), "```stop [request: I cannot]```", ends, r#"{"answer": "N/A"}"#]);
+
+    let (scratch, _) = play("twice", &[10], &[script]);
+
+    assert_eq!(scratch.column("answer"), ["N/A"]);
 }
 
 #[test]

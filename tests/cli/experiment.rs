@@ -81,6 +81,30 @@ fn a_resume_refuses_a_change_of_each_field_of_the_experiment() {
 }
 
 #[test]
+fn another_edition_of_an_agent_is_named_by_compare_and_neither_resumed_nor_given_its_replies() {
+    let ((_site, scratch), model) = (jobs(1), answering("done"));
+    let run = |out: &str| {
+        scratch.coact(&format!("run --tasks tasks.json --agents react,coact --out {out} {}", model.flags()))
+    };
+    run("out").exits(0);
+    run("new").exits(0);
+    assert!(!scratch.coact("compare out new").exits(0).stdout.contains("edition"));
+
+    scratch.edit("out/run.json", |run| run["agents"]["coact"]["edition"] = json!(1));
+
+    assert_has(&scratch.coact("compare out new").exits(0).stdout, &["coact played in edition 1 in out"]);
+    run("out").is_refused_for(&["agents.coact.edition (was 1, now "]);
+    for agents in ["", "--agents coact-fs"] {
+        scratch
+            .coact(&format!("run --replay out {agents} --out again"))
+            .is_refused_for(&["edition 1", "--replay-actions"]);
+    }
+    assert!(!scratch.path("again").exists());
+    scratch.coact("run --replay out --agents react --out again").exits(0);
+    assert_has(&scratch.coact("run --replay-actions out --out third").exits(0).stderr, &["2 of 2 episodes ended as"]);
+}
+
+#[test]
 fn two_endpoints_with_one_model_name_are_each_asked_and_may_move_to_other_ports() {
     let (_site, scratch) = jobs(1);
     let run = |servers: [&Model; 2], more: &str| {

@@ -67,7 +67,8 @@ fn a_run_of_an_earlier_format_is_compared_with_one_of_today_and_says_why_it_is_n
 
     assert_eq!(scratch.everything_in("out"), stored);
     run("--max-steps 9 --reset agent --out new").exits(0);
-    assert_has(&scratch.coact("compare out new").exits(0).stdout, &["Changed: limits.max_steps (was 30, now 9).\n"]);
+    let changes = ["Changed: agents.react.edition (was 1, now 2), limits.max_steps (was 30, now 9).\n", "in edition 1"];
+    assert_has(&scratch.coact("compare out new").exits(0).stdout, &changes);
     assert_has(&scratch.coact("run --replay-actions out --out again").exits(0).stderr, &["2 of 2 episodes"]);
 }
 
@@ -105,7 +106,7 @@ fn a_practice_run_of_the_first_release_opens_and_replays_a_task_of_each_site() {
 /// Its replies were scripted. It has a plan with evidence and a refused action, the paper's agent, a prompt with braces,
 /// a role that calls tools on a model of its own, a program, and a judge in one shard alone.
 #[test]
-fn shards_of_version_2_merge_and_then_replay_on_their_replies_and_by_their_actions() {
+fn shards_of_version_2_merge_and_then_replay_by_their_actions() {
     let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
     let scratch = unpacked("v2-shards").env("APP", &site.url);
     scratch.write("own.toml", r#"agents.own.command = ['echo', '{"action": "stop [red]"}']"#);
@@ -116,11 +117,13 @@ fn shards_of_version_2_merge_and_then_replay_on_their_replies_and_by_their_actio
     let shown = scratch.read("out/trajectories/1.js");
     let stored = ["coact-evidence", "coact-fs-paper", "own"].map(|agent| scratch.events(1, agent)).concat();
     assert!(stored.len() > 10 && stored.iter().all(|event| shown.contains(&event.to_string())), "{shown}");
-    for replay in [
-        "own.toml --replay out --out replies",
-        "--replay-actions out --out actions",
-        "own.toml --replay replies --out third",
-    ] {
-        assert_has(&scratch.coact(&format!("run {replay}")).exits(0).stderr, &["8 of 8 episodes ended as in"]);
-    }
+    scratch.coact("run own.toml --replay out --out replies").is_refused_for(&["edition 1 of", "--replay-actions"]);
+    assert_has(
+        &scratch.coact("run --replay-actions out --out actions").exits(0).stderr,
+        &["8 of 8 episodes ended as in"],
+    );
+    assert_has(
+        &scratch.coact("run own.toml --replay out --agents own --out own").exits(0).stderr,
+        &["2 of 2 episodes"],
+    );
 }

@@ -26,6 +26,7 @@ mod import;
 mod infinity;
 #[cfg(target_os = "linux")]
 mod interruption;
+mod long_phase;
 mod miniwob;
 mod model_costs;
 mod model_endings;

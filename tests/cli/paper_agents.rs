@@ -36,6 +36,33 @@ fn the_papers_react_has_worked_examples_and_the_sites_but_only_its_previous_acti
 }
 
 #[test]
+fn only_the_papers_react_reads_a_reply_as_the_reference_does() {
+    let replies = ["`hover [<<button>>]`", "```stop [lost]``` Wait, that is wrong. ```stop [done]```"];
+    let site = Server::start(pages(&[("/", FORM)]));
+    let (model, scratch) = (Model::replying([replies; 2].concat()), Scratch::with_tasks(&site, [task(1, json!({}))]));
+
+    scratch.run(&format!("--agents react,react-paper --jobs 1 {}", model.flags())).exits(0);
+
+    assert_eq!(scratch.column("answer"), ["done", "lost"]);
+    assert_has(&model.turns()[1], &["PREVIOUS ACTION: hover"]);
+    assert_has(&model.turns()[3], &["no action between triple backticks"]);
+}
+
+#[test]
+fn the_papers_planner_hears_its_own_guidance_and_can_end_the_work_with_its_summary() {
+    let (stop, request) = ("```stop [request: Stuck]```", verdict("request"));
+    let revise = r#"{"decision": "revise", "guidance": "Use the menu"}"#;
+    for ending in [&[r#"{"decision": "answer"}"#][..], &[revise, r#"{"phases": []}"#]] {
+        let replies = [&[PLAN, stop, &request, revise, PLAN, stop, &request], ending, &[SUMMARY]].concat();
+
+        let (model, scratch) = play("coact-paper", "", &replies);
+
+        assert_has(&model.turns()[4], &["Use the menu", "Write the plan"]);
+        assert_eq!(scratch.column("steps"), ["0"]);
+    }
+}
+
+#[test]
 fn react_with_history_remembers_what_it_said_and_did_under_the_same_instructions() {
     let replies = ["Mark. ```hover [<<button>>]```", "Lost", "Next. ```press [Tab]```", "```stop [done]```"];
     let (model, _) = play("react-history", "", &replies);
@@ -79,7 +106,7 @@ fn a_sequence_that_breaks_off_is_revised_or_replanned_and_the_cap_forces_a_stop(
     let leaves = "```click [<<button 'Search'>>]``` ```type [<<textbox>>] [soup]```";
     let fails = "```click [999]``` ```go_back```";
     let replies =
-        [PLAN, leaves, &verdict("request"), r#"{"decision": "revise"}"#, PLAN, fails, &verdict("revise"), SUMMARY];
+        [PLAN, leaves, &verdict("request"), r#"{"decision": "revise"}"#, PLAN, fails, &verdict("continue"), SUMMARY];
 
     let (model, scratch) = play("coact-fs-paper", "--max-exchanges 1", &replies);
 

@@ -43,20 +43,20 @@ fn the_published_tables_and_chart_are_those_of_the_recordings() {
 
 #[test]
 #[ignore = "needs the miniwob package in COACT_PYTHON"]
-fn some_tasks_of_the_published_run_replay_on_their_replies() {
-    let replay =
-        with_the_recording("miniwob").coact("run --replay recording --sample 4 --jobs 2 --out replayed").exits(0);
+fn some_tasks_of_the_published_run_replay_by_their_actions() {
+    let replay = with_the_recording("miniwob")
+        .coact("run --replay-actions recording --sample 4 --jobs 2 --out replayed")
+        .exits(0);
 
     assert_has(&replay.stderr, &["20 of 20 episodes ended as in the recording"]);
 }
 
 #[test]
 #[ignore = "needs the miniwob package in COACT_PYTHON"]
-fn a_published_forced_stop_replays_on_its_replies() {
-    let scratch = with_the_recording("forced-stop").with_copy("results/forced-stop", "design");
+fn a_published_forced_stop_replays_by_its_actions() {
+    let scratch = with_the_recording("forced-stop");
 
-    let replay =
-        scratch.coact("run design/config.toml --replay recording --task-ids enter-text-dynamic --out out").exits(0);
+    let replay = scratch.coact("run --replay-actions recording --task-ids enter-text-dynamic --out out").exits(0);
 
     assert_has(&replay.stderr, &["3 of 3 episodes ended as in the recording"]);
     assert_eq!(scratch.column("stop_reason"), ["page_ended", "page_ended", "forced_stop"]);

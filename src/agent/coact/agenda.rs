@@ -7,8 +7,9 @@ use coact_model::{Caller, Template};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::executor::{Executor, Report};
+use super::executor::Executor;
 use super::planner::{Collation, Planner};
+use super::report::Report;
 use crate::agent::contract::Situation;
 use crate::agent::event::{Event, Proposed};
 use crate::agent::phase::Phase;
@@ -25,6 +26,8 @@ pub(super) struct Questions {
     pub(super) review: Template,
     /// Otherwise the planner only decides on a request, and is then asked for a plan anew.
     pub(super) review_holds_plan: bool,
+    /// Otherwise a planner that ends the work is then asked to collate.
+    pub(super) review_holds_answer: bool,
 }
 
 pub(super) trait Agenda: Send + Sync {
@@ -55,10 +58,17 @@ pub(super) trait Agenda: Send + Sync {
         Ok(())
     }
 
-    /// Ends an attempt at the current phase, and says whether that phase is done.
+    /// Takes a report on the current phase, and says whether that phase is done.
     fn hear(&mut self, report: &Report, page: &Observation, team: &mut Team) -> bool;
 
-    fn collation(&self, team: &Team, situation: &Situation<'_>, model: &Caller<'_>) -> Result<Collation, Fault>;
+    /// `preface` has lines that go before the question.
+    fn collation(
+        &self,
+        preface: &str,
+        team: &Team,
+        situation: &Situation<'_>,
+        model: &Caller<'_>,
+    ) -> Result<Collation, Fault>;
 
     /// What it has recorded by itself since the last time.
     fn take_events(&mut self) -> Vec<Event> {

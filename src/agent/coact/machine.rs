@@ -6,15 +6,18 @@ use coact_env::{Ending, StopReason};
 use coact_model::Caller;
 
 use super::agenda::{Agenda, Team};
+use super::planner::Ruling;
+use super::report::Report;
 use crate::agent::contract::{Agent, Asked, Decision, NOT_CARRIED_OUT, Setback, Situation};
 use crate::agent::event::{Event, Reviewed};
 use crate::agent::phase::Verdict;
+use crate::agent::prompts;
 
 pub(super) struct CoAct<A> {
     agenda: A,
     team: Team,
     turn: Turn,
-    /// The reports so far that have not ended their phase.
+    /// The reports so far that a phase has failed.
     exchanges: u32,
     max_exchanges: Option<u32>,
     events: Vec<Event>,
@@ -62,10 +65,15 @@ impl<A: Agenda> CoAct<A> {
 
     fn adopt(&mut self, items: Vec<A::Item>) -> Asked<Decision> {
         let most = self.team.max_phases;
-        if !(1..=most).contains(&items.len()) {
-            return Err(Setback::Unreadable(format!("A plan needs from 1 to {most} phases.")));
+        if items.len() > most {
+            return Err(Setback::Unreadable(format!("A plan has at most {most} phases.")));
+        }
+        // Nothing is left to do, or nothing can be done.
+        if items.is_empty() {
+            return self.pass_to(Turn::Collate(StopReason::Answered));
         }
         let proposed = self.agenda.adopt(items, &mut self.team).map_err(Setback::Unreadable)?;
+        self.team.executor.leave_phase();
         self.record(Event::Plan(proposed));
         self.pass_to(Turn::Work)
     }
@@ -75,18 +83,29 @@ impl<A: Agenda> CoAct<A> {
             return self.collate(StopReason::Answered, situation, model).await;
         };
         executor.look(situation);
-        if !executor.must_report() {
-            let action = executor.act(phase, situation, model).await?;
-            return Ok(match self.agenda.authorise(&action) {
-                Err(refusal) => Decision::Refused(action, format!("{NOT_CARRIED_OUT}: {refusal}.")),
+        let report = match executor.must_report() {
+            true => Some(executor.report(phase, situation, model).await?),
+            false => match executor.act(phase, situation, model).await? {
                 // It ends only the phase.
-                Ok(()) if matches!(action, Action::Stop { .. }) => Decision::Think,
-                Ok(()) => Decision::Act(action),
-            });
-        }
-        let report = executor.report(phase, situation, model).await?;
+                Action::Stop { answer } => Report::in_stop(&answer, phase).filter(|_| executor.reports_in_stop()),
+                action => {
+                    return Ok(match self.agenda.authorise(&action) {
+                        Ok(()) => Decision::Act(action),
+                        Err(refusal) => Decision::Refused(action, format!("{NOT_CARRIED_OUT}: {refusal}.")),
+                    });
+                }
+            },
+        };
+        report.map_or(Ok(Decision::Think), |report| self.hear(&report, situation))
+    }
+
+    fn hear(&mut self, report: &Report, situation: &Situation<'_>) -> Asked<Decision> {
         self.record(Event::Verdict { verdict: report.verdict, report: report.report.clone() });
-        self.exchanges += u32::from(!self.agenda.hear(&report, situation.page, &mut self.team));
+        if self.agenda.hear(report, situation.page, &mut self.team) {
+            self.team.executor.leave_phase();
+        } else if report.verdict != Verdict::Continue {
+            self.exchanges += 1;
+        }
         if self.max_exchanges.is_some_and(|cap| self.exchanges > cap) {
             self.record(Event::ForcedStop);
             return self.pass_to(Turn::Collate(StopReason::ForcedStop));
@@ -95,16 +114,29 @@ impl<A: Agenda> CoAct<A> {
     }
 
     async fn review(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Asked<Decision> {
-        let questions = self.agenda.questions();
-        let field = questions.review_holds_plan.then(|| self.agenda.field(0, self.team.max_phases));
-        let (reviewed, items) = self.team.planner.review(questions.review, field, situation, model).await?;
-        self.record(Event::Review(reviewed.clone()));
-        match reviewed {
-            Reviewed::Revise if questions.review_holds_plan => self.adopt(items),
-            Reviewed::Revise => self.pass_to(Turn::Plan),
-            Reviewed::Overrule { guidance } => {
+        let (questions, field) = (self.agenda.questions(), self.agenda.field(0, self.team.max_phases));
+        match self.team.planner.review(&questions, field, situation, model).await? {
+            Ruling::Revise { phases, guidance } => {
+                self.record(Event::Review(Reviewed::Revise));
+                self.team.planner.note(format!("YOU AGREED TO A NEW PLAN. {guidance}").trim_end());
+                match phases.filter(|_| questions.review_holds_plan) {
+                    Some(items) => self.adopt(items),
+                    None => self.pass_to(Turn::Plan),
+                }
+            }
+            Ruling::Overrule { guidance } => {
+                self.team.planner.note(format!("YOU OVERRULED THE REQUEST: {guidance}"));
                 self.team.executor.take_guidance(&guidance);
+                self.record(Event::Review(Reviewed::Overrule { guidance }));
                 self.pass_to(Turn::Work)
+            }
+            Ruling::Answer(answer) => {
+                self.team.planner.note("YOU ENDED THE WORK.");
+                self.record(Event::Review(Reviewed::Answer));
+                match answer.filter(|_| questions.review_holds_answer) {
+                    Some(answer) => self.end(StopReason::Answered, answer),
+                    None => self.pass_to(Turn::Collate(StopReason::Answered)),
+                }
             }
         }
     }
@@ -115,8 +147,13 @@ impl<A: Agenda> CoAct<A> {
         situation: &Situation<'_>,
         model: &mut Caller<'_>,
     ) -> Asked<Decision> {
-        let collation = self.agenda.collation(&self.team, situation, model)?;
+        let preface = if reason == StopReason::ForcedStop { model.text(prompts::ASK_BEST_ANSWER) } else { "" };
+        let collation = self.agenda.collation(preface, &self.team, situation, model)?;
         let answer = self.team.planner.collate(collation, model).await?;
+        self.end(reason, answer)
+    }
+
+    fn end(&mut self, reason: StopReason, answer: String) -> Asked<Decision> {
         self.record(Event::Collate { answer: answer.clone() });
         Ok(Decision::End(Ending { reason, answer }))
     }

@@ -7,6 +7,7 @@ mod machine;
 mod memory;
 mod phases;
 mod planner;
+mod report;
 mod spec;
 
 pub(crate) use spec::{CoActLimits, CoActSpec};

@@ -8,8 +8,8 @@ use coact_model::Caller;
 use serde_json::Value;
 
 use super::agenda::{Agenda, Questions, Team};
-use super::executor::Report;
 use super::planner::{Collation, MAX_SENTENCE_CHARS};
+use super::report::Report;
 use crate::agent::contract::Situation;
 use crate::agent::event::Proposed;
 use crate::agent::phase::{Phase, Verdict};
@@ -33,12 +33,11 @@ impl Agenda for Phases {
     type Item = Phase;
 
     fn questions(&self) -> Questions {
-        match self.as_published {
-            true => {
-                Questions { plan: prompts::ASK_WHOLE_PLAN, review: prompts::ASK_DECISION, review_holds_plan: false }
-            }
-            false => Questions { plan: prompts::ASK_PLAN, review: prompts::ASK_REVIEW, review_holds_plan: true },
-        }
+        let (plan, review) = match self.as_published {
+            true => (prompts::ASK_WHOLE_PLAN, prompts::ASK_DECISION),
+            false => (prompts::ASK_PLAN, prompts::ASK_REVIEW),
+        };
+        Questions { plan, review, review_holds_plan: !self.as_published, review_holds_answer: !self.as_published }
     }
 
     fn field(&self, at_least: usize, at_most: usize) -> (&'static str, Value) {
@@ -69,8 +68,17 @@ impl Agenda for Phases {
         is_done
     }
 
-    fn collation(&self, team: &Team, situation: &Situation<'_>, model: &Caller<'_>) -> Result<Collation, Fault> {
+    fn collation(
+        &self,
+        preface: &str,
+        team: &Team,
+        situation: &Situation<'_>,
+        model: &Caller<'_>,
+    ) -> Result<Collation, Fault> {
         let question = if self.as_published { prompts::ASK_SUMMARY } else { prompts::ASK_COLLATE };
-        Ok(Collation { turn: team.planner.turn(question, situation, model)?, sums_up: self.as_published })
+        Ok(Collation {
+            turn: team.planner.turn(&(preface.to_owned() + model.text(question)), situation, model)?,
+            sums_up: self.as_published,
+        })
     }
 }

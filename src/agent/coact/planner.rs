@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::agenda::Questions;
 use crate::agent::contract::{Asked, Setback, Situation};
-use crate::agent::event::Reviewed;
 use crate::agent::prompts;
-use crate::agent::schema::{self, object, one_of, short_text, text};
+use crate::agent::schema::{self, any_as_text, object, one_of, short_text, text};
 
 pub(super) const MAX_SENTENCE_CHARS: usize = 200;
 
@@ -26,12 +26,43 @@ pub(super) struct Collation {
     pub(super) sums_up: bool,
 }
 
-#[derive(Deserialize, strum::EnumString)]
-#[serde(try_from = "&str")]
-#[strum(ascii_case_insensitive)]
-enum Ruling {
-    Revise,
-    Overrule,
+/// Its reply to a request for a new plan.
+#[derive(Deserialize)]
+#[serde(try_from = "Written<T>")]
+pub(super) enum Ruling<T> {
+    Revise { phases: Option<Vec<T>>, guidance: String },
+    Overrule { guidance: String },
+    Answer(Option<String>),
+}
+
+#[derive(Deserialize)]
+struct Written<T> {
+    decision: Option<String>,
+    #[serde(alias = "steps", alias = "plan")]
+    phases: Option<Vec<T>>,
+    #[serde(default, deserialize_with = "any_as_text")]
+    guidance: String,
+    answer: Option<Value>,
+}
+
+impl<T> TryFrom<Written<T>> for Ruling<T> {
+    type Error = &'static str;
+
+    fn try_from(Written { decision, phases, guidance, answer }: Written<T>) -> Result<Self, Self::Error> {
+        let has_plan = phases.as_ref().is_some_and(|phases| !phases.is_empty() || answer.is_none());
+        let implied = if has_plan { Some("revise") } else { answer.as_ref().map(|_| "answer") };
+        match decision.as_deref().or(implied).unwrap_or_default().trim().to_lowercase().as_str() {
+            "revise" => Ok(Self::Revise { phases, guidance }),
+            "overrule" => Ok(Self::Overrule { guidance }),
+            "answer" => Ok(Self::Answer(answer.as_ref().map(plain))),
+            _ => Err("`decision` must be revise, overrule or answer"),
+        }
+    }
+}
+
+/// A line on what was wrong with its last reply, if anything was.
+pub(super) fn complaint(situation: &Situation<'_>) -> String {
+    situation.problem.map(|problem| format!("YOUR LAST REPLY WAS REFUSED: {problem}\n")).unwrap_or_default()
 }
 
 impl Planner {
@@ -53,40 +84,31 @@ impl Planner {
     ) -> Asked<Vec<T>> {
         #[derive(Deserialize)]
         struct Answer<T> {
-            #[serde(alias = "steps")]
+            #[serde(alias = "steps", alias = "plan")]
             phases: Vec<T>,
         }
-        Ok(self.ask::<Answer<T>>(self.turn(question, situation, model)?, object([list]), model).await?.phases)
+        Ok(self
+            .ask::<Answer<T>>(self.turn(model.text(question), situation, model)?, object([list]), model)
+            .await?
+            .phases)
     }
 
-    /// Its answer to a request for a new plan, with any plan that it gives.
+    /// Puts the executor's request for a new plan to it.
     pub(super) async fn review<T: DeserializeOwned>(
-        &mut self,
-        question: Template,
-        list: Option<(&str, Value)>,
+        &self,
+        questions: &Questions,
+        list: (&str, Value),
         situation: &Situation<'_>,
         model: &mut Caller<'_>,
-    ) -> Asked<(Reviewed, Vec<T>)> {
-        #[derive(Deserialize)]
-        struct Answer<T> {
-            decision: Ruling,
-            #[serde(alias = "steps")]
-            phases: Option<Vec<T>>,
-            guidance: Option<String>,
-        }
-        let [decision, guidance] =
-            [("decision", one_of(["revise", "overrule"])), ("guidance", short_text(MAX_SENTENCE_CHARS))];
-        let schema = object([Some(decision), list, Some(guidance)].into_iter().flatten());
-        let answer = self.ask::<Answer<T>>(self.turn(question, situation, model)?, schema, model).await?;
-        let reviewed = match answer.decision {
-            Ruling::Revise => Reviewed::Revise,
-            Ruling::Overrule => {
-                let guidance = answer.guidance.unwrap_or_default();
-                self.note(format!("YOU OVERRULED THE REQUEST: {guidance}"));
-                Reviewed::Overrule { guidance }
-            }
-        };
-        Ok((reviewed, answer.phases.unwrap_or_default()))
+    ) -> Asked<Ruling<T>> {
+        let fields = [
+            Some(("decision", one_of(["revise", "overrule", "answer"]))),
+            questions.review_holds_plan.then_some(list),
+            Some(("guidance", short_text(MAX_SENTENCE_CHARS))),
+            questions.review_holds_answer.then(|| ("answer", text())),
+        ];
+        let turn = self.turn(model.text(questions.review), situation, model)?;
+        self.ask(turn, object(fields.into_iter().flatten()), model).await
     }
 
     pub(super) async fn collate(
@@ -103,13 +125,8 @@ impl Planner {
     }
 
     /// The page, the dialogue so far, and a question.
-    pub(super) fn turn(
-        &self,
-        question: Template,
-        situation: &Situation<'_>,
-        model: &Caller<'_>,
-    ) -> Result<Prompt, Fault> {
-        let question = situation.problem() + model.text(question);
+    pub(super) fn turn(&self, question: &str, situation: &Situation<'_>, model: &Caller<'_>) -> Result<Prompt, Fault> {
+        let question = complaint(situation) + question;
         let slots = [("dialogue", &*self.lines), ("question", &question)];
         let user = prompts::turn(prompts::PLANNER_TURN, situation, &slots, model)?;
         Ok(Prompt { user, picture: prompts::picture(situation.page), ..Prompt::default() })

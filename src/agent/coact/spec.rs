@@ -12,9 +12,10 @@ use super::executor::Executor;
 use super::machine::CoAct;
 use super::phases::Phases;
 use super::planner::Planner;
-use crate::agent::acting::{Actor, Manner};
+use crate::agent::acting::{Actor, MAX_SEQUENCE, Manner};
 use crate::agent::brief::{Brief, Speech};
 use crate::agent::contract::Agent;
+use crate::agent::prompts;
 
 const DEFAULT_ATTEMPTS: u32 = 3;
 
@@ -67,8 +68,7 @@ impl CoActSpec {
             Self { notes: true, .. } => include_str!("../prompts/generalist_executor.txt"),
             _ => include_str!("../prompts/executor.txt"),
         };
-        let verdict = include_str!("../prompts/ask_verdict.txt");
-        vec![(Role::Planner.into(), planner), (Role::Executor.into(), executor), (Speech::Verdict, verdict)]
+        vec![(Role::Planner.into(), planner), (Role::Executor.into(), executor)]
     }
 
     /// `briefing` is what the planner is told of the site.
@@ -79,16 +79,25 @@ impl CoActSpec {
         brief: &Brief<'_>,
         model: &Caller<'_>,
     ) -> Result<Box<dyn Agent>, Fault> {
-        let manner = if self.as_published { Manner::InSequence } else { Manner::Briefly };
+        let (manner, most_actions) = match self.as_published {
+            true => (Manner::InSequence, MAX_SEQUENCE),
+            false => (Manner::Briefly, limits.phase_actions as usize),
+        };
         let actor = Actor::new(Role::Executor, manner, brief, model)?;
-        let question = brief.instructions(Speech::Verdict, None)?;
+        let own_question =
+            brief.texts.contains_key(&Speech::Verdict).then(|| brief.instructions(Speech::Verdict, None));
+        let attempts = self.attempts.map_or(DEFAULT_ATTEMPTS, NonZeroU32::get);
+        // Not the limit on exchanges: up to it, an agent with the forced stop must ask what one without it asks.
+        let [phases, actions] = [limits.max_phases, most_actions].map(|limit| limit.to_string());
+        let tries = if self.evidence { attempts.to_string() } else { String::new() };
+        let told =
+            model.fill(prompts::PLANNER_LIMITS, &[("phases", &phases), ("actions", &actions), ("tries", &tries)])?;
         let team = Team {
-            planner: Planner::new(brief.instructions(Role::Planner.into(), None)?, briefing),
-            executor: Executor::new(actor, question, limits.phase_actions, self.memory, self.notes),
+            planner: Planner::new(brief.instructions(Role::Planner.into(), None)?, &format!("{told}\n{briefing}")),
+            executor: Executor::new(actor, own_question.transpose()?, most_actions, self.memory, self.notes),
             max_phases: limits.max_phases,
         };
         let max_exchanges = self.max_exchanges.or(self.forced_stop.then_some(limits.max_exchanges));
-        let attempts = self.attempts.map_or(DEFAULT_ATTEMPTS, NonZeroU32::get);
         Ok(match self.evidence {
             true => Box::new(CoAct::new(WithEvidence::new(attempts), team, max_exchanges)),
             false => Box::new(CoAct::new(Phases::new(self.as_published), team, max_exchanges)),

@@ -51,7 +51,7 @@ impl Computer {
         let (Some(call), Some(round)) = (self.awaited.take(), self.conversation.rounds.last_mut()) else { return };
         let outcome = situation.previous.unwrap_or_default();
         self.history += &format!("EARLIER ACTION: {outcome}\n");
-        if situation.previous_failed {
+        if situation.problem.is_some() {
             round.results[call] = failure(outcome);
             for (later, _) in self.queue.drain(..).filter(|(later, _)| *later != call) {
                 round.results[later] = failure(&format!("{NOT_CARRIED_OUT}, as an action before it failed."));

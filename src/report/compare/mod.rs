@@ -100,7 +100,8 @@ impl<'a> Comparison<'a> {
             .iter()
             .flat_map(|pairing| [&pairing.base, &pairing.new])
             .try_for_each(|side| thresholds.can_judge(side))?;
-        let notes = left_out.into_iter().chain(sides::notes(base, new)).collect();
+        let editions = sides::other_editions(&base.report, &new.report, &agents);
+        let notes = left_out.into_iter().chain(editions).chain(sides::notes(base, new)).collect();
         Ok(Self { base: &base.report, new: &new.report, thresholds, pairings, notes })
     }
 

@@ -126,6 +126,21 @@ pub(super) fn has_import(base: &Report, new: &Report) -> bool {
     base.manifest.imported.is_some() || new.manifest.imported.is_some()
 }
 
+/// A note for each pair that is one agent in two editions. The list of changes may be cut before it names them.
+pub(super) fn other_editions(base: &Report, new: &Report, pairs: &[(&str, &str)]) -> Vec<String> {
+    let note = |&(one, other): &(&str, &str)| {
+        let (before, after) = base.manifest.agents.get(one).zip(new.manifest.agents.get(other))?;
+        let (then, now, base, new) = (before.edition, after.edition, name(base), name(new));
+        (before.spec.is_same_kind(&after.spec) && then != now).then(|| {
+            format!(
+                "{one} played in edition {then} in {base}, and {other} in edition {now} in {new}, so a difference may \
+                 come from a change in the built-in agent."
+            )
+        })
+    };
+    pairs.iter().filter(|_| !has_import(base, new)).filter_map(note).collect()
+}
+
 /// What else a reader should know of the two runs.
 pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
     let (before, after) = (&base.report.manifest, &new.report.manifest);

@@ -47,7 +47,7 @@ pub(super) fn situation<'a>(
         objective: episode.objective(),
         page,
         previous: episode.feedback().map(|feedback| feedback.text.as_str()),
-        previous_failed: episode.feedback().is_some_and(|feedback| feedback.problem.is_some()),
+        problem: episode.feedback().and_then(|feedback| feedback.problem.as_deref()),
         screenshot,
     }
 }

@@ -1,7 +1,9 @@
 //! A plan on the plan graph: a step is done when the page shows it, not when the executor says so.
 
-mod page;
+mod check;
+mod phrase;
 mod proposal;
+mod sighting;
 mod work;
 
 use coact_base::error::Fault;
@@ -12,8 +14,8 @@ use serde_json::{Value, json};
 use work::Work;
 
 use super::agenda::{Agenda, Questions, Team};
-use super::executor::Report;
-use super::planner::Collation;
+use super::planner::{Collation, complaint};
+use super::report::Report;
 use crate::agent::contract::Situation;
 use crate::agent::event::{Event, Proposed};
 use crate::agent::phase::{Phase, Proposal, Verdict};
@@ -42,7 +44,12 @@ impl Agenda for WithEvidence {
     type Item = Proposal;
 
     fn questions(&self) -> Questions {
-        Questions { plan: prompts::ASK_STEPS, review: prompts::ASK_STEPS_REVIEW, review_holds_plan: true }
+        Questions {
+            plan: prompts::ASK_STEPS,
+            review: prompts::ASK_STEPS_REVIEW,
+            review_holds_plan: true,
+            review_holds_answer: false,
+        }
     }
 
     fn field(&self, at_least: usize, at_most: usize) -> (&'static str, Value) {
@@ -63,13 +70,15 @@ impl Agenda for WithEvidence {
 
     fn take_stock(&mut self, page: &Observation, team: &mut Team) {
         let Some(work) = &mut self.work else { return };
+        work.see(page);
         let Some(change) = work.notice_changes(page) else { return };
         team.planner.note(format!("CHANGED: {change}"));
         // Its old notes hold the old value.
         team.executor.notes = work.evidence();
         if self.current.take_if(|(attempt, _)| !work.plan.is_current(attempt)).is_some() {
-            team.executor.conclude(format!("CHANGED: {change}"));
+            team.executor.leave_phase();
         }
+        team.executor.notes += &format!("CHANGED: {change}\n");
     }
 
     fn halt(&self) -> Option<(StopReason, Event)> {
@@ -90,22 +99,24 @@ impl Agenda for WithEvidence {
 
     fn authorise(&mut self, action: &Action) -> Result<(), String> {
         let Some((work, (attempt, _))) = self.work.as_mut().zip(self.current.as_ref()) else { return Ok(()) };
-        work.plan.authorise(attempt, proposal::planned_kind(action.kind())).map_err(|refusal| refusal.to_string())
+        work.authorise(attempt, proposal::planned_kind(action.kind())).map_err(|refusal| refusal.to_string())
     }
 
     fn hear(&mut self, report: &Report, page: &Observation, team: &mut Team) -> bool {
-        let Some((work, (attempt, _))) = self.work.as_mut().zip(self.current.take()) else { return false };
+        let Some((work, (attempt, _))) = self.work.as_mut().zip(self.current.clone()) else { return false };
         let line = report.line(attempt.step());
         let (line, is_accepted) = match report.verdict {
             Verdict::Move => match work.complete(&attempt, &report.facts, page) {
                 Ok(()) => (format!("PHASE {} IS DONE.", attempt.step()), true),
                 Err(refusal) => (format!("{line} NOT ACCEPTED: {refusal}."), false),
             },
-            _ => {
+            Verdict::Continue => (line, false),
+            Verdict::Revise | Verdict::Request => {
                 _ = work.plan.abandon(&attempt, &report.report);
                 (line, false)
             }
         };
+        self.current.take_if(|_| report.verdict != Verdict::Continue);
         if is_accepted {
             team.executor.notes = work.evidence();
         }
@@ -115,8 +126,14 @@ impl Agenda for WithEvidence {
     }
 
     /// The planner sees no page and no report here, so nothing stale or unchecked can reach the answer.
-    fn collation(&self, _: &Team, situation: &Situation<'_>, model: &Caller<'_>) -> Result<Collation, Fault> {
-        let evidence = self.evidence() + &situation.problem();
+    fn collation(
+        &self,
+        preface: &str,
+        _: &Team,
+        situation: &Situation<'_>,
+        model: &Caller<'_>,
+    ) -> Result<Collation, Fault> {
+        let evidence = self.evidence() + &complaint(situation) + preface;
         let user =
             model.fill(prompts::COLLATE_EVIDENCE, &[("objective", situation.objective), ("evidence", &evidence)])?;
         Ok(Collation { turn: Prompt { user, ..Prompt::default() }, sums_up: false })

@@ -1,13 +1,14 @@
 //! An episode's plan graph, fed from the pages that the agent sees.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use coact_base::files::plain;
 use coact_browser::Observation;
 use serde_json::Value;
 
-use super::page::Sighting;
 use super::proposal;
+use super::sighting::Sighting;
 use crate::agent::phase::Proposal;
 use crate::plan::{Attempt, Event, Evidence, Finding, Plan, Refusal};
 
@@ -15,7 +16,9 @@ pub(super) struct Work {
     pub(super) plan: Plan,
     proposals: Vec<Proposal>,
     /// Where each fact was last read.
-    sightings: BTreeMap<String, Sighting>,
+    sightings: BTreeMap<String, Vec<Sighting>>,
+    /// What the executor has seen of this page since it last did more than scroll, as a list may not fit the window.
+    views: Vec<Arc<Observation>>,
     /// How much of the audit trail is in the trace.
     traced: usize,
 }
@@ -25,7 +28,7 @@ impl Work {
     pub(super) fn new(proposals: Vec<Proposal>, attempts: u32, max_steps: usize) -> Result<Self, String> {
         let all_attempts = attempts.saturating_mul(u32::try_from(max_steps).unwrap_or(u32::MAX));
         let plan = Plan::new(proposal::steps(&proposals, attempts)?, [], all_attempts).map_err(|e| e.to_string())?;
-        Ok(Self { plan, proposals, sightings: BTreeMap::new(), traced: 0 })
+        Ok(Self { plan, proposals, sightings: BTreeMap::new(), views: Vec::new(), traced: 0 })
     }
 
     pub(super) fn replan(&mut self, proposals: Vec<Proposal>, attempts: u32) -> Result<(), String> {
@@ -38,13 +41,28 @@ impl Work {
         self.proposals.iter().find(|proposal| proposal.id == attempt.step())
     }
 
+    pub(super) fn see(&mut self, page: &Observation) {
+        self.views.retain(|view| view.url == page.url && view.text != page.text);
+        self.views.push(Arc::new(page.clone()));
+    }
+
+    pub(super) fn authorise(&mut self, attempt: &Attempt, kind: &str) -> Result<(), Refusal> {
+        self.plan.authorise(attempt, kind)?;
+        if kind != "scroll" {
+            self.views.clear();
+        }
+        Ok(())
+    }
+
     /// Invalidates the facts that this page now shows otherwise, and says what changed.
     pub(super) fn notice_changes(&mut self, page: &Observation) -> Option<String> {
-        let replaced =
-            |fact: &Evidence| Some((fact.name.clone(), self.sightings.get(&fact.name)?.replacement_on(page)?));
-        let changes: Vec<(String, String)> = self.plan.evidence().filter_map(replaced).collect();
+        let change = |fact: &Evidence| {
+            let now = self.sightings.get(&fact.name)?.iter().find_map(|sighting| sighting.change_on(page))?;
+            Some((fact.name.clone(), now))
+        };
+        let changes: Vec<(String, String)> = self.plan.evidence().filter_map(change).collect();
         let described: Vec<String> =
-            changes.iter().map(|(name, now)| format!("`{name}` on {} now reads {now:?}", page.url)).collect();
+            changes.iter().map(|(name, now)| format!("the place of `{name}` on {} {now}", page.url)).collect();
         let reason = Some(described.join("; ")).filter(|reason| !reason.is_empty())?;
         self.plan.refute(changes.iter().map(|(name, _)| name.as_str()), &reason);
         Some(reason)
@@ -58,14 +76,14 @@ impl Work {
         let is_fact = |name: &String| proposal.facts.contains(name);
         let value = |name: &String| if is_fact(name) { plain(&facts[name]) } else { "yes".to_owned() };
         let claims = step.yields.iter().map(|name| Evidence::new(name, value(name)).found_at(&page.url));
-        self.plan.complete(attempt, claims, |Evidence { name, value, .. }| match Sighting::of(value, page) {
+        self.plan.complete(attempt, claims, |Evidence { name, .. }| match Sighting::all(&facts[name], &self.views) {
             _ if !proposal.check.holds_on(page) => Finding::Unproven(format!("it is not true that {}", proposal.check)),
             _ if !is_fact(name) => Finding::Holds,
-            Some(sighting) => {
-                self.sightings.insert(name.clone(), sighting);
+            Ok(sightings) => {
+                self.sightings.insert(name.clone(), sightings);
                 Finding::Holds
             }
-            None => Finding::Unproven(format!("the page does not show {value:?}, given as `{name}`")),
+            Err(text) => Finding::Unproven(format!("the page does not show {text:?}, given as `{name}`")),
         })
     }
 

@@ -26,10 +26,12 @@ const FIELD_NAMES = new Map([
 ]);
 const VALUES = new Map([
   ["verdict move", "move (the phase is done)"],
+  ["verdict continue", "continue (the phase is going well)"],
   ["verdict revise", "revise (it will try another way)"],
   ["verdict request", "request (it wants a new plan)"],
   ["decision revise", "revise (it makes a new plan)"],
   ["decision overrule", "overrule (the plan stays)"],
+  ["decision answer", "answer (the work ends)"],
   ["cause budget_spent", "no attempt is left"],
   ["cause missing_evidence", "the evidence is missing"],
 ]);
