@@ -1,7 +1,12 @@
 //! The bundled suite: its shape, its committed files, and the controls that show its checks to be sound.
 
 mod browsing;
+mod double_clicks;
 mod forms;
+mod near_misses;
+mod stale;
+mod unsaved;
+mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};

@@ -22,7 +22,7 @@ use server::{Bundled, Seeded};
 use suite::Suite;
 
 /// Raised whenever a page or task changes in a way that can change a score.
-pub const SUITE_VERSION: u32 = 3;
+pub const SUITE_VERSION: u32 = 4;
 
 /// A site's whole state. Each episode gets a clone, so data that never changes belongs behind an `Arc`.
 trait Site: Clone + Send + Sync + 'static {

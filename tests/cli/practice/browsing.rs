@@ -1,30 +1,6 @@
-//! What the sites show an agent that goes back, uses the keyboard, or leaves a form half sent.
+//! What the sites show an agent that goes back or uses the keyboard.
 
-use serde_json::json;
-
-use crate::support::{Model, Scratch, assert_has, task};
-
-/// An action, and what the observation after it must hold.
-type Step<'a> = (&'a str, &'a str);
-
-/// Plays each walk from its site's page, signed in.
-fn play(walks: &[(&str, &str, &[Step])]) {
-    let tasks = walks.iter().zip(1..).map(|((site, path, _), id)| {
-        let (start, login) = (format!("__{}__{path}", site.to_uppercase()), format!("./.auth/{site}_state.json"));
-        task(id, json!({ "sites": [site], "practice": true, "start_url": start, "storage_state": login }))
-    });
-    let steps: Vec<Step> = walks.iter().flat_map(|(.., steps)| [steps, &[("stop [done]", "")][..]].concat()).collect();
-    let model = Model::acting(&steps.iter().map(|(action, _)| *action).collect::<Vec<_>>());
-    let scratch = Scratch::new();
-    scratch.write("tasks.json", json!(tasks.collect::<Vec<_>>()).to_string());
-
-    scratch.run(&format!("--agents react --actions full --jobs 1 {}", model.flags())).exits(0);
-
-    for ((_, expected), turn) in steps.iter().zip(&model.turns()[1..]) {
-        assert_has(turn, &[expected]);
-    }
-    assert_eq!(scratch.column("stop_reason"), vec!["answered"; walks.len()]);
-}
+use super::walk::{Step, play};
 
 #[test]
 fn going_back_shows_the_site_as_it_is_now() {
@@ -44,7 +20,7 @@ fn going_back_shows_the_site_as_it_is_now() {
         ("click [<<link 'Crash in the export command on empty input'>>]", ""),
         ("type [<<textbox 'Add a comment'>>] [Fixed] [0]", ""),
         ("click [<<button 'Close issue'>>]", "The issue is now closed. Your comment was added."),
-        ("go_back", "textbox 'Add a comment' required"),
+        ("go_back", "textbox 'Add a comment' & !value: 'Fixed'"),
         ("go_back", "16 open issues"),
     ];
     let resolve: &[Step] = &[
@@ -67,7 +43,8 @@ fn going_back_shows_the_site_as_it_is_now() {
         ("goto [/checkout]", "Total: $185.49"),
         ("click [<<radio 'Express>>]", "Total: $200.44"),
         ("click [<<link 'Address book'>>]", ""),
-        ("go_back", "Total: $200.44"),
+        ("go_back", "Total: $185.49"),
+        ("click [<<radio 'Express>>]", "Total: $200.44"),
         ("type [<<textbox 'Discount code'>>] [JUNEBUG] [0]", "Total: $181.90"),
         ("click [<<button 'Place order'>>]", "Total: $181.90"),
         ("go_back", "Your cart is empty."),
@@ -82,10 +59,48 @@ fn going_back_shows_the_site_as_it_is_now() {
 }
 
 #[test]
-fn a_decimal_comma_is_not_dropped_from_a_number() {
+fn going_back_does_not_restore_old_choices() {
+    let product = [
+        ("click [<<link 'Products'>>]", ""),
+        ("goto [/products/1]", ""),
+        ("click [<<option 'Disabled'>>]", ""),
+        ("click [<<button 'Save product'>>]", "The product was saved."),
+        ("go_back", ""),
+        ("go_back", ""),
+        ("go_back", "'Status' value: 'Disabled'"),
+        ("type [<<textbox 'Price'>>] [5]", "The product was saved. & 'Status' value: 'Disabled'"),
+    ];
+    let review = [
+        ("click [<<radio '2 stars'>>]", ""),
+        ("type [<<textbox 'Your review'>>] [Poor] [0]", ""),
+        ("click [<<link 'Cart'>>]", ""),
+        ("go_back", "!value: 'Poor'"),
+        ("click [<<button 'Submit review'>>]", "Choose a rating."),
+    ];
+    let settings = [
+        ("click [<<checkbox 'Send me>>]", ""),
+        ("type [<<textbox 'Biography'>>] [Baker] [0]", ""),
+        ("click [<<link 'Forums'>>]", ""),
+        ("go_back", ""),
+        ("click [<<button 'Save changes'>>]", "has been updated"),
+        ("goto [/-/changes]", "!biography: & !digest:"),
+    ];
+    let sorted = [
+        ("click [<<option 'Name'>>]", ""),
+        ("click [<<link 'My issues'>>]", ""),
+        ("go_back", "'Sort by' value: 'Most stars'"),
+    ];
+    let trip = [
+        ("click [<<option 'Bike'>>]", ""),
+        ("click [<<link 'Map notes'>>]", ""),
+        ("go_back", "'Travel by' value: 'Car'"),
+    ];
     play(&[
-        ("shopping", "/search", &[("type [<<spinbutton 'Maximum price'>>] [19,95]", "max=19.95")]),
-        ("shopping_admin", "/products/1", &[("type [<<spinbutton 'Stock'>>] [1,5]", "the stock as a whole number")]),
+        ("shopping_admin", "/products/1", &product),
+        ("shopping", "/review/193", &review),
+        ("reddit", "/settings", &settings),
+        ("gitlab", "/explore", &sorted),
+        ("map", "/directions", &trip),
     ]);
 }
 

@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) fn document(title: &str, body: Markup) -> Markup {
     html! {
@@ -13,6 +13,7 @@ pub(crate) fn document(title: &str, body: Markup) -> Markup {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) }
                 link rel="icon" href="data:,";
+                script { (PreEscaped(include_str!("one_click.js"))) }
                 link rel="stylesheet" href="/-/style.css";
                 script src="/-/script.js" defer {}
             }

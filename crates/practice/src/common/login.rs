@@ -1,6 +1,6 @@
 //! Signing in and out, at `/login` and `/logout`.
 
-use axum::extract::{Query, Request};
+use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, Method, header};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -14,6 +14,10 @@ use crate::Site;
 
 /// Practice sites guard nothing of worth, so a session needs no secret.
 pub(crate) const SESSION: &str = "signed-in";
+
+/// The parameter that says that a form was sent while signed out.
+const UNSENT: &str = "unsent";
+const NOT_DONE: &str = "Nothing was changed, as you were signed out. Do it again once you have signed in.";
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Account {
@@ -32,18 +36,23 @@ pub(crate) fn guard<S: Site>(routes: Router<Live<S>>) -> Router<Live<S>> {
         // A "Sign in" link or a form that needs an account says where it was by the referrer alone.
         let referrer = headers.get(header::REFERER).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let next = Some(query.text("next")).filter(|next| !next.is_empty()).unwrap_or(referrer);
-        page::<S>(&Params::default().with("next", return_path(next)), &[])
+        let complaint = (!query.text(UNSENT).is_empty()).then_some(NOT_DONE);
+        page::<S>(&query.with("next", return_path(next)), complaint.as_slice())
     };
-    let sign_in = async move |Form(form): Form<Params>| {
+    let sign_in = async move |State(live): State<Live<S>>, Form(form): Form<Params>| {
         if form.text("username") == account.username && form.text("password") == account.password {
-            return set_session::<S>(SESSION, &return_path(form.text("next")));
+            let next = return_path(form.text("next"));
+            return match form.text(UNSENT) {
+                "" => set_session::<S>(SESSION, Redirect::to(&next)),
+                _ => set_session::<S>(SESSION, live.lock().refuse(&next, NOT_DONE)),
+            };
         }
         page::<S>(&form, &["The user name or password is wrong."]).into_response()
     };
     routes
         .layer(from_fn(require_session::<S>))
         .route("/login", get(ask).post(sign_in))
-        .route("/logout", get(async || set_session::<S>("", "/login")))
+        .route("/logout", get(async || set_session::<S>("", Redirect::to("/login"))))
 }
 
 pub(crate) fn is_signed_in<S: Site>(headers: &HeaderMap) -> bool {
@@ -57,7 +66,7 @@ async fn require_session<S: Site>(request: Request, next: Next) -> Response {
         return next.run(request).await;
     }
     if request.method() != Method::GET {
-        return Redirect::to("/login").into_response();
+        return Redirect::to(&format!("/login?{UNSENT}=1")).into_response();
     }
     Redirect::to(&format!("/login{}", Params::default().with("next", request.uri()).query())).into_response()
 }
@@ -70,9 +79,9 @@ fn return_path(address: &str) -> String {
     url.filter(is_page).map_or("/".to_owned(), |url| url[Position::BeforePath..Position::AfterQuery].to_owned())
 }
 
-fn set_session<S: Site>(value: &str, then: &str) -> Response {
+fn set_session<S: Site>(value: &str, then: impl IntoResponse) -> Response {
     let cookie = format!("{}={value}; Path=/; HttpOnly; SameSite=Lax", cookie_name(S::NAME));
-    ([(header::SET_COOKIE, cookie)], Redirect::to(then)).into_response()
+    ([(header::SET_COOKIE, cookie)], then).into_response()
 }
 
 fn page<S: Site>(form: &Params, complaints: &[&str]) -> Markup {
@@ -82,7 +91,7 @@ fn page<S: Site>(form: &Params, complaints: &[&str]) -> Markup {
             h1 { (title) }
             (problems(complaints))
             form method="post" {
-                input type="hidden" name="next" value=(form.text("next"));
+                @for name in ["next", UNSENT] { input type="hidden" name=(name) value=(form.text(name)); }
                 (field("User name", "text", "username", form.text("username")))
                 (field("Password", "password", "password", ""))
                 button.primary { "Sign in" }

@@ -6,6 +6,7 @@ pub(super) mod login;
 mod paging;
 mod query;
 mod search;
+mod version;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -17,11 +18,12 @@ pub(super) use html::{NotFound, document, field, filter_select, or_blank, proble
 pub(super) use login::Account;
 use maud::{Markup, html};
 pub(super) use paging::Page;
-pub(super) use query::{Params, complaints, is_email};
-pub(super) use search::{is_same_noun, matches_search, words};
+pub(super) use query::{Params, complaints, is_email, parse_date};
+pub(super) use search::{matches_search, matches_unfinished, words};
+pub(super) use version::{STALE, is_stale, version_field};
 
 pub(super) const BASE_STYLE: &str = include_str!("base.css");
-pub(super) const BASE_SCRIPT: &str = include_str!("base.js");
+pub(super) const BASE_SCRIPT: &str = concat!(include_str!("base.js"), include_str!("unsaved.js"));
 
 /// One episode's copy of a site.
 pub(super) struct Live<S>(Arc<Mutex<Visit<S>>>);
@@ -61,9 +63,9 @@ impl<S> Visit<S> {
         Redirect::to(path).into_response()
     }
 
-    /// The message that the last form left, which is shown once.
+    /// The message that the last form left, which is shown once. The page's script can add to it.
     pub(super) fn take_flash(&mut self) -> Markup {
-        std::mem::take(&mut self.flash)
+        html! { #messages { (std::mem::take(&mut self.flash)) } }
     }
 }
 

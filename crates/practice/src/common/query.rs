@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
+use jiff::civil::Date;
 use serde::Deserialize;
 
 /// For `Query<Params>` and `Form<Params>`.
@@ -58,6 +59,11 @@ pub(crate) fn is_email(text: &str) -> bool {
     };
     text.split_once('@')
         .is_some_and(|(user, host)| is_dotted(user, "-_+'%") && is_dotted(host, "-") && host.contains('.'))
+}
+
+/// A date field sends "06/25/25" as a day in the year 25, which nobody means.
+pub(crate) fn parse_date(text: &str) -> Option<Date> {
+    text.parse().ok().filter(|date: &Date| date.year() >= 1000)
 }
 
 /// The complaints whose conditions hold.

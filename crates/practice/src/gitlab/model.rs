@@ -30,7 +30,7 @@ impl User {
 
 /// Each role may do all that those before it may: reporters edit issues, developers commit, and
 /// maintainers merge and manage members.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub(super) enum Role {
     Guest,
     Reporter,

@@ -6,7 +6,7 @@ use super::names::CITY;
 use super::place::{Category, Place};
 use super::routing::{Mode, Network, Route};
 use super::streets::Streets;
-use crate::common::{is_same_noun, words};
+use crate::common::{matches_search, matches_unfinished, words};
 
 pub(super) struct City {
     pub(super) streets: Streets,
@@ -37,29 +37,34 @@ impl City {
         network.route(from.node, to.node)
     }
 
-    /// The places where each word of the query begins a word of the name, category, address or district, or is its
-    /// plural. An empty query finds all, and one without a word finds none.
+    /// The places that have each word of the query in their name, category, address or district.
+    /// An empty query finds all, and one without a word finds none.
     pub(super) fn search(&self, query: &str) -> Vec<&Arc<Place>> {
+        self.find(query, matches_search)
+    }
+
+    /// The same, for a query whose words may be cut short.
+    pub(super) fn suggestions(&self, query: &str) -> Vec<&Arc<Place>> {
+        self.find(query, matches_unfinished)
+    }
+
+    fn find(&self, query: &str, matches: fn(&str, &str) -> bool) -> Vec<&Arc<Place>> {
         let mut wanted = keywords(query);
         if wanted.is_empty() && !query.is_empty() {
             return Vec::new();
         }
-        let is_filler = |word: &String| matches!(word.as_str(), "the" | "in" | "on" | "at" | "branch" | "branches");
-        if !wanted.iter().all(is_filler) {
+        if !wanted.iter().all(|word| is_filler(word)) {
             wanted.retain(|word| !is_filler(word));
         }
-        let matches = |place: &&Arc<Place>| {
+        let wanted = wanted.join(" ");
+        let is_found = |place: &&Arc<Place>| {
             let (one, many) = (place.category.singular(), place.category.plural());
-            let known = keywords(&format!("{place} {one} {many} {}", place.address()));
-            wanted.iter().all(|wanted| {
-                wanted.eq_ignore_ascii_case(CITY)
-                    || known.iter().any(|word| word.starts_with(wanted) || is_same_noun(word, wanted))
-            })
+            matches(&format!("{place} {one} {many} {} {CITY}", place.address()), &wanted)
         };
-        self.places.iter().filter(matches).collect()
+        self.places.iter().filter(is_found).collect()
     }
 
-    /// What a visitor may mean by `text`: the places of just that name, or else all that a search finds.
+    /// What a visitor may mean by `text`: the places of just that name, or else all that it suggests.
     pub(super) fn candidates(&self, text: &str) -> Vec<&Arc<Place>> {
         let wanted = keywords(text);
         if wanted.is_empty() {
@@ -67,7 +72,15 @@ impl City {
         }
         let is_exact = |place: &&Arc<Place>| keywords(place.name) == wanted || keywords(&place.to_string()) == wanted;
         let exact: Vec<_> = self.places.iter().filter(is_exact).collect();
-        if exact.is_empty() { self.search(text) } else { exact }
+        if exact.is_empty() { self.suggestions(text) } else { exact }
+    }
+
+    /// The only candidate, if `text` has its whole name or address. Anything less is for the visitor to confirm.
+    pub(super) fn named(&self, text: &str) -> Option<&Arc<Place>> {
+        let [place] = self.candidates(text)[..] else { return None };
+        let given = keywords(text);
+        let is_given = |name: &str| keywords(name).iter().all(|word| is_filler(word) || given.contains(word));
+        (is_given(place.name) || is_given(&place.address())).then_some(place)
     }
 
     /// The other places of a category with their straight-line distances in metres, nearest first.
@@ -77,6 +90,10 @@ impl City {
         found.sort_by_key(|&(_, metres)| metres);
         found
     }
+}
+
+fn is_filler(word: &str) -> bool {
+    matches!(word, "the" | "in" | "on" | "at" | "branch" | "branches")
 }
 
 /// In lower case, and with "café" spelt as the map spells it.

@@ -60,7 +60,7 @@ pub(super) enum Flair {
 }
 
 /// Why a post was reported.
-#[derive(Clone, Copy, PartialEq, Display, EnumIter, EnumString)]
+#[derive(Debug, Clone, Copy, PartialEq, Display, EnumIter, EnumString)]
 pub(super) enum Reason {
     Spam,
     #[strum(serialize = "Off topic")]

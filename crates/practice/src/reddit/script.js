@@ -3,8 +3,9 @@
 async function request(url, options) {
   const response = await fetch(url, options);
   if (response.ok && !response.redirected) return response;
-  // The session has ended or the post has gone, and a reload shows which.
-  location.reload();
+  // The sign-in page says that a vote was not counted. Otherwise a reload shows what has ended or gone.
+  if (response.redirected && options?.method === 'POST') location.assign(response.url);
+  else location.reload();
   return null;
 }
 

@@ -34,7 +34,7 @@ pub(super) struct Profile {
     pub(super) newsletter: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Address {
     pub(super) id: u32,
     pub(super) label: String,

@@ -22,7 +22,7 @@ pub(super) struct Product {
     pub(super) reviews: Vec<Review>,
 }
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Review {
     pub(super) author: String,
     pub(super) stars: usize,

@@ -22,6 +22,4 @@ for (const form of document.querySelectorAll("form[data-charges]")) {
     if (asked === address()) document.getElementById("charges").innerHTML = charges;
   };
   form.addEventListener("input", update);
-  // Going back can restore choices other than those that the server priced.
-  addEventListener("pageshow", () => setTimeout(update));
 }

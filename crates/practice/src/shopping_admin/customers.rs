@@ -10,7 +10,9 @@ use super::grid::{Column, Filter, Grid, Value};
 use super::layout::{self, choice, detail, text_field};
 use super::model::{Customer, GROUPS, Store, one_of};
 use super::orders;
-use crate::common::{Live, NotFound, Params, TODAY, Visit, complaints, is_email, long_date, problems};
+use crate::common::{
+    Live, NotFound, Params, STALE, TODAY, Visit, complaints, is_email, is_stale, long_date, problems, version_field,
+};
 
 static GRID: Grid<Customer> = Grid {
     title: "Customers",
@@ -62,7 +64,7 @@ async fn show(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<
 }
 
 async fn blank(State(live): State<Live<Store>>) -> Markup {
-    editor(&mut live.lock(), "New customer", &Params::default(), &[])
+    editor(&mut live.lock(), None, &Params::default(), &[])
 }
 
 async fn create(State(live): State<Live<Store>>, Form(form): Form<Params>) -> Response {
@@ -73,7 +75,7 @@ async fn create(State(live): State<Live<Store>>, Form(form): Form<Params>) -> Re
             visit.customers.push(customer);
             visit.redirect(&format!("/customers/{id}"), "The customer was added.")
         }
-        Err(complaints) => editor(&mut visit, "New customer", &form, &complaints).into_response(),
+        Err(complaints) => editor(&mut visit, None, &form, &complaints).into_response(),
     }
 }
 
@@ -86,7 +88,7 @@ async fn edit(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<
         .with("phone", &customer.phone)
         .with("city", &customer.city)
         .with("group", customer.group);
-    Ok(editor(&mut visit, "Edit customer", &form, &[]))
+    Ok(editor(&mut visit, Some(id), &form, &[]))
 }
 
 async fn update(
@@ -98,11 +100,12 @@ async fn update(
     let edited = read(&visit, id, &form);
     let customer = visit.customers.iter_mut().find(|customer| customer.id == id).ok_or(NotFound)?;
     Ok(match edited {
+        _ if is_stale(&form, &customer) => visit.refuse(&format!("/customers/{id}/edit"), STALE),
         Ok(edited) => {
             *customer = Customer { since: customer.since, ..edited };
             visit.redirect(&format!("/customers/{id}"), "The customer was saved.")
         }
-        Err(complaints) => editor(&mut visit, "Edit customer", &form, &complaints).into_response(),
+        Err(complaints) => editor(&mut visit, Some(id), &form, &complaints).into_response(),
     })
 }
 
@@ -127,10 +130,13 @@ fn is_phone_number(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || "+-(). ".contains(c))
 }
 
-fn editor(visit: &mut Visit<Store>, title: &str, form: &Params, complaints: &[&str]) -> Markup {
+fn editor(visit: &mut Visit<Store>, id: Option<usize>, form: &Params, complaints: &[&str]) -> Markup {
+    let saved = id.and_then(|id| find(visit, id).ok());
+    let title = if saved.is_some() { "Edit customer" } else { "New customer" };
     let content = html! {
         (problems(complaints))
         form.card.editor method="post" {
+            @if let Some(customer) = saved { (version_field(customer)) }
             (text_field("Name", "name", form))
             (text_field("Email", "email", form))
             (text_field("Phone", "phone", form))

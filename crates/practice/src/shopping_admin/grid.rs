@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::{Store, layout};
 use crate::common::{
-    Live, Money, Page, Params, counted, field, long_date, matches_search, or_blank, problems, select, slug,
+    Live, Money, Page, Params, counted, field, long_date, matches_search, or_blank, parse_date, problems, select, slug,
 };
 
 const PAGE_SIZE: usize = 12;
@@ -102,7 +102,7 @@ impl<T> Column<T> {
     fn narrow(&self, store: &Store, rows: &mut Vec<&T>, params: &Params) -> Result<(), String> {
         let read: fn(&str) -> Option<Value> = match self.filter {
             None => return Ok(()),
-            Some(Filter::DateRange) => |text| text.parse().ok().map(Value::Day),
+            Some(Filter::DateRange) => |text| parse_date(text).map(Value::Day),
             Some(Filter::CountRange) => |text| text.parse().ok().map(Value::Count),
             Some(Filter::OneOf(choices)) => {
                 match params.text(&self.key()) {

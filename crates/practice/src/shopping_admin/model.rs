@@ -56,7 +56,7 @@ impl Store {
     }
 }
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Product {
     /// Its position, counted from 1.
     pub(super) id: usize,
@@ -69,13 +69,13 @@ pub(super) struct Product {
     pub(super) description: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Display, EnumString, VariantNames)]
+#[derive(Debug, Clone, Copy, PartialEq, Display, EnumString, VariantNames)]
 pub(super) enum ProductStatus {
     Enabled,
     Disabled,
 }
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Customer {
     /// Its position, counted from 1.
     pub(super) id: usize,
@@ -154,7 +154,7 @@ impl Line {
     }
 }
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Address {
     pub(super) street: String,
     pub(super) city: String,

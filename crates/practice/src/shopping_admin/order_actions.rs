@@ -10,7 +10,7 @@ use super::layout::{self, text_field};
 use super::model::OrderStatus::Processing;
 use super::model::{Address, CARRIERS, Order, Shipment, Store, one_of};
 use super::orders::{self, Refused, TRANSITIONS};
-use crate::common::{Live, NotFound, Params, Visit, complaints, problems};
+use crate::common::{Live, NotFound, Params, STALE, Visit, complaints, is_stale, problems, version_field};
 
 /// For a form that was opened before the order's status changed.
 const NOT_ALLOWED: &str = "Nothing was changed: the order's status does not allow that.";
@@ -90,6 +90,9 @@ async fn save_address(
     if !order.status.is_open() {
         return Ok(visit.refuse(&order_path(id), NOT_ALLOWED));
     }
+    if is_stale(&form, &order.address) {
+        return Ok(visit.refuse(&format!("/orders/{id}/address"), STALE));
+    }
     let (street, city) = (form.text("street"), form.text("city"));
     let complaints = complaints([(street.is_empty(), "Enter a street."), (city.is_empty(), "Enter a city.")]);
     if !complaints.is_empty() {
@@ -103,6 +106,7 @@ fn address_page(visit: &mut Visit<Store>, id: usize, form: &Params, complaints: 
     let content = html! {
         (problems(complaints))
         form.card.editor method="post" {
+            @if let Some(order) = visit.order(id) { (version_field(&order.address)) }
             (text_field("Street", "street", form))
             (text_field("City", "city", form))
             div.wide { button.primary { "Save address" } }

@@ -10,7 +10,9 @@ use strum::VariantNames;
 use super::grid::{Column, Filter, Grid, Value};
 use super::layout::{self, choice, text_field};
 use super::model::{CATEGORIES, Product, ProductStatus, Store, one_of};
-use crate::common::{Live, Money, NotFound, Params, Visit, complaints, field, problems, textarea};
+use crate::common::{
+    Live, Money, NotFound, Params, STALE, Visit, complaints, field, is_stale, problems, textarea, version_field,
+};
 
 static GRID: Grid<Product> = Grid {
     title: "Products",
@@ -40,7 +42,7 @@ pub(super) fn routes() -> Router<Live<Store>> {
 }
 
 async fn blank(State(live): State<Live<Store>>) -> Markup {
-    editor(&mut live.lock(), "New product", &Params::default(), &[])
+    editor(&mut live.lock(), None, &Params::default(), &[])
 }
 
 async fn create(State(live): State<Live<Store>>, Form(form): Form<Params>) -> Response {
@@ -51,7 +53,7 @@ async fn create(State(live): State<Live<Store>>, Form(form): Form<Params>) -> Re
             visit.products.push(product);
             visit.redirect(&format!("/products/{id}"), "The product was added.")
         }
-        Err(complaints) => editor(&mut visit, "New product", &form, &complaints).into_response(),
+        Err(complaints) => editor(&mut visit, None, &form, &complaints).into_response(),
     }
 }
 
@@ -66,7 +68,7 @@ async fn edit(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<
         .with("stock", product.stock)
         .with("status", product.status)
         .with("description", &product.description);
-    Ok(editor(&mut visit, form.text("name"), &form, &[]))
+    Ok(editor(&mut visit, Some(id), &form, &[]))
 }
 
 async fn update(
@@ -78,14 +80,12 @@ async fn update(
     let edited = read(&visit, id, &form);
     let product = visit.products.iter_mut().find(|product| product.id == id).ok_or(NotFound)?;
     Ok(match edited {
+        _ if is_stale(&form, &product) => visit.refuse(&format!("/products/{id}"), STALE),
         Ok(edited) => {
             *product = edited;
             visit.redirect(&format!("/products/{id}"), "The product was saved.")
         }
-        Err(complaints) => {
-            let title = product.name.clone();
-            editor(&mut visit, &title, &form, &complaints).into_response()
-        }
+        Err(complaints) => editor(&mut visit, Some(id), &form, &complaints).into_response(),
     })
 }
 
@@ -112,10 +112,13 @@ fn read(store: &Store, id: usize, form: &Params) -> Result<Product, Vec<&'static
     }
 }
 
-fn editor(visit: &mut Visit<Store>, title: &str, form: &Params, complaints: &[&str]) -> Markup {
+fn editor(visit: &mut Visit<Store>, id: Option<usize>, form: &Params, complaints: &[&str]) -> Markup {
+    let saved = visit.products.iter().find(|product| Some(product.id) == id);
+    let title = saved.map_or("New product", |product| &product.name).to_owned();
     let content = html! {
         (problems(complaints))
         form.card.editor method="post" novalidate {
+            @if let Some(product) = saved { (version_field(product)) }
             (text_field("Name", "name", form))
             (text_field("SKU", "sku", form))
             (text_field("Price", "price", form))
@@ -126,5 +129,5 @@ fn editor(visit: &mut Visit<Store>, title: &str, form: &Params, complaints: &[&s
             div.wide { button.primary { "Save product" } }
         }
     };
-    layout::page(visit, title, content)
+    layout::page(visit, &title, content)
 }

@@ -8,7 +8,7 @@ use strum::VariantNames;
 
 use super::sales::{Dates, Period, Takings};
 use super::{Store, layout};
-use crate::common::{Live, Params, field, long_date, problems};
+use crate::common::{Live, Params, field, long_date, parse_date, problems};
 
 const BEST_SELLERS_SHOWN: usize = 10;
 
@@ -75,10 +75,10 @@ fn report(store: &Store, params: &Params, rows: impl Fn(&Dates) -> Markup) -> Ma
     if params.text("from").is_empty() && params.text("to").is_empty() {
         return html! { p.muted { "Choose the first and last day of the report." } };
     }
-    let dates = match (params.parse("from"), params.parse("to")) {
+    let dates = match (parse_date(params.text("from")), parse_date(params.text("to"))) {
         (Some(from), Some(to)) if from <= to => from..=to,
         (Some(_), Some(_)) => return problems(&["The first day must not be after the last."]),
-        _ => return problems(&["Enter both dates."]),
+        _ => return problems(&["Enter both dates, each with a four-digit year."]),
     };
     let (from, to) = (long_date(*dates.start()), long_date(*dates.end()));
     html! {

@@ -9,7 +9,7 @@ use axum::routing::get;
 use maud::{Markup, html};
 
 use super::{Reply, Routes, Shared, in_project, is_plain_name};
-use crate::common::{NotFound, Params, Visit, counted, field, problems, textarea};
+use crate::common::{NotFound, Params, STALE, Visit, counted, field, is_stale, problems, textarea, version_field};
 use crate::gitlab::Forge;
 use crate::gitlab::layout::project_page;
 use crate::gitlab::model::{Project, ProjectId, Role};
@@ -98,6 +98,10 @@ async fn commit(State(live): Shared, Path(at): Path<Params>, Form(form): Form<Pa
     let mut visit = live.lock();
     let (id, old_text) = editable(&visit, &at)?;
     let project = &mut visit.projects[id];
+    if is_stale(&form, &old_text) {
+        let editor = project.url_of(&format!("edit/{}", at.text("path")));
+        return Ok(visit.refuse(&editor, STALE));
+    }
     let text = form.verbatim("content");
     let (path, complaint) = match at.text("path") {
         "" => (form.text("path"), path_complaint(project, form.text("path"))),
@@ -129,6 +133,7 @@ fn editor(visit: &mut Visit<Forge>, id: ProjectId, path: &str, form: &Params, co
         (problems(complaints))
         form.editor method="post" {
             @if path.is_empty() { (field("File path", "text", "path", form.text("path"))) }
+            @if let Some(saved) = visit.projects[id].files.get(path) { (version_field(saved)) }
             (textarea("Content", "content", form.verbatim("content")))
             (field("Commit message", "text", "message", form.text("message")))
             button.primary { "Commit changes" }

@@ -7,7 +7,7 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{NotFound, Params, Visit, field, or_blank, problems, select};
+use crate::common::{NotFound, Params, STALE, Visit, field, is_stale, or_blank, problems, select, version_field};
 use crate::gitlab::Forge;
 use crate::gitlab::layout::{avatar, project_page, user_link};
 use crate::gitlab::model::{Project, ProjectId, Role, User, UserId};
@@ -43,7 +43,11 @@ async fn invite(State(live): Shared, Path(at): Path<Params>, Form(form): Form<Pa
 async fn set_role(State(live): Shared, Path(at): Path<Params>, Form(form): Form<Params>) -> Reply {
     let mut visit = live.lock();
     let (id, member) = managed_member(&visit, &at)?;
-    let role = chosen_role(&form).ok_or(NotFound)?;
+    let (project, role) = (&visit.projects[id], chosen_role(&form).ok_or(NotFound)?);
+    if is_stale(&form, project.members.get(&member)) {
+        let members = project.url_of("members");
+        return Ok(visit.refuse(&members, STALE));
+    }
     visit.projects[id].members.insert(member, role);
     Ok(report(&mut visit, id, member, &format!("is now a {role}")))
 }
@@ -96,6 +100,7 @@ fn controls(project: &Project, user: &User, role: Role) -> Markup {
     let url = project.url_of(&format!("members/{}", user.username));
     html! {
         form method="post" action={ (url) "/role" } {
+            (version_field(Some(role)))
             select name="role" aria-label={ "Role of " (user.name) } data-submits {
                 @for choice in Role::GRANTABLE { option selected[choice == role] { (choice) } }
             }

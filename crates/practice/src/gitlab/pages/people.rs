@@ -8,7 +8,7 @@ use maud::html;
 use serde_json::{Value, json};
 
 use super::{Reply, Routes, Shared, project_lists};
-use crate::common::{NotFound, Params, Visit, field, matches_search, problems};
+use crate::common::{NotFound, Params, STALE, Visit, field, is_stale, matches_unfinished, problems, version_field};
 use crate::gitlab::Forge;
 use crate::gitlab::layout::{avatar, page};
 use crate::gitlab::model::ME;
@@ -50,6 +50,9 @@ async fn edit(State(live): Shared) -> Response {
 
 async fn save(State(live): Shared, Form(form): Form<Params>) -> Response {
     let mut visit = live.lock();
+    if is_stale(&form, editable(&visit)) {
+        return visit.refuse("/profile", STALE);
+    }
     let (status, location) = (form.text("status"), form.text("location"));
     if [status, location].iter().any(|text| text.chars().count() > LONGEST_TEXT) {
         let complaint = format!("Keep each field to {LONGEST_TEXT} characters.");
@@ -62,11 +65,16 @@ async fn save(State(live): Shared, Form(form): Form<Params>) -> Response {
     visit.redirect(&url, "Your profile was updated.")
 }
 
+fn editable(forge: &Forge) -> [&str; 2] {
+    [&forge.users[ME].status, &forge.users[ME].location]
+}
+
 fn profile_form(visit: &mut Visit<Forge>, status: &str, location: &str, complaint: Option<&str>) -> Response {
     let content = html! {
         h1 { "Edit profile" }
         (problems(complaint.as_slice()))
         form method="post" {
+            (version_field(editable(visit)))
             (field("Status", "text", "status", status))
             (field("Location", "text", "location", location))
             button.primary { "Update profile" }
@@ -79,10 +87,9 @@ fn profile_form(visit: &mut Visit<Forge>, status: &str, location: &str, complain
 async fn suggest(State(live): Shared, Query(query): Query<Params>) -> Json<Vec<Value>> {
     let visit = live.lock();
     let search = query.text("q");
-    let found = visit
-        .users
-        .iter()
-        .rev()
-        .filter(|user| !search.is_empty() && matches_search(&format!("{} @{}", user.name, user.username), search));
+    let found =
+        visit.users.iter().rev().filter(|user| {
+            !search.is_empty() && matches_unfinished(&format!("{} @{}", user.name, user.username), search)
+        });
     Json(found.take(SUGGESTIONS).map(|user| json!({ "name": user.name, "username": user.username })).collect())
 }

@@ -7,7 +7,10 @@ use axum::{Extension, Form};
 use maud::html;
 
 use super::{Reply, Routes, Shared, in_project};
-use crate::common::{NotFound, Params, Visit, complaints, field, or_blank, problems, select, textarea};
+use crate::common::{
+    NotFound, Params, STALE, Visit, complaints, field, is_stale, or_blank, parse_date, problems, select, textarea,
+    version_field,
+};
 use crate::gitlab::Forge;
 use crate::gitlab::layout::project_page;
 use crate::gitlab::model::{Project, ProjectId, Role, UserId};
@@ -42,15 +45,19 @@ fn candidates(project: &Project, ticket: &Ticket) -> impl Iterator<Item = UserId
     project.members.keys().copied().chain(ticket.handler.filter(|user| !project.members.contains_key(user)))
 }
 
-async fn show(State(live): Shared, Extension(kind): Extension<Kind>, Path(at): Path<Params>) -> Reply {
-    let mut visit = live.lock();
-    let (id, ticket) = subject(&visit, &at, kind)?;
+fn editable(forge: &Forge, ticket: &Ticket) -> Params {
     let form = Params::default()
         .with("title", &ticket.title)
         .with("description", &ticket.description)
-        .with("assignee", ticket.handler.map_or("", |user| &visit.users[user].username))
+        .with("assignee", ticket.handler.map_or("", |user| &forge.users[user].username))
         .with("due", ticket.due.map(|date| date.to_string()).unwrap_or_default());
-    let form = ticket.labels.iter().fold(form, |form, label| form.with(label, "on"));
+    ticket.labels.iter().fold(form, |form, label| form.with(label, "on"))
+}
+
+async fn show(State(live): Shared, Extension(kind): Extension<Kind>, Path(at): Path<Params>) -> Reply {
+    let mut visit = live.lock();
+    let (id, ticket) = subject(&visit, &at, kind)?;
+    let form = editable(&visit, &ticket);
     Ok(render(&mut visit, id, &ticket, &form, &[]))
 }
 
@@ -66,6 +73,7 @@ async fn save(
     let url = project.ticket_url(&ticket);
     let message = format!("The {} was {}.", kind.noun(), if is_new(project, &ticket) { "created" } else { "updated" });
     match filled_in(&visit, project, &ticket, &form) {
+        _ if is_stale(&form, editable(&visit, &ticket)) => Ok(visit.refuse(&format!("{url}/edit"), STALE)),
         Ok(changed) => {
             visit.projects[id].save(changed);
             Ok(visit.redirect(&url, message))
@@ -80,7 +88,7 @@ fn filled_in(forge: &Forge, project: &Project, old: &Ticket, form: &Params) -> R
         description: form.lines("description").to_owned(),
         labels: LABELS.into_iter().filter(|label| form.text(label) == "on").collect(),
         handler: candidates(project, old).find(|&user| forge.users[user].username == form.text("assignee")),
-        due: form.parse("due"),
+        due: parse_date(form.text("due")),
         ..old.clone()
     };
     let needs_branch = old.kind == Kind::MergeRequest && is_new(project, old);
@@ -91,7 +99,7 @@ fn filled_in(forge: &Forge, project: &Project, old: &Ticket, form: &Params) -> R
         (needs_branch && ticket.branch.is_none(), "Choose a source branch."),
         (ticket.title.is_empty(), "Enter a title."),
         (ticket.handler.is_none() && !form.text("assignee").is_empty(), "Choose a member of this project."),
-        (ticket.due.is_none() && !form.text("due").is_empty(), "Enter a valid due date."),
+        (ticket.due.is_none() && !form.text("due").is_empty(), "Enter a valid due date, with a four-digit year."),
     ];
     let complaints = complaints(checks);
     if complaints.is_empty() { Ok(ticket) } else { Err(complaints) }
@@ -108,6 +116,7 @@ fn render(visit: &mut Visit<Forge>, id: ProjectId, ticket: &Ticket, form: &Param
         h1 { (title) }
         (problems(complaints))
         form method="post" {
+            @if !is_new { (version_field(editable(visit, ticket))) }
             @if is_new && kind == Kind::MergeRequest {
                 (select("Source branch", "branch", branches, form.text("branch")))
                 p.muted { "It will be merged into main." }

@@ -110,7 +110,7 @@ pub(super) struct Suggestion {
 
 pub(super) async fn suggest(State(live): State<Live<Map>>, Query(params): Query<Params>) -> Json<Vec<Suggestion>> {
     let (site, query) = (live.lock(), params.text("q"));
-    let found = if query.len() < 2 { Vec::new() } else { site.city.search(query) };
+    let found = if query.len() < 2 { Vec::new() } else { site.city.suggestions(query) };
     let best = found.iter().take(SUGGESTIONS);
     Json(best.map(|place| Suggestion { label: place.to_string(), path: place.path() }).collect())
 }

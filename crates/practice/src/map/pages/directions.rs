@@ -23,30 +23,36 @@ pub(in crate::map) fn print_path(from: &Place, to: &Place, mode: Mode) -> String
 }
 
 pub(super) async fn plan(viewer: Viewer, Query(params): Query<Params>) -> Response {
-    let mode = params.parse("mode").unwrap_or(Mode::Car);
-    let [starts, ends] = ["from", "to"].map(|end| viewer.site.city.candidates(params.text(end)));
-    let mut complaints = Vec::new();
-    if let ([from], [to]) = (starts.as_slice(), ends.as_slice()) {
-        if from.id != to.id {
-            return Redirect::to(&route_path(from, to, mode)).into_response();
-        }
-        complaints.push("The start and the destination are the same place.".to_owned());
-    }
-    let fields = [("from", "start", starts), ("to", "destination", ends)];
+    let (city, mode) = (&viewer.site.city, params.parse("mode").unwrap_or(Mode::Car));
     // Only the form sends a mode; a link from a place leaves one end blank on purpose.
     let submitted = !params.text("mode").is_empty();
-    for (name, noun, candidates) in &fields {
-        match params.text(name) {
+    let (mut complaints, mut choices) = (Vec::new(), Vec::new());
+    if submitted && params.parse::<Mode>("mode").is_none() {
+        complaints.push(format!("There is no way to travel by \"{}\". Choose one of the list.", params.text("mode")));
+    }
+    let ends = [("from", "start"), ("to", "destination")].map(|(name, noun)| {
+        let text = params.text(name);
+        let (named, candidates) = (city.named(text), city.candidates(text));
+        match text {
             "" if submitted => complaints.push(format!("Enter a {noun}.")),
             "" => {}
-            text if candidates.is_empty() => complaints.push(format!("No place matches \"{text}\".")),
+            _ if candidates.is_empty() => complaints.push(format!("No place matches \"{text}\".")),
+            _ if named.is_none() => choices.push((name, noun, candidates)),
             _ => {}
+        }
+        named
+    });
+    if let [Some(from), Some(to)] = ends {
+        if from.id == to.id {
+            complaints.push("The start and the destination are the same place.".to_owned());
+        } else if complaints.is_empty() {
+            return Redirect::to(&route_path(from, to, mode)).into_response();
         }
     }
     let panel = html! {
         (problems(&complaints))
         p.muted { "Enter two places by name or address. For a branch of a chain, add its district." }
-        @for (name, noun, candidates) in fields.iter().filter(|(.., candidates)| candidates.len() > 1) {
+        @for (name, noun, candidates) in &choices {
             h2 { "Which " (noun) " do you mean?" }
             ul.rows {
                 @for place in candidates.iter().take(PAGE_SIZE) {

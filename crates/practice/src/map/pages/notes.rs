@@ -20,7 +20,8 @@ const LONGEST_TEXT: usize = 500;
 pub(super) async fn list(viewer: Viewer, Query(params): Query<Params>) -> Markup {
     let status: Option<Status> = params.parse("status");
     let matches = |note: &&Note| {
-        let text = format!("{} {} {}", note.title(), byline(note), note.text);
+        // Without the date, or "Note 8" would find the notes of June 8.
+        let text = format!("{} {} {} {}", note.title(), note.status, note.author, note.text);
         status.is_none_or(|status| note.status == status) && matches_search(&text, params.text("q"))
     };
     let found: Vec<&Note> = viewer.site.notes.iter().rev().filter(matches).collect();

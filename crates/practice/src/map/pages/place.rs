@@ -9,7 +9,7 @@ use strum::VariantArray;
 use super::layout::{Viewer, place_row, too_long};
 use super::notes::note_row;
 use super::{PAGE_SIZE, route_path};
-use crate::common::{Live, NotFound, Page, Params, field, problems, select};
+use crate::common::{Live, NotFound, Page, Params, STALE, field, is_stale, problems, select, version_field};
 use crate::map::Map;
 use crate::map::drawing::Overlay;
 use crate::map::place::{Category, Place};
@@ -19,8 +19,8 @@ const LONGEST_LABEL: usize = 40;
 
 pub(super) async fn show(viewer: Viewer, Path(id): Path<usize>) -> Result<Markup, NotFound> {
     let place = viewer.site.city.place(id).ok_or(NotFound)?;
-    let (list, label) = viewer.site.saved(place).map_or(("", ""), |saved| (&saved.list, &saved.label));
-    Ok(details(&viewer, place, save_dialog(&viewer.site, list, label, &[])))
+    let (list, label) = saved_as(&viewer.site, place);
+    Ok(details(&viewer, place, save_dialog(&viewer.site, place, list, label, &[])))
 }
 
 pub(super) async fn save(
@@ -32,13 +32,21 @@ pub(super) async fn save(
     let place = viewer.site.city.place(id).ok_or(NotFound)?;
     let (list, label) = (form.text("list"), form.text("label"));
     let mut site = live.lock();
+    if is_stale(&form, saved_as(&site, place)) {
+        return Ok(site.refuse(&place.path(), STALE));
+    }
     let no_list = (!site.lists.iter().any(|name| name == list)).then(|| "Choose one of your lists.".to_owned());
     let complaints: Vec<String> = no_list.into_iter().chain(too_long("A label", label, LONGEST_LABEL)).collect();
     if !complaints.is_empty() {
-        return Ok(details(&viewer, place, save_dialog(&site, list, label, &complaints)).into_response());
+        return Ok(details(&viewer, place, save_dialog(&site, place, list, label, &complaints)).into_response());
     }
     site.save(place, list, label);
     Ok(site.redirect(&place.path(), format!("Saved {place} to {list}.")))
+}
+
+/// Its list and label, which are empty if it is not saved.
+fn saved_as<'a>(site: &'a Map, place: &Place) -> (&'a str, &'a str) {
+    site.saved(place).map_or(("", ""), |saved| (&saved.list, &saved.label))
 }
 
 fn details(viewer: &Viewer, place: &Place, dialog: Markup) -> Markup {
@@ -88,12 +96,13 @@ fn account_actions(site: &Map, place: &Place) -> Markup {
     }
 }
 
-fn save_dialog(site: &Map, list: &str, label: &str, complaints: &[String]) -> Markup {
+fn save_dialog(site: &Map, place: &Place, list: &str, label: &str, complaints: &[String]) -> Markup {
     html! {
         dialog #save aria-label="Save to a list" {
             h2 { "Save to a list" }
             (problems(complaints))
             form method="post" {
+                (version_field(saved_as(site, place)))
                 (select("List", "list", site.lists.iter().map(|list| (list, list)), list))
                 (field("Label (optional)", "text", "label", label))
                 p.muted { "Make new lists under Saved places." }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::layout::{cast, page};
 use super::{Site, length_problem, threads};
-use crate::common::{NotFound, Params, Visit, problems, textarea};
+use crate::common::{NotFound, Params, STALE, Visit, is_stale, problems, textarea, version_field};
 use crate::reddit::Board;
 use crate::reddit::model::{Comment, ME, Post, Sort};
 
@@ -29,13 +29,17 @@ pub(super) fn problem(post: &Post, parent: Option<usize>, body: &str) -> Option<
 }
 
 pub(super) fn form(post: &Post, label: &str, button: &str, draft: &str, problem: Option<String>) -> Markup {
+    form_around(post, textarea(label, "body", draft), button, problem)
+}
+
+fn form_around(post: &Post, fields: Markup, button: &str, problem: Option<String>) -> Markup {
     html! {
         @if post.locked {
             p.card.write { (LOCKED) }
         } @else {
             form.card.write method="post" {
                 (problems(problem.as_slice()))
-                (textarea(label, "body", draft))
+                (fields)
                 button.primary { (button) }
             }
         }
@@ -77,7 +81,7 @@ fn thread_page(site: &mut Visit<Board>, ids: Ids, draft: &str, problem: Option<S
 pub(super) async fn edit_form(State(live): Site, Path(ids): Path<Ids>) -> Result<Markup, NotFound> {
     let mut site = live.lock();
     let (post, comment) = find_own(&site, ids)?;
-    let content = editor(post, &comment.body, None);
+    let content = editor(post, comment, &comment.body, None);
     Ok(page(&mut site, "Edit comment", content))
 }
 
@@ -88,9 +92,13 @@ pub(super) async fn edit(
 ) -> Result<Response, NotFound> {
     let mut site = live.lock();
     let (post, comment) = find_own(&site, ids)?;
+    if is_stale(&form, &comment.body) {
+        let editor = format!("{}/edit", post.comment_path(comment));
+        return Ok(site.refuse(&editor, STALE));
+    }
     let body = form.text("body");
     if let Some(problem) = problem(post, comment.parent, body).filter(|_| body != comment.body) {
-        let content = editor(post, body, Some(problem));
+        let content = editor(post, comment, body, Some(problem));
         return Ok(page(&mut site, "Edit comment", content).into_response());
     }
     let back = post.comment_path(comment);
@@ -98,11 +106,12 @@ pub(super) async fn edit(
     Ok(site.redirect(&back, "Your comment has been updated."))
 }
 
-fn editor(post: &Post, draft: &str, problem: Option<String>) -> Markup {
+fn editor(post: &Post, comment: &Comment, draft: &str, problem: Option<String>) -> Markup {
+    let fields = html! { (version_field(&comment.body)) (textarea("Your comment", "body", draft)) };
     html! {
         h1 { "Edit comment" }
         p { "From the post " a href=(post.path()) { (post.title) } }
-        (form(post, "Your comment", "Save changes", draft, problem))
+        (form_around(post, fields, "Save changes", problem))
     }
 }
 

@@ -9,12 +9,12 @@ use super::layout::page;
 use super::listing::{flair_select, forum_select};
 use super::posts::own_post;
 use super::{Site, length_problem};
-use crate::common::{NotFound, Params, Visit, field, problems, textarea};
+use crate::common::{NotFound, Params, STALE, Visit, field, is_stale, problems, textarea, version_field};
 use crate::reddit::Board;
 use crate::reddit::model::{ME, Post};
 
 pub(super) async fn blank_form(State(live): Site, Query(params): Query<Params>) -> Markup {
-    form_page(&mut live.lock(), false, &params, &[])
+    form_page(&mut live.lock(), None, &params, &[])
 }
 
 pub(super) async fn create(State(live): Site, Form(form): Form<Params>) -> Response {
@@ -24,15 +24,14 @@ pub(super) async fn create(State(live): Site, Form(form): Form<Params>) -> Respo
             let path = site.publish(post);
             site.redirect(&path, "Your post has been published.")
         }
-        Err(complaints) => form_page(&mut site, false, &form, &complaints).into_response(),
+        Err(complaints) => form_page(&mut site, None, &form, &complaints).into_response(),
     }
 }
 
 pub(super) async fn edit_form(State(live): Site, Path(id): Path<u32>) -> Result<Markup, NotFound> {
     let mut site = live.lock();
-    let post = own_post(&site, id)?;
-    let form = Params::default().with("title", &post.title).with("flair", post.flair).with("body", &post.body);
-    Ok(form_page(&mut site, true, &form, &[]))
+    let form = editable(own_post(&site, id)?);
+    Ok(form_page(&mut site, Some(id), &form, &[]))
 }
 
 pub(super) async fn edit(
@@ -42,6 +41,9 @@ pub(super) async fn edit(
 ) -> Result<Response, NotFound> {
     let mut site = live.lock();
     let post = own_post(&site, id)?;
+    if is_stale(&form, editable(post)) {
+        return Ok(site.refuse(&format!("/post/{id}/edit"), STALE));
+    }
     let path = post.path();
     Ok(match read_post(&site, &form.with("forum", &post.forum), Some(id)) {
         Ok(edited) => {
@@ -52,8 +54,12 @@ pub(super) async fn edit(
             });
             site.redirect(&path, "Your post has been updated.")
         }
-        Err(complaints) => form_page(&mut site, true, &form, &complaints).into_response(),
+        Err(complaints) => form_page(&mut site, Some(id), &form, &complaints).into_response(),
     })
+}
+
+fn editable(post: &Post) -> Params {
+    Params::default().with("title", &post.title).with("flair", post.flair).with("body", &post.body)
 }
 
 fn read_post(board: &Board, form: &Params, replaces: Option<u32>) -> Result<Post, Vec<String>> {
@@ -72,13 +78,18 @@ fn read_post(board: &Board, form: &Params, replaces: Option<u32>) -> Result<Post
     flair.filter(|_| complaints.is_empty()).map(|flair| Post::new(forum, title, flair, body)).ok_or(complaints)
 }
 
-fn form_page(site: &mut Visit<Board>, editing: bool, form: &Params, complaints: &[String]) -> Markup {
-    let (title, button) = if editing { ("Edit post", "Save changes") } else { ("Submit a post", "Publish") };
+fn form_page(site: &mut Visit<Board>, id: Option<u32>, form: &Params, complaints: &[String]) -> Markup {
+    let saved = id.and_then(|id| site.post(id));
+    let (title, button) = if saved.is_some() { ("Edit post", "Save changes") } else { ("Submit a post", "Publish") };
     let content = html! {
         form.card method="post" {
             h1 { (title) }
             (problems(complaints))
-            @if !editing { (forum_select(site, "Choose a forum", form)) }
+            @if let Some(post) = saved {
+                (version_field(editable(post)))
+            } @else {
+                (forum_select(site, "Choose a forum", form))
+            }
             (field("Title", "text", "title", form.text("title")))
             (flair_select("Choose a flair", form))
             (textarea("Text", "body", form.text("body")))

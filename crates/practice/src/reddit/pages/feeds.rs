@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::Site;
 use super::layout::{forum_link, page, page_with_query, user_link, with_sidebar};
 use super::listing::{chosen_sort, filter, forum_select, list, sort_tabs, sorted_list};
-use crate::common::{Params, counted, matches_search, words};
+use crate::common::{Params, counted, matches_search};
 use crate::reddit::model::{Post, Sort};
 
 pub(super) async fn home(State(live): Site, Query(params): Query<Params>) -> Markup {
@@ -37,8 +37,8 @@ pub(super) async fn saved(State(live): Site, Query(params): Query<Params>) -> Ma
 
 pub(super) async fn search(State(live): Site, Query(params): Query<Params>) -> Markup {
     let mut site = live.lock();
-    let query = words(params.text("q")).collect::<Vec<_>>().join(" ");
-    let matches = |text: &str| !query.is_empty() && matches_search(text, &query);
+    let query = params.text("q");
+    let matches = |text: &str| !query.is_empty() && matches_search(text, query);
     let in_forum = |post: &&Post| ["", post.forum.as_str()].contains(&params.text("forum"));
     let is_hit = |post: &&Post| matches(&format!("{} f/{} {}", post.title, post.forum, post.body));
     let sort = chosen_sort(&params, Sort::New);
@@ -57,5 +57,5 @@ pub(super) async fn search(State(live): Site, Query(params): Query<Params>) -> M
         h2 { (if users.is_empty() { "No matching members" } else { "Matching members" }) }
         @for user in users { (user_link(&user.name)) }
     };
-    page_with_query(&mut site, "Search", params.text("q"), with_sidebar(results, sidebar))
+    page_with_query(&mut site, "Search", query, with_sidebar(results, sidebar))
 }

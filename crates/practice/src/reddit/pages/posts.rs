@@ -10,7 +10,7 @@ use strum::IntoEnumIterator;
 use super::layout::{cast, delete_button, page, tab, votes, with_sidebar};
 use super::listing::{byline, chosen_sort};
 use super::{Site, comments, forums, threads};
-use crate::common::{NotFound, Params, Visit};
+use crate::common::{NotFound, Params, STALE, Visit, is_stale, version_field};
 use crate::reddit::Board;
 use crate::reddit::model::{ME, Post, Reason, Sort};
 
@@ -83,6 +83,7 @@ fn actions(post: &Post) -> Markup {
             dialog #report aria-label="Report this post" {
                 form method="post" action=(post.action("report")) {
                     h2 { "What is wrong with this post?" }
+                    (version_field(post.report))
                     @for reason in Reason::iter() {
                         label.choice { input type="radio" name="reason" value=(reason) required; (reason) }
                     }
@@ -125,7 +126,11 @@ pub(super) async fn report(
     Form(form): Form<Params>,
 ) -> Result<Response, NotFound> {
     let mut site = live.lock();
-    let path = site.post(id).filter(|post| post.author != ME).ok_or(NotFound)?.path();
+    let post = site.post(id).filter(|post| post.author != ME).ok_or(NotFound)?;
+    let path = post.path();
+    if is_stale(&form, post.report) {
+        return Ok(site.refuse(&path, STALE));
+    }
     let reason = form.parse("reason").ok_or(NotFound)?;
     site.change_post(id, |post| post.report = Some(reason));
     Ok(site.redirect(&path, "Thank you. The moderator will look at your report."))

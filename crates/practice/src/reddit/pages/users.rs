@@ -8,7 +8,9 @@ use maud::{Markup, html};
 use super::layout::{page, tab, with_sidebar};
 use super::listing::sorted_list;
 use super::{PAGE_SIZE, Site, length_problem, threads};
-use crate::common::{NotFound, Page, Params, Visit, field, long_date, problems, textarea};
+use crate::common::{
+    NotFound, Page, Params, STALE, Visit, field, is_stale, long_date, problems, textarea, version_field,
+};
 use crate::reddit::Board;
 use crate::reddit::model::{ME, Sort, user_path};
 
@@ -62,13 +64,15 @@ fn profile(site: &mut Visit<Board>, name: &str, on_comments: bool, list: Markup)
 
 pub(super) async fn settings(State(live): Site) -> Markup {
     let mut site = live.lock();
-    let me = &site.me;
-    let form = Params::default().with("bio", &me.bio).with("location", &me.location).with("digest", site.wants_digest);
+    let form = saved_settings(&site);
     settings_page(&mut site, &form, &[])
 }
 
 pub(super) async fn save_settings(State(live): Site, Form(form): Form<Params>) -> Response {
     let mut site = live.lock();
+    if is_stale(&form, saved_settings(&site)) {
+        return site.refuse("/settings", STALE);
+    }
     let complaints: Vec<String> = [("Biography", form.text("bio"), 300), ("Location", form.text("location"), 60)]
         .into_iter()
         .filter(|(_, text, _)| !text.is_empty())
@@ -83,11 +87,16 @@ pub(super) async fn save_settings(State(live): Site, Form(form): Form<Params>) -
     site.redirect(&user_path(ME), "Your profile has been updated.")
 }
 
+fn saved_settings(Board { me, wants_digest, .. }: &Board) -> Params {
+    Params::default().with("bio", &me.bio).with("location", &me.location).with("digest", wants_digest)
+}
+
 fn settings_page(site: &mut Visit<Board>, form: &Params, complaints: &[String]) -> Markup {
     let content = html! {
         form.card method="post" {
             h1 { "Edit profile" }
             (problems(complaints))
+            (version_field(saved_settings(site)))
             (textarea("Biography", "bio", form.text("bio")))
             (field("Location", "text", "location", form.text("location")))
             label.choice {

@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::common::{Live, Params, Visit, complaints, field, is_email, problems};
+use crate::common::{Live, Params, STALE, Visit, complaints, field, is_email, is_stale, problems, version_field};
 use crate::shopping::Shop;
 use crate::shopping::layout::{account_page, post_button};
 
@@ -40,6 +40,9 @@ pub(super) async fn edit(State(live): State<Live<Shop>>) -> Markup {
 
 pub(super) async fn save(State(live): State<Live<Shop>>, Form(form): Form<Params>) -> Response {
     let mut shop = live.lock();
+    if is_stale(&form, details(&shop)) {
+        return shop.refuse("/account/edit", STALE);
+    }
     let (name, email) = (form.text("name"), form.text("email"));
     let complaints = complaints([
         (name.is_empty(), "Enter your name."),
@@ -53,10 +56,15 @@ pub(super) async fn save(State(live): State<Live<Shop>>, Form(form): Form<Params
     shop.redirect("/account", "Your details are saved.")
 }
 
+fn details(shop: &Shop) -> [&str; 2] {
+    [&shop.profile.name, &shop.profile.email]
+}
+
 fn details_page(shop: &mut Visit<Shop>, name: &str, email: &str, complaints: &[&str]) -> Markup {
     let content = html! {
         (problems(complaints))
         form.card method="post" novalidate {
+            (version_field(details(shop)))
             (field("Name", "text", "name", name))
             (field("Email", "email", "email", email))
             button.primary { "Save details" }

@@ -5,7 +5,7 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::common::{Live, NotFound, Params, Visit, complaints, field, problems};
+use crate::common::{Live, NotFound, Params, STALE, Visit, complaints, field, is_stale, problems, version_field};
 use crate::shopping::Shop;
 use crate::shopping::layout::{account_page, post_button};
 use crate::shopping::model::Address;
@@ -55,7 +55,9 @@ pub(super) async fn update(
     Form(form): Form<Params>,
 ) -> Result<Response, NotFound> {
     let mut shop = live.lock();
-    shop.address(id).ok_or(NotFound)?;
+    if is_stale(&form, shop.address(id).ok_or(NotFound)?) {
+        return Ok(shop.refuse(&format!("/addresses/{id}"), STALE));
+    }
     Ok(save(&mut shop, id, &form))
 }
 
@@ -83,6 +85,7 @@ fn form_page(shop: &mut Visit<Shop>, address: &Address, complaints: &[&str]) -> 
     let content = html! {
         (problems(complaints))
         form.card method="post" {
+            @if let Some(saved) = shop.address(address.id) { (version_field(saved)) }
             (field("Label", "text", "label", &address.label))
             (field("Street", "text", "street", &address.street))
             (field("City", "text", "city", &address.city))

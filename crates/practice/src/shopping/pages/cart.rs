@@ -5,7 +5,7 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::common::{Live, NotFound, Params, Visit, problems};
+use crate::common::{Live, NotFound, Params, STALE, Visit, is_stale, problems, version_field};
 use crate::shopping::Shop;
 use crate::shopping::layout::{account_page, picture, post_button};
 use crate::shopping::model::MAX_QUANTITY;
@@ -21,6 +21,7 @@ pub(super) async fn update(State(live): State<Live<Shop>>, Form(form): Form<Para
     let product = form.parse("product").and_then(|id| shop.product(id)).ok_or(NotFound)?;
     let complaint = match form.parse("quantity") {
         _ if shop.quantity_in_cart(&product) == 0 => not_in_cart(&product),
+        _ if is_stale(&form, shop.quantity_in_cart(&product)) => STALE.to_owned(),
         Some(quantity @ 0..=MAX_QUANTITY) => {
             shop.set_quantity(&product, quantity);
             return Ok(shop.redirect("/cart", "Your cart is updated."));
@@ -60,7 +61,9 @@ fn cart_page(shop: &mut Visit<Shop>, complaints: &[String]) -> Markup {
                 }
                 form.row method="post" action="/cart" novalidate role="none" {
                     input type="hidden" name="product" value=(line.product.id);
-                    input type="number" name="quantity" aria-label="Quantity" value=(line.quantity);
+                    (version_field(line.quantity))
+                    input type="number" name="quantity" aria-label="Quantity" value=(line.quantity)
+                        data-label={ "Quantity of " (line.product.name) };
                     button { "Update" }
                 }
                 (post_button(&format!("/cart/{}/remove", line.product.id), "Remove"))

@@ -5,7 +5,9 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use crate::common::{Live, NotFound, Params, Visit, counted, field, problems, textarea};
+use crate::common::{
+    Live, NotFound, Params, STALE, Visit, counted, field, is_stale, problems, textarea, version_field,
+};
 use crate::shopping::Shop;
 use crate::shopping::departments::listing_path;
 use crate::shopping::layout::{SignedIn, account_page, picture, post_button, storefront};
@@ -104,6 +106,9 @@ pub(super) async fn submit_review(
 ) -> Result<Response, NotFound> {
     let mut shop = live.lock();
     let product = shop.product(id).ok_or(NotFound)?;
+    if is_stale(&form, product.own_review()) {
+        return Ok(shop.refuse(&format!("/review/{id}"), STALE));
+    }
     let stars = form.parse("stars").filter(|stars| (1..=5).contains(stars));
     let text = form.text("text");
     let complaint = match stars {
@@ -127,6 +132,7 @@ fn review_page(
     let content = html! {
         (problems(complaints))
         form.card method="post" {
+            (version_field(product.own_review()))
             fieldset.row {
                 legend { "Rating" }
                 @for stars in 1..=5 {
