@@ -181,7 +181,20 @@ impl RunPlan {
         let of_agents = self.agents.iter().flat_map(|agent| agent.warnings(&self.tasks));
         let of_shards = self.whole.warnings(&self.env.sites);
         let exposures = self.agents.iter().filter_map(Player::exposure);
-        unresettable.into_iter().map(warning).chain(of_agents).chain(exposures).chain(of_shards).collect()
+        let of_sites = unresettable.into_iter().map(warning).chain(self.other_suite());
+        of_sites.chain(of_agents).chain(exposures).chain(of_shards).collect()
+    }
+
+    /// A recording brings its tasks, but not the sites that it was played on.
+    fn other_suite(&self) -> Option<String> {
+        let then = self.mode.recording()?.manifest.suite.as_ref()?.version;
+        let now = self.whole.suite.as_ref()?.version;
+        (then != now).then(|| {
+            format!(
+                "the recording was played on practice suite version {then}, and this replay has its tasks on the \
+                 sites of version {now}, so prompts and scores may differ"
+            )
+        })
     }
 
     fn check_prices(&self) -> Result<()> {

@@ -101,6 +101,12 @@ fn a_practice_run_of_the_first_release_opens_and_replays_a_task_of_each_site() {
     let replay = scratch.coact("run --replay-actions . --sample 1 --jobs 3 --out replayed").exits(0);
 
     assert_has(&replay.stderr, &["20 of 20 episodes ended as in the recording"]);
+    for text in [&replay.stderr, &scratch.read("replayed/summary.md")] {
+        assert_has(text, &["the recording was played on practice suite version 2"]);
+    }
+    scratch.coact("compare . replayed --shared-tasks").is_refused_for(&["other practice suite versions (2 and"]);
+    let scored = scratch.coact("score .").exits(0).json_lines();
+    assert!(scored.iter().any(|row| row["score"] == 1), "{scored:?}");
 }
 
 /// Its replies were scripted. It has a plan with evidence and a refused action, the paper's agent, a prompt with braces,
