@@ -1,5 +1,7 @@
 //! Fixed names for sites, so that a prompt does not depend on where a site runs.
 
+use std::cmp::Reverse;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Aliases {
     to_alias: Vec<Rule>,
@@ -47,30 +49,48 @@ impl Aliases {
     }
 
     fn pair(&mut self, real: &str, alias: &str, takes_path: bool) {
-        let rule = |from: &str, to: &str| Rule { from: from.to_owned(), to: to.to_owned(), takes_path };
-        self.to_alias.push(rule(real, alias));
-        self.to_real.extend([rule(alias, real), rule(&alias.replacen("http:", "https:", 1), real)]);
+        let secure = alias.replacen("http:", "https:", 1);
+        let [bare, bare_alias] = [real, alias].map(|url| url.split_once("://").map_or(url, |(_, rest)| rest));
+        // A host alone may be a word, or part of a mail address. So may an alias, which is never taken back without
+        // its scheme.
+        let has_port = bare.split('/').next().is_some_and(|host| host.contains(':'));
+        // As it is, and as a part of another address.
+        for [colon, slash] in [[":", "/"], ["%3A", "%2F"], ["%3a", "%2f"]] {
+            let spelt = |text: &str| text.replace(':', colon).replace('/', slash);
+            let rule = |from: &str, to: &str| Rule { from: spelt(from), to: spelt(to), takes_path };
+            self.to_alias.push(rule(real, alias));
+            self.to_alias.extend(has_port.then(|| rule(bare, bare_alias)));
+            self.to_real.extend([rule(alias, real), rule(&secure, real)]);
+        }
     }
 }
 
 impl Rule {
-    fn applies(&self, text: &str) -> bool {
-        text.strip_prefix(&self.from).is_some_and(|rest| {
-            let rest = if self.takes_path { rest } else { rest.trim_start_matches('/') };
-            !rest.trim_start_matches(['.', '-']).starts_with(|c: char| c.is_ascii_alphanumeric())
-        })
+    /// Whether its text at `start` is a whole address, and no part of a longer name or number.
+    fn applies(&self, text: &str, start: usize) -> bool {
+        let (before, rest) = (&text.as_bytes()[..start], &text[start + self.from.len()..]);
+        let is_joined = match before {
+            _ if self.from.starts_with("http") => false,
+            [.., b'%', _, _] | [] => false,
+            [.., last] => last.is_ascii_alphanumeric(),
+        };
+        let rest = if self.takes_path { rest } else { rest.trim_start_matches('/') };
+        !is_joined && !rest.trim_start_matches(['.', '-']).starts_with(|c: char| c.is_ascii_alphanumeric())
     }
 }
 
 fn rewrite(text: &str, rules: &[Rule]) -> String {
-    let (mut rewritten, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(start) = rest.find("http") {
-        let (before, address) = rest.split_at(start);
-        // Of equally long rules, the one added first wins.
-        let rule = rules.iter().rev().filter(|rule| rule.applies(address)).max_by_key(|rule| rule.from.len());
-        let (from, to) = rule.map_or(("http", "http"), |rule| (&rule.from, &rule.to));
-        rewritten.extend([before, to]);
-        rest = &address[from.len()..];
+    let present = rules.iter().filter(|rule| text.contains(&rule.from));
+    let found = present.flat_map(|rule| text.match_indices(&rule.from).map(move |(start, _)| (start, rule)));
+    let mut found = Vec::from_iter(found.filter(|(start, rule)| rule.applies(text, *start)));
+    // Of equally long rules, the one added first wins.
+    found.sort_by_key(|(start, rule)| (*start, Reverse(rule.from.len())));
+    let (mut rewritten, mut done) = (String::with_capacity(text.len()), 0);
+    for (start, rule) in found {
+        if start >= done {
+            rewritten.extend([&text[done..start], &rule.to]);
+            done = start + rule.from.len();
+        }
     }
-    rewritten + rest
+    rewritten + &text[done..]
 }
