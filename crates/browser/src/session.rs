@@ -15,12 +15,13 @@ use std::sync::Arc;
 
 use coact_base::error::Fault;
 pub(super) use commands::Setback;
+use futures_util::future::try_join_all;
 use serde_json::Value;
 use tokio::sync::watch;
 
 use super::activity::Activity;
 use super::activity::downloads::folder;
-use super::devtools::browser::{self, Permission, SaveDownloads, SetAutoAttach, SetPermission, TargetFilter};
+use super::devtools::browser::{self, SaveDownloads, SetAutoAttach, TargetFilter};
 use super::devtools::network::{Pattern, PauseRequests};
 use super::devtools::runtime::EvaluateAsUser;
 use super::devtools::{Connection, DevTools, page};
@@ -102,10 +103,7 @@ impl Session {
             let of_origin = |origin| Pattern { url_pattern: Some(format!("{origin}/*")), ..Pattern::default() };
             self.command(PauseRequests { patterns: self.setting.headers.keys().map(of_origin).collect() }).await?;
         }
-        if self.setting.position.is_some() {
-            let permission = Permission { name: "geolocation" };
-            self.in_context(SetPermission { permission, setting: "granted" }).await?;
-        }
+        try_join_all(self.setting.permissions().map(|permission| self.in_context(permission))).await?;
         let filter = [TargetFilter { r#type: "page" }];
         let attaching = SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter };
         self.command(attaching).await?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::devtools::browser::{Permission, SetPermission};
 use super::{Aliases, Reach, Storage, Trust};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -25,6 +26,14 @@ pub struct Setting {
     pub page_script: Option<String>,
     /// What the agent may upload, by name.
     pub files: BTreeMap<String, PathBuf>,
+}
+
+impl Setting {
+    /// What its pages may do that a person would be asked about.
+    pub(crate) fn permissions(&self) -> impl Iterator<Item = SetPermission> {
+        let names = ["clipboard-read", "clipboard-write"].into_iter().chain(self.position.map(|_| "geolocation"));
+        names.map(|name| SetPermission { permission: Permission { name }, setting: "granted" })
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -55,6 +55,19 @@ fn the_full_browsers_clipboard_is_empty_too() {
 }
 
 #[test]
+fn a_page_writes_and_reads_the_clipboard_by_script() {
+    let page = "<button onclick='navigator.clipboard.writeText(`K77`).then(() => out.append(`Copied`), (e) => out.append(e))'>Copy</button>\
+                <button onclick='navigator.clipboard.readText().then((text) => out.append(`Read ${text}`), (e) => out.append(e))'>Read</button>\
+                <input aria-label=Target><p id=out></p>";
+    let actions =
+        ["click [<<button 'Copy'>>]", "click [<<button 'Read'>>]", "click [<<textbox>>]", "press [Control+v]"];
+
+    let turns = super::turns(page, &actions);
+
+    assert_has(&turns[4], &["Copied", "Read K77", "'K77'"]);
+}
+
+#[test]
 fn the_clipboard_is_empty_in_a_tab_that_another_episode_has_left() {
     let scratch = Scratch::new();
     let core = "Math.seedrandom = () => {}; var WOB_TASK_READY = true, WOB_DONE_GLOBAL = false, WOB_RAW_REWARD_GLOBAL = 0;\

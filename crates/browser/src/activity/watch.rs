@@ -89,6 +89,9 @@ impl Watch {
         if !is_own && self.contexts.insert(context.to_owned()) {
             let command = SetCookies { cookies: &self.setting.cookies };
             devtools.tell(BROWSER, InContext { id: Some(context.to_owned()), command });
+            for command in self.setting.permissions() {
+                devtools.tell(BROWSER, InContext { id: Some(context.to_owned()), command });
+            }
         }
         is_own
     }
