@@ -4,6 +4,7 @@ mod actions;
 mod clipboard;
 mod controls;
 mod downloads;
+mod editors;
 mod input;
 mod limits;
 mod passwords;

@@ -108,6 +108,7 @@ impl Session {
             controls::mark(&mut elements, &frames);
             self.add_hints(&mut elements, &frames).await?;
         }
+        self.show_editors(&mut elements, &snapshot, &frames).await?;
         Ok((elements, snapshot.title()))
     }
 

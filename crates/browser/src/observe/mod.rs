@@ -5,6 +5,7 @@ mod compact;
 mod controls;
 mod dom;
 mod follow;
+mod editors;
 mod glance;
 mod layout;
 mod look;

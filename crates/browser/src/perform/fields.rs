@@ -11,16 +11,16 @@ const EMPTY_FIELD: &str = include_str!("../scripts/empty_field.js");
 
 impl Session {
     pub(super) async fn type_into(&self, node: &Node, text: &str, enter: bool) -> Result<(), Setback> {
-        match self.set_without_keys(node, text).await? {
-            // Enter would open the list again.
-            true if node.role == "combobox" => return Ok(()),
-            true => {}
+        // Enter would open a list again, and add a line to a code editor's text.
+        let takes_enter = match self.set_without_keys(node, text).await? {
+            true => node.role != "combobox",
             false => self.click_and_type(node, text).await?,
-        }
-        if enter { self.press("Enter").await } else { Ok(()) }
+        };
+        if enter && takes_enter { self.press("Enter").await } else { Ok(()) }
     }
 
-    async fn click_and_type(&self, node: &Node, text: &str) -> Result<(), Setback> {
+    /// False for a code editor.
+    async fn click_and_type(&self, node: &Node, text: &str) -> Result<bool, Setback> {
         let (cover, pieces) = (self.click_on(node, Clicks::PLAIN).await?.cover, pieces(text));
         let keys = pieces.iter().map(|piece| if let Piece::Keys(keys) = piece { keys.chars().count() } else { 0 });
         let order = json!({ "onlyItself": cover.is_some(), "strokes": keys.sum::<usize>() });
@@ -40,8 +40,9 @@ impl Session {
             }
             (Some("ready"), _) => self.write(&pieces).await,
             (Some("selected"), _) if !text.is_empty() => self.write(&pieces).await,
-            (Some(readiness), _) => self.paste_over(readiness, text).await,
-        }
+            (Some(readiness), _) => self.paste_over(node, readiness, text).await,
+        }?;
+        Ok(readiness != "editor")
     }
 
     pub(super) async fn fill(&self, node: &Node, text: &str) -> Result<(), Setback> {
@@ -51,17 +52,20 @@ impl Session {
         let order = json!({ "focus": true, "onlyItself": true, "strokes": 0 });
         match self.run_on(node, EMPTY_FIELD, order).await?.as_str() {
             Some("no field") | None => refuse(format!("The element [{}] takes no text.", node.id)),
-            Some(readiness) => self.paste_over(readiness, text).await,
+            Some(readiness) => self.paste_over(node, readiness, text).await,
         }
     }
 
-    /// A code editor would close each bracket that was typed as a key.
-    async fn paste_over(&self, readiness: &str, text: &str) -> Result<(), Setback> {
-        if readiness == "editor" {
+    async fn paste_over(&self, node: &Node, readiness: &str, text: &str) -> Result<(), Setback> {
+        if matches!(readiness, "editor" | "frame") {
             self.press("Control+a").await?;
             if text.is_empty() {
                 return self.press("Backspace").await;
             }
+        }
+        // It would indent the lines and close the brackets of text that came in any other way.
+        if readiness == "editor" && self.run_on(node, include_str!("../scripts/paste.js"), text).await? == true {
+            return Ok(());
         }
         self.write(&[Piece::Pasted(text)]).await
     }

@@ -1,18 +1,17 @@
 // Called on the element that an agent types into, after a click or with `focus`. Readies the focused field for new text.
-// Returns "ready", "selected" where the old text is left for the first key to replace, "editor" for a field that only
-// its own shortcut can empty, or "no field".
+// Returns "ready", "selected" where the old text is left for the first key to replace, "no field", or "editor" or "frame"
+// for a field that only its own shortcut can empty.
 function ({ focus, onlyItself, strokes }) {
   const element = elementOf(this);
-  if (focus) (element?.closest("label")?.control ?? element?.closest("[contenteditable]") ?? element)?.focus();
-  const page = this.ownerDocument ?? this;
-  let field = this.getRootNode().activeElement ?? page.activeElement;
-  while (field?.shadowRoot?.activeElement ?? field?.contentDocument?.activeElement) {
-    field = (field.shadowRoot ?? field.contentDocument).activeElement;
-  }
+  // A click on an editor may land on its margin.
+  if (element?.matches(EDITORS)) element.querySelector(EDITOR_INPUTS)?.focus();
+  else if (focus) (element?.closest("label")?.control ?? element?.closest("[contenteditable]") ?? element)?.focus();
+  let field = focusedIn(this.getRootNode().activeElement ?? (this.ownerDocument ?? this).activeElement);
   const isOwn = () => lineOf(field).includes(element) || lineOf(element).includes(field) || element.closest("label")?.control === field;
-  if (!field?.matches(":read-write, iframe") || (onlyItself && this.isConnected && !isOwn())) return "no field";
-  // A frame from another origin hides its focus, and a code editor holds only part of its text in the page.
-  if (field.closest("iframe, .monaco-editor, .CodeMirror, .cm-editor, .ace_editor")) return "editor";
+  if (!field?.matches(`:read-write, iframe, ${EDITOR_INPUTS}`) || (onlyItself && this.isConnected && !isOwn())) return "no field";
+  // A code editor holds only part of its text in the page, and a frame from another origin hides its focus.
+  if (field.matches(EDITOR_INPUTS)) return "editor";
+  if (field.localName === "iframe") return "frame";
   const home = field.ownerDocument;
   home.execCommand("selectAll");
   if (field.isContentEditable) return "selected";

@@ -21,3 +21,11 @@ const optionsLike = (list, text) => {
   const like = [...list.options].filter((option) => !option.disabled && shared(option)).sort((a, b) => shared(b) - shared(a));
   return like.length ? ` It has ${like.slice(0, 10).map((option) => `'${brief(option.label, 80)}'`).join(", ")}.` : "";
 };
+const focusedIn = (element) => {
+  const inner = (element?.shadowRoot ?? element?.contentDocument)?.activeElement;
+  return inner ? focusedIn(inner) : element;
+};
+// Monaco, CodeMirror 5 and 6 and Ace, and the parts of them that take the keys.
+const EDITORS = ".monaco-editor, .CodeMirror, .cm-editor, .ace_editor";
+const EDITOR_INPUTS = `.native-edit-context, .monaco-editor .inputarea, .CodeMirror > div > textarea,
+  .CodeMirror-code[contenteditable], .cm-content, .ace_text-input`;
