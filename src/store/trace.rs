@@ -59,7 +59,7 @@ pub(crate) struct Turn {
     /// The same two for each further element that the action names, such as the end of a drag.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_elements: Vec<(String, usize)>,
-    /// A hash of the page with its scroll position and selection, equal where the action has got nowhere.
+    /// A hash of the page with its scroll position, selection and drawings, equal where the action has got nowhere.
     #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<String>,
     /// Where its pointer landed.

@@ -9,7 +9,11 @@ const PAGER: &str = "<h1 id=out></h1><a id=next>Next</a><button>Idle</button><in
 
 /// The episode's `stop_reason`, `steps` and `answer`.
 fn ending(model: &Model, flags: &str) -> [String; 3] {
-    let site = Server::start(pages(&[("/", PAGER)]));
+    ending_on(PAGER, model, flags)
+}
+
+fn ending_on(page: &str, model: &Model, flags: &str) -> [String; 3] {
+    let site = Server::start(pages(&[("/", page)]));
     let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
     scratch.run(&format!("--agents react {flags} {}", model.flags())).exits(0);
     ["stop_reason", "steps", "answer"].map(|name| scratch.column(name).remove(0))
@@ -26,6 +30,25 @@ fn the_same_action_on_the_same_page_three_times_ends_the_episode() {
 
     assert_eq!(ending(&model, ""), ["repeated_action", "3", ""]);
     assert_eq!(model.requests().len(), 3, "a request met again gets a fresh reply");
+}
+
+#[test]
+fn a_change_that_only_a_picture_shows_is_progress_and_drawing_the_same_again_is_not() {
+    let clicks = [["click_at [50,50]"; 5].as_slice(), &["stop [done]"]].concat();
+    for (reaction, expected) in [
+        ("pen.fillRect(n++, 0, 1, 1)", "answered"),
+        ("pen.fillRect(0, 0, 1, 1)", "repeated_action"),
+        ("dot.setAttribute('cx', n++)", "answered"),
+        ("box.style.background = `rgb(${n++} 0 0)`", "answered"),
+        ("box.innerHTML = '<hr>'", "repeated_action"),
+    ] {
+        let page = format!(
+            "<canvas id=pad></canvas><svg><circle id=dot r=9 /></svg><p id=box style='height:9px'></p>\
+             <script>let n = 1; const pen = pad.getContext('2d'); onclick = () => {reaction}</script>"
+        );
+
+        assert_eq!(ending_on(&page, &Model::acting(&clicks), "--actions full")[0], expected, "{reaction}");
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ pub(super) struct State {
     scroll: String,
     selection: String,
     focus: String,
+    looks: String,
     reactions: u64,
 }
 
@@ -19,9 +20,11 @@ impl Observation {
     /// Equal for two looks between which this action has got nowhere. Keys also get somewhere by moving the caret or
     /// the focus; a click moves those once, and then no more.
     pub fn progress(&self, action: &Action) -> String {
-        let State { scroll, selection, focus, .. } = &self.state;
+        let State { scroll, selection, focus, looks, .. } = &self.state;
+        // A scroll that has reached the end gets nowhere, whatever blinks meanwhile.
+        let looks = if matches!(action, Action::Scroll { .. } | Action::ScrollIn { .. }) { "" } else { looks };
         let moved = if uses_keys(action) { format!("{selection} {focus}") } else { String::new() };
-        format!("{}\n{scroll} {moved}", self.fingerprint())
+        format!("{}\n{scroll} {moved}{looks}", self.fingerprint())
     }
 
     /// Whether the page or a pane of it is at another position.
