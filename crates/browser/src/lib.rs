@@ -103,6 +103,12 @@ impl BrowserConfig {
         self.actions.unwrap_or_default()
     }
 
+    /// Whether agents have WebArena's own observation and its own actions, to which nothing is added.
+    fn is_as_published(&self) -> bool {
+        let is_tree = self.observation.style() == view::Style::Webarena && !self.observation.has_picture();
+        is_tree && self.action_set() == ActionSet::Webarena
+    }
+
     fn timeout(&self) -> Duration {
         Duration::from_secs(self.timeout_seconds.into())
     }

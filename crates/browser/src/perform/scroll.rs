@@ -1,13 +1,31 @@
 //! Scrolls by script, which has ended when it returns. A real wheel moves the page at some later frame.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::node::Node;
 use crate::devtools::input::{MouseChange, MouseEvent};
+use crate::quoted::Quoted;
 use crate::session::{Session, Setback};
 use crate::{Direction, Observation, Place, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
 const SCROLL: &str = include_str!("../scripts/scroll.js");
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    /// With the pane's name, which is empty for the page itself.
+    Moved(String),
+    /// The page has had a wheel, which it may yet answer. With its count of reactions before that.
+    Still(u64),
+    /// Nor has it answered.
+    End,
+    /// The page has used the wheel in a way of its own.
+    #[default]
+    Taken,
+    /// Another origin's frame is at the point.
+    Foreign,
+}
 
 impl Session {
     /// By the size of the pane that holds the node, or of the one that a wheel would move.
@@ -19,12 +37,7 @@ impl Session {
             Direction::Right => [1, 0],
         };
         let order = json!({ "by": by, "point": self.hands.get().pointer });
-        let outcome = match node {
-            Some(node) => self.run_on(&node, SCROLL, order).await?,
-            None => self.call_on_document(SCROLL, order).await?,
-        };
-        self.remark_on_scroll(&outcome);
-        Ok(())
+        self.move_pane(order, node).await.map(drop)
     }
 
     pub(super) async fn turn_wheel(
@@ -40,18 +53,40 @@ impl Session {
         let [x, y] = self.hands.get().pointer.unwrap_or([VIEWPORT_WIDTH / 2.0, VIEWPORT_HEIGHT / 2.0]);
         let modifiers = self.modifiers_with(held)?;
         let order = json!({ "by": by, "inPixels": true, "point": [x, y], "modifiers": modifiers });
-        let outcome = self.call_on_document(SCROLL, order).await?;
-        if outcome == "foreign" {
+        if matches!(self.move_pane(order, None).await?, Outcome::Foreign) {
             let ([delta_x, delta_y], r#type) = (by.map(Some), MouseChange::MouseWheel);
             self.page(MouseEvent { r#type, x, y, delta_x, delta_y, modifiers, ..MouseEvent::default() }).await?;
         }
-        self.remark_on_scroll(&outcome);
         Ok(())
     }
 
-    fn remark_on_scroll(&self, outcome: &Value) {
-        if outcome == "still" {
-            self.hands.get().remark = Some("Nothing moved: there is no more in that direction.".to_owned());
+    /// Tells the agent what came of it.
+    async fn move_pane(&self, mut order: Value, node: Option<Node>) -> Result<Outcome, Setback> {
+        let mut outcome = self.try_to_scroll(&order, node.as_ref()).await?;
+        if let Outcome::Still(reactions) = outcome {
+            self.settle().await?;
+            order["reactions"] = json!(reactions);
+            // A feed may have drawn the node anew.
+            outcome = match self.try_to_scroll(&order, node.as_ref()).await {
+                Err(Setback::Refused(_)) => Outcome::Taken,
+                second => second?,
+            };
         }
+        self.hands.get().remark = match &outcome {
+            Outcome::End => Some("Nothing moved: there is no more in that direction.".to_owned()),
+            Outcome::Moved(_) if self.browser.config.is_as_published() => None,
+            Outcome::Moved(pane) if pane.is_empty() => Some("The page moved.".to_owned()),
+            Outcome::Moved(pane) => Some(format!("The pane {} moved.", Quoted(pane))),
+            _ => None,
+        };
+        Ok(outcome)
+    }
+
+    async fn try_to_scroll(&self, order: &Value, node: Option<&Node>) -> Result<Outcome, Setback> {
+        let outcome = match node {
+            Some(node) => self.run_on(node, SCROLL, order).await?,
+            None => self.call_on_document(SCROLL, order.clone()).await?,
+        };
+        Ok(Outcome::deserialize(outcome).unwrap_or_default())
     }
 }

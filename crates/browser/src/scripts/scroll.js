@@ -1,6 +1,7 @@
 // Scrolls the pane that holds this node or, called on the document, what a wheel at `point` would move. `by` is in
-// pixels, or else in sizes of the pane. Returns "moved", "still", or "foreign" where another origin's frame is there.
-function ({ by: [right, down], inPixels, point, modifiers }) {
+// pixels, or else in sizes of the pane. The page hears a wheel unless this is a second try, with its `reactions` before
+// the first. Returns an `Outcome` of `scroll.rs`.
+function ({ by: [right, down], inPixels, point, modifiers, reactions }) {
   const isRoot = (pane) => pane === pane.ownerDocument.scrollingElement;
   const shown = (pane) => {
     const view = pane.ownerDocument.defaultView;
@@ -30,32 +31,68 @@ function ({ by: [right, down], inPixels, point, modifiers }) {
   };
   const outwards = (element) => (element ? [...lineOf(element), ...outwards(element.ownerDocument.defaultView.frameElement)] : []);
   const page = document.scrollingElement ?? document.documentElement;
-  const verdict = (panes) => (panes.some(moves) ? "moved" : "still");
+  const isFirstTry = reactions === undefined;
+  const reactionsNow = window[Symbol.for("coact.changes")]?.().reactions ?? 0;
+  const centre = [innerWidth / 2, innerHeight / 2];
+  // Whether the page has taken it for itself.
+  const takesWheel = (target, [clientX, clientY] = point ?? centre) => {
+    const [deltaX, deltaY] = inPixels ? [right, down] : [right * innerWidth, down * innerHeight];
+    const held = { altKey: !!(modifiers & 1), ctrlKey: !!(modifiers & 2), shiftKey: !!(modifiers & 8) };
+    const wheel = { deltaX, deltaY, clientX, clientY, ...held, view: window, bubbles: true, cancelable: true, composed: true };
+    return !target.dispatchEvent(new WheelEvent("wheel", wheel));
+  };
+  const nameOf = (pane) => {
+    if (pane === page) return "";
+    const home = pane.ownerDocument;
+    if (isRoot(pane)) return brief(home.defaultView.frameElement?.title || home.title || "frame", 40);
+    const label = pane.ariaLabel || pane.ariaLabelledByElements?.[0]?.textContent || pane.labels?.[0]?.textContent || pane.title;
+    return brief(label || pane.querySelector("h1, h2, h3, h4, caption")?.textContent || pane.innerText || pane.localName, 40);
+  };
+  const isAtEnd = (pane) => {
+    const [at, room, way] = down ? [pane.scrollTop, pane.scrollHeight - pane.clientHeight, down] : [pane.scrollLeft, pane.scrollWidth - pane.clientWidth, right];
+    return way > 0 ? at >= room - 1 : at <= 0;
+  };
+  // A feed may load on a wheel at its end. Any sooner, a page that scrolls by script would move twice.
+  const sendsWheel = isFirstTry && !inPixels;
+  const moved = (pane) => {
+    if (sendsWheel && isAtEnd(pane)) takesWheel(isRoot(pane) ? (pane.ownerDocument.body ?? pane) : pane);
+    return { moved: nameOf(pane) };
+  };
+  const verdict = (panes, targets) => {
+    const pane = panes.find(moves);
+    if (pane) return moved(pane);
+    if (!isFirstTry) return reactionsNow === reactions ? "end" : "taken";
+    const [first, second] = sendsWheel ? targets.filter(Boolean) : [];
+    // The pointer may rest outside the feed. What holds both hears the wheel once.
+    const apart = second && outwards(second).findLast((element) => !outwards(first).includes(element));
+    if (first && !takesWheel(first) && apart) {
+      const stop = (event) => event.stopPropagation();
+      apart.addEventListener("wheel", stop);
+      takesWheel(second, centre);
+      apart.removeEventListener("wheel", stop);
+    }
+    return { still: reactionsNow };
+  };
 
   if (this !== document) {
     const element = elementOf(this);
     const around = outwards(element.contentDocument?.scrollingElement ?? element);
     // A page may cut a long list off with no way to scroll it, and still expect its end to be used.
     const cutsOff = (pane) => travel(pane) > 1 && area(pane) > area(page) / 20 && getComputedStyle(pane).overflow === "hidden";
-    return verdict([around.find(scrolls) ?? around.find(cutsOff)].filter(Boolean));
+    return verdict([around.find(scrolls) ?? around.find(cutsOff)].filter(Boolean), [element]);
   }
   const hit = point && hitAt(...point);
   if (hit?.localName === "iframe" && !hit.contentDocument && inPixels) return "foreign";
-  if (hit && inPixels) {
-    const [clientX, clientY] = point;
-    const held = { altKey: !!(modifiers & 1), ctrlKey: !!(modifiers & 2), shiftKey: !!(modifiers & 8) };
-    const wheel = { deltaX: right, deltaY: down, clientX, clientY, ...held, bubbles: true, cancelable: true, composed: true };
-    // A map or a canvas takes the wheel for itself.
-    if (!hit.dispatchEvent(new WheelEvent("wheel", wheel))) return "moved";
-  }
+  // A map or a canvas takes the wheel for itself.
+  if (hit && inPixels && isFirstTry && takesWheel(hit)) return "taken";
   const isLayer = (element) => getComputedStyle(element).position === "fixed" || element.matches(":modal");
   const panesAround = (element) => outwards(element).filter((pane) => pane !== page && scrolls(pane));
-  if (panesAround(hit).some(moves)) return "moved";
 
-  // Otherwise the main content: a dialog in the middle of the window, a long document, or the largest pane on top.
-  const central = hitAt(innerWidth / 2, innerHeight / 2);
+  // After the panes under the pointer, the main content: a dialog in the middle of the window, a long document, or the largest pane on top.
+  const central = hitAt(...centre);
   const layer = outwards(central).findLast(isLayer);
-  if (!layer && travel(page) > innerHeight / 4 && moves(page)) return "moved";
+  const likely = [...panesAround(hit), ...(!layer && travel(page) > innerHeight / 4 ? [page] : [])].find(moves);
+  if (likely) return moved(likely);
   const isOnTop = (pane) => {
     const { left, top, width, height } = shown(pane);
     return outwards(hitAt(left + width / 2, top + height / 2)).includes(pane);
@@ -66,5 +103,5 @@ function ({ by: [right, down], inPixels, point, modifiers }) {
   const inLayer = panes.filter((pane) => outwards(pane).includes(layer));
   const [largest] = (inLayer.length > 0 ? inLayer : panes).sort((one, other) => area(other) - area(one));
   const isMain = largest && (inLayer.length > 0 || travel(page) <= innerHeight / 4 || area(largest) > area(page) / 3);
-  return verdict(isMain ? [largest, page] : [page]);
+  return verdict(isMain ? [largest, page] : [page], [hit, central]);
 }
