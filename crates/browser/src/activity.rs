@@ -47,6 +47,8 @@ pub(super) struct Activity {
     pub(super) dialog: Option<Dialog>,
     /// The last address that a tab was kept from.
     pub(super) refused: Option<String>,
+    /// What the browser has said outside the page during the last action, in words for the agent.
+    pub(super) message: Option<String>,
     /// The file field that has asked for a file during the last action.
     pub(super) file_field: Option<i64>,
     pub(super) downloads: Downloads,
@@ -104,6 +106,7 @@ impl Activity {
             focused: 0,
             dialog: None,
             refused: None,
+            message: None,
             file_field: None,
             downloads: Downloads::default(),
             earlier_downloads: 0,

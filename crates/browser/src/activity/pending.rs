@@ -20,8 +20,8 @@ pub(crate) struct Pending {
     pub(crate) until: Instant,
     /// For the request of the tab's page itself, before its answer.
     pub(crate) is_page: bool,
-    /// That request has had its answer, and is dropped if the browser would rather save it.
-    may_be_file: bool,
+    /// That request has had its answer.
+    is_answered_page: bool,
     pub(crate) url: String,
     loader: String,
 }
@@ -31,7 +31,7 @@ impl Pending {
         Self {
             until: Instant::now() + patience,
             is_page: false,
-            may_be_file: false,
+            is_answered_page: false,
             url: String::new(),
             loader: String::new(),
         }
@@ -133,7 +133,12 @@ impl Activity {
                 page.is_page = false;
                 page.until = Instant::now() + self.config.settle();
                 tab.status = response.status.and_then(|status| status.try_into().ok()).unwrap_or_default();
-                page.may_be_file = tab.status == 200;
+                page.is_answered_page = true;
+                let is_empty =
+                    |(name, value): (&str, &str)| name.eq_ignore_ascii_case("content-length") && value == "0";
+                if tab.status >= 400 && response.headers.iter().any(is_empty) {
+                    self.message = Some(not_loaded(&page.url, &format!("status {}", tab.status)));
+                }
                 // A 500 can be the agent's doing; these three mean that the site is not there.
                 if matches!(tab.status, 502..=504) && self.setting.reach.is_site(&page.url) {
                     self.fault = Some(Fault::site(format!("{} answered with status {}", page.url, tab.status)));
@@ -142,19 +147,33 @@ impl Activity {
             Event::Loaded { request_id, .. } => _ = tab.pending.remove(request_id),
             Event::LoadingFailed { request_id, error_text: error, .. } => {
                 let Some(page) = tab.pending.remove(request_id) else { return };
-                let advice = match error.kind {
-                    LoadErrorKind::Aborted if page.may_be_file => return self.expect_download(BRIEFLY),
-                    LoadErrorKind::Aborted | LoadErrorKind::Other => return,
-                    LoadErrorKind::Certificate => "; for a private certificate, set the site's `ca_file`",
-                    LoadErrorKind::Outage => "",
-                };
-                if page.is_page && self.setting.reach.is_site(&page.url) {
-                    self.fault = Some(Fault::site(format!("{} could not be loaded: {}{advice}", page.url, error.text)));
+                let failure = format!("{} could not be loaded: {}", page.url, error.text);
+                let is_site = page.is_page && self.setting.reach.is_site(&page.url);
+                match error.kind {
+                    // The browser drops a page that it would rather save.
+                    LoadErrorKind::Aborted if page.is_answered_page && tab.status == 200 => {
+                        self.expect_download(BRIEFLY)
+                    }
+                    LoadErrorKind::Aborted => {}
+                    LoadErrorKind::Certificate if is_site => {
+                        let advice = "for a private certificate, set the site's `ca_file`";
+                        self.fault = Some(Fault::site(format!("{failure}; {advice}")));
+                    }
+                    LoadErrorKind::Outage if is_site => self.fault = Some(Fault::site(failure)),
+                    _ if page.is_page || page.is_answered_page => {
+                        self.message.get_or_insert_with(|| not_loaded(&page.url, &error.text));
+                    }
+                    _ => {}
                 }
             }
             _ => {}
         }
     }
+}
+
+/// The headless shell has no page of its own for an error.
+fn not_loaded(url: &str, reason: &str) -> String {
+    format!("The browser could not load {}: {reason}.", without_query(url))
 }
 
 fn without_query(url: &str) -> &str {

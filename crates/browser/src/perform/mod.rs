@@ -66,7 +66,7 @@ impl Session {
         });
         let saved = activity.downloads.in_words(activity.earlier_downloads);
         let saved = saved.map(|list| format!("The browser downloaded a file, and does not show it: {list}."));
-        let remark = hands.remark.take().or(saved).or(asks_for_file.map(str::to_owned));
+        let remark = activity.message.clone().or(hands.remark.take()).or(saved).or(asks_for_file.map(str::to_owned));
         let hidden = |text: String| self.aliases().hide(&text);
         Ok(Performed {
             problem: complaint.or(activity.refused.as_deref().map(out_of_reach)).map(hidden),
@@ -79,7 +79,7 @@ impl Session {
     /// Forgets what came of the last one. Gives the count of work started, the number of tabs, and the focused one.
     fn begin_action(&self) -> (u64, usize, usize) {
         self.activity.send_modify(|activity| {
-            (activity.refused, activity.file_field) = (None, None);
+            (activity.refused, activity.file_field, activity.message) = (None, None, None);
             activity.reloads.begin_action();
             activity.earlier_downloads = activity.downloads.count();
             activity.answers_due = Some(Instant::now() + self.browser.config.timeout());
