@@ -3,12 +3,14 @@
 mod actions;
 mod clipboard;
 mod controls;
+mod clock;
 mod downloads;
 mod editors;
 mod input;
 mod limits;
 mod passwords;
 mod seeing;
+mod telling;
 mod waiting;
 
 use std::time::Duration;

@@ -82,12 +82,13 @@ fn an_agent_reaches_neither_the_state_nor_the_verifiers() {
 #[test]
 fn a_page_depends_on_actions_alone_so_that_a_run_replays_from_any_folder() {
     let scratch = checkout();
-    let turns = play(&scratch, &[FERN, "click [<<button 'Clear the log'>>]", "click [<<button 'Cancel'>>]", "stop []"]);
+    let clear = "click [<<button 'Clear the log'>>]";
+    let turns = play(&scratch, &[FERN, clear, "click [<<button 'Cancel'>>]", "press [Tab]", "stop []"]);
 
     assert_has(&turns[0], &["2026-03-08T10:00:00"]);
     assert_has(&turns[1], &["Saved the fern"]);
     assert_has(&turns[2], &["dialog 'Really?'"]);
-    assert!(!turns[3].contains("Saved the fern"), "{}", turns[3]);
+    assert!(turns[3].contains("Saved the fern") && !turns[4].contains("Saved the fern"), "{turns:#?}");
     assert_eq!(scratch.column("status"), ["success"]);
 
     let replay = format!("run --replay {} --out again", scratch.path("out").display());

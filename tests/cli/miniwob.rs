@@ -82,6 +82,22 @@ fn a_model_may_take_longer_than_the_pages_timer_and_its_run_replays() {
 
 #[test]
 #[ignore = "needs the miniwob package"]
+fn a_slow_model_passes_the_pages_that_measure_time() {
+    for (page, actions) in [
+        ("button-delay", &["click [<<button 'ONE'>>]", "wait [2.7]", "click [<<button 'TWO'>>]"][..]),
+        ("stock-market", &["wait [3.5]", "click [<<button 'Buy'>>]"]),
+    ] {
+        let (scratch, model) = (Scratch::new(), Model::acting_slowly(5, actions));
+
+        let flags = format!("--task-ids {page} --agents react --observation webarena {}", model.flags());
+        scratch.coact(&format!("{RUN} {flags}")).exits(0);
+
+        assert_eq!(scratch.column("reason"), ["the page gave a raw reward of 1"], "{page}");
+    }
+}
+
+#[test]
+#[ignore = "needs the miniwob package"]
 fn a_wrong_move_and_leaving_the_page_end_the_episode_in_failure() {
     let scratch = Scratch::new();
     let moves = [
@@ -154,12 +170,12 @@ fn a_broken_page_is_left_out_and_named_unless_it_is_asked_for() {
 
 #[test]
 fn a_run_is_warned_only_of_what_holds_for_its_tasks_and_settings() {
-    let scratch = with_pages(&["click-test", "drag-box", "simon-says", "tic-tac-toe"]);
+    let scratch = with_pages(&["click-test", "drag-box", "tic-tac-toe"]);
     for (flags, expected) in [
         ("--task-ids click-test --actions webarena", &[][..]),
-        ("", &["simon-says"]),
-        ("--actions webarena --observation page", &["simon-says", "drag-box"]),
-        ("--actions webarena", &["simon-says", "drag-box", "tic-tac-toe"]),
+        ("", &[]),
+        ("--actions webarena --observation page", &["drag-box"]),
+        ("--actions webarena", &["drag-box", "tic-tac-toe"]),
     ] {
         let told = scratch.coact(&format!("{RUN} --agents noop --dry-run {flags}")).exits(0).stderr;
         let named = told.lines().filter_map(|line| line.split_once("doing on ")?.1.split_once(", as "));

@@ -10,7 +10,7 @@ use futures_util::StreamExt;
 use serde_json::{Value, json};
 
 use crate::support::services::{self, Said, Service};
-use crate::support::{Model, Scratch, Server, assert_has, jobs, reply};
+use crate::support::{Model, Scratch, Server, assert_has, jobs, pages, reply, task};
 
 const KEY: &str = "sk-real-0123456789";
 const ASK: &str = r#"
@@ -61,6 +61,27 @@ fn a_program_gets_a_key_of_its_own_and_its_calls_are_counted_priced_and_replayed
     drop(model);
     scratch.coact("run coact.toml --replay out --out again").exits(0);
     assert_eq!(scratch.csv("again/episodes.csv")[0]["status"], "success");
+}
+
+#[test]
+fn a_pages_clock_runs_for_a_program_on_the_browser_except_while_it_waits_for_its_model() {
+    let page = "<title>Shown</title><script>setTimeout(() => document.title = 'Gone', 6000)</script>";
+    let script = r#"
+import time
+title = lambda: json.load(web.urlopen(os.environ["COACT_BROWSER_URL"] + "/json"))[0]["title"]
+said()
+answer("done" if title() == "Shown" else title())
+while title() != "Gone":
+    time.sleep(0.1)"#;
+    let site = Server::start(pages(&[("/", page)]));
+    let (scratch, model) = (Scratch::with_tasks(&site, [task(1, json!({}))]), Model::acting_slowly(8, &[]));
+    scratch.write("agent.py", format!("{ASK}{script}"));
+    let agent = "[agents.own]\ncommand = ['python3', 'agent.py']\ndrives = 'browser'\ntimeout_seconds = 30";
+    scratch.write("coact.toml", agent);
+
+    scratch.run(&format!("coact.toml --agents own {}", model.flags())).exits(0);
+
+    assert_eq!([scratch.column("stop_reason"), scratch.column("answer")], [["answered"], ["done"]]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! An episode's own browser context: its tabs, cookies and event stream.
 
 mod certificates;
+mod clock;
 mod commands;
 mod downloads;
 mod handover;

@@ -24,6 +24,8 @@ pub struct Setting {
     pub is_recorded: bool,
     /// Runs in every page before the page's own scripts.
     pub page_script: Option<String>,
+    /// Whether its pages get a clock that can be stopped, in place of the real one.
+    pub has_own_clock: bool,
     /// What the agent may upload, by name.
     pub files: BTreeMap<String, PathBuf>,
 }

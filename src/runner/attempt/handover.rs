@@ -24,12 +24,18 @@ pub(super) async fn watch(
     journal.note(&url, Event::HandedOver, None, Vec::new())?;
 
     let (mut program, mut is_picture_due) = (Running::start(start, episode.objective())?, false);
+    let (clock, mut is_thinking) = (proxy.clock(), false);
     let stopped = |ending: Ending| (ending.clone(), Event::Stopped { event: ending.reason });
     let (ending, event) = loop {
         tokio::select! {
             biased;
             ending = proxy.halted() => break stopped(ending?),
             ended = program.ended() => break ended?,
+            () = clock.until_stopped_is(!is_thinking) => {
+                is_thinking = !is_thinking;
+                episode.set_thinking(is_thinking);
+                continue;
+            }
             heard = episode.await_deeds() => heard?,
             () = tokio::time::sleep(PAUSE), if is_picture_due => {
                 is_picture_due = false;

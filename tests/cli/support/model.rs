@@ -105,6 +105,15 @@ impl Model {
         Self::replying(actions.iter().map(|action| format!("I will act. ```{action}```")))
     }
 
+    /// Thinks for so many seconds before each.
+    pub fn acting_slowly(seconds: u64, actions: &[&str]) -> Self {
+        let mut actions: VecDeque<String> = actions.iter().map(|action| format!("```{action}```")).collect();
+        Self::answering(move |request| {
+            tokio::task::block_in_place(|| std::thread::sleep(std::time::Duration::from_secs(seconds)));
+            reply(request.resolve(&actions.pop_front().unwrap_or("```stop [done]```".to_owned())))
+        })
+    }
+
     pub fn origin(&self) -> &str {
         &self.server.url
     }

@@ -1,4 +1,5 @@
 //! Stops a page that keeps loading itself anew, so that it can be seen and acted on, and lets it go on afterwards.
+//! The same holds for one that would move on while the agent thinks, as by a `<meta>` refresh.
 
 use std::time::Duration;
 
@@ -14,6 +15,8 @@ const MAX_LOADS: usize = 3;
 #[derive(Default)]
 pub(crate) struct Reloads {
     is_waiting: bool,
+    /// While the pages' clock stands still.
+    pub(crate) stops_all: bool,
     /// Since the last wait ended.
     loads: Vec<Load>,
     stopped: Vec<Stopped>,
@@ -77,10 +80,10 @@ impl Reloads {
         }
         let loads = Vec::from_iter(self.loads.iter().filter(|load| load.frame == *frame));
         let is_repeated = loads.iter().filter(|load| load.url == *url).count() >= MAX_LOADS;
+        let is_overlong = loads.get(MAX_LOADS - 1).is_some_and(|load| load.time.elapsed() > patience);
         // Any other request could not be made again.
-        let is_overlong =
-            method == "GET" && loads.get(MAX_LOADS - 1).is_some_and(|load| load.time.elapsed() > patience);
-        if !self.is_waiting || !(is_repeated || is_overlong) {
+        let is_put_off = method == "GET" && (self.stops_all || (self.is_waiting && is_overlong));
+        if !(is_put_off || (self.is_waiting && is_repeated)) {
             return false;
         }
         let is_reload = loads.last().is_some_and(|load| load.url == *url);

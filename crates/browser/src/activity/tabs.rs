@@ -11,7 +11,13 @@ use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
 use crate::har::Recorder;
 use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
-const WATCHERS: &str = concat!(include_str!("../scripts/watch_page.js"), include_str!("../scripts/watch_changes.js"));
+const FRAMES: &str = include_str!("../scripts/frames.js");
+const CLOCK: &str = include_str!("../scripts/clock.js");
+const WATCHERS: &str = concat!(
+    include_str!("../scripts/watch_fields.js"),
+    include_str!("../scripts/watch_page.js"),
+    include_str!("../scripts/watch_changes.js")
+);
 
 impl Activity {
     /// Prepares a new tab, which is paused until the last command, and gives it the focus.
@@ -70,7 +76,11 @@ impl Activity {
         devtools.require(session, network::PauseRequests { patterns });
         devtools.require(session, page::SetMetrics { width, height, device_scale_factor: 1, mobile: false });
         devtools.require(session, page::EmulateFocus { enabled: true });
-        devtools.require(session, page::AddScript { source: WATCHERS, run_immediately: true });
+        // We wait for a timer of up to a second. A program waits in real time for any.
+        let longest_real = if self.watch.is_some() { "Infinity" } else { "1000" };
+        let clock = if self.setting.has_own_clock { format!("({CLOCK})({longest_real});") } else { String::new() };
+        let source = &[FRAMES, &clock, WATCHERS].join("\n");
+        devtools.require(session, page::AddScript { source, run_immediately: true });
         devtools.require(session, page::InterceptFileChooser { enabled: true });
         if let Some(source) = &self.setting.page_script {
             devtools.require(session, page::AddScript { source, run_immediately: false });

@@ -1,4 +1,4 @@
-//! The domains `Page` and `Emulation`: what a tab shows, and how it is set up.
+//! The domains `Page`, `Emulation` and `Animation`: what a tab shows, and how it is set up.
 
 commands! {
     "Page.enable" Enable {}
@@ -15,6 +15,7 @@ commands! {
     "Emulation.setDeviceMetricsOverride" SetMetrics { width: u32, height: u32, device_scale_factor: u8, mobile: bool }
     "Emulation.setFocusEmulationEnabled" EmulateFocus { enabled: bool }
     "Emulation.setGeolocationOverride" SetGeolocation { latitude: f64, longitude: f64, accuracy: u8 }
+    "Animation.setPlaybackRate" SetAnimationRate { playback_rate: u8 }
 }
 
 received! {

@@ -45,7 +45,10 @@ impl Session {
 
     /// A click that another control would get is refused. Any other cover gets it, as a backdrop does from a person.
     pub(super) async fn aim_at(&self, node: &Node, purpose: Purpose) -> Result<Aim, Setback> {
-        let (id, aim) = (node.id, self.find_point(node, purpose).await?);
+        let (id, mut aim) = (node.id, self.find_point(node, purpose).await?);
+        if aim.cover.is_some() && purpose == Purpose::Click && self.outwait_timers().await? {
+            aim = self.find_point(node, purpose).await?;
+        }
         match &aim.cover {
             Some(cover) if aim.is_covered_by_control && purpose == Purpose::Click => {
                 return refuse(format!("The element [{id}] is covered by {cover}, so it was not clicked."));

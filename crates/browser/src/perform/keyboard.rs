@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 
 use crate::devtools::input::{InsertText, KeyEvent};
@@ -96,10 +97,9 @@ impl Session {
                     self.page(KeyEvent { auto_repeat: true, ..down.clone() }).await?;
                 }
             }
-            tokio::time::sleep_until(began + time).await;
             Ok(())
         };
-        let held = holding.await;
+        let held = tokio::try_join!(holding, self.pass_time(time).map(Ok)).map(drop);
         held.and(self.set_keys(combination, false).await)
     }
 

@@ -24,6 +24,9 @@ use super::launch::Navigation;
 use super::session::{Session, Setback};
 use super::{Action, ActionSet, Button, Observation, Place, Point};
 
+/// What an action takes of the timers that the agent has seen running, unless it names its time.
+const ACTION_TIME: Duration = Duration::from_secs(1);
+
 /// What came of an action.
 #[derive(Debug, Default)]
 pub struct Performed {
@@ -38,10 +41,11 @@ pub struct Performed {
 }
 
 impl Session {
-    /// Acts on the page that was `seen`, and lets it settle.
+    /// Acts on the page that was `seen`, and lets it settle. The pages' clock runs until then.
     pub async fn perform(&self, action: &Action, seen: &Observation) -> Result<Performed, Fault> {
         let (starts, tabs, focused) = self.begin_action();
-        let complaint = match self.attempt(action, seen).await {
+        self.start_clock();
+        let complaint = match self.attempt_in_time(action, seen).await {
             Ok(()) | Err(Setback::Interrupted) => None,
             Err(Setback::Refused(reason)) => {
                 if let Action::Type { id, text, .. } | Action::Fill { id, text } = action
@@ -59,6 +63,7 @@ impl Session {
         if self.resume_reloads() {
             self.settle().await?;
         }
+        self.stop_clock();
         let (activity, mut hands) = (self.activity.borrow(), self.hands.get());
         let asks_for_file = activity.file_field.map(|_| match self.browser.config.action_set() {
             ActionSet::Full => "The page asks for a file. Give it one with upload, at the same place.",
@@ -86,6 +91,15 @@ impl Session {
         });
         let activity = self.activity.borrow();
         (activity.starts, activity.tabs.len(), activity.focused)
+    }
+
+    /// Time is skipped after the input, which so meets the page that the agent saw.
+    async fn attempt_in_time(&self, action: &Action, seen: &Observation) -> Result<(), Setback> {
+        let attempt = self.attempt(action, seen).await;
+        if attempt.is_err() || !matches!(action, Action::Wait { .. } | Action::HoldKey { .. }) {
+            self.skip_time(ACTION_TIME);
+        }
+        attempt
     }
 
     async fn attempt(&self, action: &Action, seen: &Observation) -> Result<(), Setback> {
@@ -143,7 +157,7 @@ impl Session {
             Action::TabFocus { index } => refuse(format!("There is no tab {index}.")),
 
             Action::Wait { seconds } => {
-                tokio::time::sleep(duration(*seconds)).await;
+                self.pass_time(duration(*seconds)).await;
                 Ok(())
             }
             Action::Stop { .. } | Action::SendMessage { .. } => Ok(()),

@@ -8,7 +8,10 @@
   const recurringAfter = (delay) => (delay >= 500 ? 1 : delay > 20 ? 3 : 100);
   const { setTimeout: start, clearTimeout: cancel, setInterval: repeat, Promise: NativePromise } = window;
   const { requestAnimationFrame: nextFrame, cancelAnimationFrame: cancelFrame } = window;
-  const now = performance.now.bind(performance);
+  // Our own waiting is in real time.
+  const clock = window[Symbol.for("coact.clock")];
+  const real = clock?.real ?? { setTimeout, clearTimeout, requestAnimationFrame, now: performance.now.bind(performance) };
+  const { setTimeout: later, clearTimeout: callOff, requestAnimationFrame: onFrame, now } = real;
   const waiting = new Set();
   const firings = new Map();
   const recurring = new Set();
@@ -110,22 +113,23 @@
 
   const afterFrame = (then) => {
     // A tab that is not shown draws no frames.
-    const fallback = start(then, 100);
-    nextFrame(() => {
-      cancel(fallback);
-      start(then, 0);
+    const fallback = later(then, 100);
+    onFrame(() => {
+      callOff(fallback);
+      later(then, 0);
     });
   };
   // Long enough for any animation to take a step.
-  const pause = () => new NativePromise((resolve) => start(afterFrame, FAST_MS, resolve));
+  const pause = () => new NativePromise((resolve) => later(afterFrame, FAST_MS, resolve));
   // No event of the browser's says that a link with `download` was followed, until the file's first bytes come.
   const asked = [];
-  window.navigation?.addEventListener("navigate", (event) => event.downloadRequest !== null && asked.push("download"));
-  // Resolves once a frame has been drawn with nothing left to wait for, or after `patience` milliseconds.
+  window.navigation?.addEventListener("navigate", (event) => event.downloadRequest !== null && asked.push(event));
+  const news = () => ({ expectsDownload: asked.splice(0).length > 0, complaint: window[Symbol.for("coact.complaint")]() });
+  // Gives the news once a frame has been drawn with nothing left to wait for, or after `patience` milliseconds.
   const idle = (patience) =>
     new NativePromise((resolve) => {
       const giveUp = now() + patience;
-      const look = () => (busy() && now() < giveUp ? start(afterFrame, 10, look) : resolve(asked.splice(0)[0]));
+      const look = () => (!clock?.isStopped() && busy() && now() < giveUp ? later(afterFrame, 10, look) : resolve(news()));
       afterFrame(look);
     });
   Object.defineProperty(window, KEY, { value: { busy, idle, moving, pause } });

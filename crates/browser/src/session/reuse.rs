@@ -23,6 +23,7 @@ impl Session {
 
     /// As [`Self::open`] does with one address.
     pub async fn begin_again(&self, url: &str) -> Result<(), Fault> {
+        self.start_clock();
         if std::mem::take(&mut *self.hands.get()).pointer.is_some() {
             self.page(MouseEvent { x: -1.0, y: -1.0, ..MouseEvent::default() }).await?;
         }

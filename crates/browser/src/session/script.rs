@@ -35,7 +35,8 @@ impl Session {
     }
 
     async fn run_script(&self, expression: &str) -> Result<Result<Value, String>, Setback> {
-        Ok(self.page(Evaluate { expression, return_by_value: true, await_promise: true }).await?.value())
+        let running = self.page(Evaluate { expression, return_by_value: true, await_promise: true });
+        Ok(self.with_long_timers(running).await?.value())
     }
 
     /// An expression that gives no promise.

@@ -1,11 +1,22 @@
 //! Waits until a page has finished reacting: no navigation, request or short timer is left.
 
 use coact_base::error::Fault;
+use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{Session, Setback};
 use crate::activity::{BRIEFLY, Pending};
 use crate::devtools::runtime::Evaluate;
+use crate::quoted::Quoted;
+
+/// What `watch_page.js` has heard, and no event tells.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct News {
+    expects_download: bool,
+    /// A field's name, and the browser's message about it.
+    complaint: Option<(String, String)>,
+}
 
 impl Session {
     pub async fn settle(&self) -> Result<(), Fault> {
@@ -71,10 +82,15 @@ impl Session {
         let patience =
             deadline.saturating_duration_since(Instant::now()).min(config.settle()).min(config.timeout() / 2);
         let expression = format!("window[Symbol.for('coact.watcher')]?.idle({})", patience.as_millis());
-        match self.page(Evaluate { expression: &expression, return_by_value: false, await_promise: true }).await {
+        match self.page(Evaluate { expression: &expression, return_by_value: true, await_promise: true }).await {
             Ok(answer) => {
-                if answer.result.value == "download" {
+                let news = News::deserialize(answer.result.value).unwrap_or_default();
+                if news.expects_download {
                     self.activity.send_modify(|activity| activity.expect_download(config.settle()));
+                }
+                if let Some((field, message)) = news.complaint {
+                    let message = format!("The browser says of the field {}: {}", Quoted(&field), Quoted(&message));
+                    self.activity.send_modify(|activity| activity.message = Some(message));
                 }
                 Ok(true)
             }

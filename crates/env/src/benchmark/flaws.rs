@@ -19,8 +19,6 @@ pub(super) enum Kind {
     Broken {
         site: &'static str,
     },
-    /// The page moves on while a model thinks.
-    OnTheClock,
     NeedsFullActions,
     /// Its controls have no text, and so no id where both the observation and the actions are WebArena's.
     Nameless,
@@ -48,7 +46,7 @@ impl Flaw {
         means: Option<(ActionSet, View)>,
     ) -> Option<String> {
         let remedy = match (self.kind, means) {
-            (Kind::Broken { .. } | Kind::OnTheClock, _) => "",
+            (Kind::Broken { .. }, _) => "",
             (Kind::NeedsFullActions, Some((ActionSet::Webarena, _))) => "; use `--actions full`",
             (Kind::Nameless, Some((ActionSet::Webarena, view))) if view == View::WEBARENA => {
                 "; use `--actions full` or `--observation compact`"

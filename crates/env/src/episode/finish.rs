@@ -49,6 +49,7 @@ impl Episode {
         if ending.reason == StopReason::Answered && ending.answer.is_empty() {
             ending.answer = std::mem::take(&mut self.last_message);
         }
+        self.session.start_clock();
         self.note_submissions();
         let submissions = self.session.submissions();
         let evaluator_inputs = match self.benchmark.evaluator() {

@@ -15,6 +15,11 @@ impl Episode {
         self.session.aliases()
     }
 
+    /// The pages' clock stands still while the agent thinks, which for a program is while it waits for its model.
+    pub fn set_thinking(&self, is_thinking: bool) {
+        if is_thinking { self.session.stop_clock() } else { self.session.start_clock() }
+    }
+
     /// Returns when there are deeds to take.
     pub async fn await_deeds(&self) -> Result<(), Fault> {
         self.session.await_deeds().await
@@ -33,6 +38,7 @@ impl Episode {
 
     /// After the program has ended, and before [`Self::finish`].
     pub async fn take_back(&self) -> Result<(), Fault> {
+        self.session.start_clock();
         self.session.take_back().await
     }
 }

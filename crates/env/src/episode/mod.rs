@@ -101,6 +101,7 @@ impl Episode {
         let started = Instant::now();
         let (benchmark, mut setting) = (benchmark::of(task), lease.setting.clone());
         setting.files = task.files_to_upload()?;
+        setting.has_own_clock = true;
         benchmark.conduct.adjust(task, &mut setting);
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
         let own_browser = match driver {
@@ -136,6 +137,7 @@ impl Episode {
         };
         let goal = benchmark.conduct.begin(&episode.context()).await?;
         episode.objective = episode.session.aliases().hide(&expand(&goal, &episode.lease.addresses));
+        episode.set_thinking(driver != Driver::Browser);
         episode.page = episode.session.observe().await?;
         // Loading the start pages was not the agent's doing.
         episode.session.take_deeds();

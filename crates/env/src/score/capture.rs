@@ -32,7 +32,16 @@ impl Checks {
             addresses: sources.addresses.clone(),
             findings: BTreeMap::new(),
         };
+        let mut is_as_left = true;
         for (place, check) in self.list.iter().enumerate() {
+            // The page is read as the agent left it, and its server once a delayed save has got there.
+            let looks_beyond = match check {
+                Check::Page(inspection) => !matches!(inspection.page, Page::Current),
+                _ => matches!(check, Check::Command(_)),
+            };
+            if looks_beyond && std::mem::take(&mut is_as_left) {
+                sources.session.let_page_finish().await?;
+            }
             let finding = match (check, &sources.command) {
                 (Check::Page(inspection), _) => Some(inspect(inspection, sources).await?),
                 (Check::Benchmark(_), _) => sources.ruling.as_ref().map(Ruling::to_string),

@@ -1,10 +1,9 @@
 //! A program's own time, which stands still while it waits for its model.
 
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use coact_base::sync::locked;
+use tokio::sync::watch;
 use tokio::time::error::Elapsed;
 use tokio::time::{Instant, timeout};
 
@@ -13,7 +12,7 @@ const LEAST_WAIT: Duration = Duration::from_millis(20);
 
 /// The default one never stops.
 #[derive(Clone, Default)]
-pub struct Clock(Arc<Mutex<Stops>>);
+pub struct Clock(watch::Sender<Stops>);
 
 #[derive(Default)]
 struct Stops {
@@ -27,7 +26,7 @@ pub(super) struct Stop(Clock);
 
 impl Clock {
     pub fn now(&self) -> Instant {
-        let stops = locked(&self.0);
+        let stops = self.0.borrow();
         stops.since.unwrap_or_else(Instant::now) - stops.earlier
     }
 
@@ -41,19 +40,26 @@ impl Clock {
         }
     }
 
+    /// Returns once it stands still, or once it runs.
+    pub async fn until_stopped_is(&self, is_stopped: bool) {
+        _ = self.0.subscribe().wait_for(|stops| stops.since.is_some() == is_stopped).await;
+    }
+
     pub(super) fn stop(&self) -> Stop {
-        let mut stops = locked(&self.0);
-        stops.calls += 1;
-        stops.since.get_or_insert_with(Instant::now);
+        self.0.send_modify(|stops| {
+            stops.calls += 1;
+            stops.since.get_or_insert_with(Instant::now);
+        });
         Stop(self.clone())
     }
 }
 
 impl Drop for Stop {
     fn drop(&mut self) {
-        let stops = &mut *locked(&self.0.0);
-        stops.calls -= 1;
-        stops.earlier += stops.since.take_if(|_| stops.calls == 0).map(|since| since.elapsed()).unwrap_or_default();
+        self.0.0.send_modify(|stops| {
+            stops.calls -= 1;
+            stops.earlier += stops.since.take_if(|_| stops.calls == 0).map(|since| since.elapsed()).unwrap_or_default();
+        });
     }
 }
 

@@ -14,12 +14,10 @@ use coact_base::error::{Error, Fault, Result, with_causes};
 use coact_base::files::{self, plain, sha256};
 use coact_browser::{ActionSet, Setting};
 use coact_task::{EvalKind, Task, placeholder};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::folder;
-use super::parts::{
-    Benchmark, Catalogue, Conduct, Context, Flow, Notice, OWN, Scorer, SiteSource, Verifier, task_from,
-};
+use super::parts::{Benchmark, Catalogue, Conduct, Context, Notice, OWN, Scorer, SiteSource, Verifier, task_from};
 use super::python::Python;
 use crate::score::{Rules, Ruling};
 use crate::site::{Host, Launch, OwnSite};
@@ -66,13 +64,6 @@ impl Conduct for Infinity {
             Fault::site(format!("{site} did not send its state to its server: {}", with_causes(&e.without_url())))
         })?;
         Ok(context.task.intent.clone())
-    }
-
-    async fn after_action(&self, context: &Context<'_>) -> Result<Flow, Fault> {
-        if context.session.peek(&format!("{PAGE}?.passTime()")).await? == Some(Value::Bool(true)) {
-            context.session.settle().await?;
-        }
-        Ok(Flow::GoesOn)
     }
 }
 

@@ -1,5 +1,5 @@
 // Runs before an application's own scripts. Makes what it shows and stores depend on the agent's actions alone,
-// not on the day, on chance or on how long a model takes.
+// not on the day or on chance.
 (start) => {
   if (!location.protocol.startsWith("http")) return;
   const loads = Number(localStorage.getItem("coact.loads"));
@@ -16,31 +16,8 @@
   let chance = 123_456_789 + loads;
   Math.random = () => (chance = (chance * 48_271) % 2_147_483_647) / 2_147_483_647;
 
-  // The harness waits for timers of up to a second. A longer one, as for a message with an Undo button,
-  // lasts through the next action, and ends after it.
-  const { setTimeout: startTimer, clearTimeout: cancelTimer, fetch: send } = window;
-  const held = new Map();
-  let lastId = 2 ** 30;
-  window.setTimeout = (callback, delay, ...args) => {
-    if (typeof callback !== "function" || !(delay > 1000)) return startTimer(callback, delay, ...args);
-    held.set(++lastId, { fire: () => callback(...args), wasSeen: false });
-    return lastId;
-  };
-  window.clearTimeout = (id) => void (held.delete(id) || cancelTimer(id));
-  const passTime = () => {
-    const due = [...held].filter(([, timer]) => timer.wasSeen);
-    for (const timer of held.values()) timer.wasSeen = true;
-    for (const [id, timer] of due) {
-      try {
-        if (held.delete(id)) timer.fire();
-      } catch (error) {
-        reportError(error);
-      }
-    }
-    return due.length > 0;
-  };
-
   // The server keeps whichever push it reads last, so two at once could leave it with the older state.
+  const send = window.fetch;
   let push = Promise.resolve({ ok: true });
   window.fetch = (resource, options) => {
     if (options?.method !== "PUT") return send(resource, options);
@@ -51,5 +28,5 @@
     if (!ok) throw new Error(`status ${status}`);
   };
 
-  Object.defineProperty(window, Symbol.for("coact.infinity"), { value: { passTime, lastPush } });
+  Object.defineProperty(window, Symbol.for("coact.infinity"), { value: { lastPush } });
 }

@@ -12,11 +12,6 @@ pub(super) const FLAWS: &[Flaw] = &[
         reason: "a click on a result changes the page's address, which fails the episode",
     },
     Flaw {
-        tasks: &["button-delay", "chase-circle", "moving-items", "simon-says", "stock-market"],
-        kind: Kind::OnTheClock,
-        reason: "the page's clock runs while a model thinks",
-    },
-    Flaw {
         tasks: &[
             "bisect-angle", "chase-circle", "circle-center", "daily-calendar", "drag-box", "drag-circle", "drag-items",
             "drag-items-grid", "drag-shapes", "drag-shapes-2", "drag-single-shape", "drag-sort-numbers", "draw-circle",
