@@ -32,6 +32,8 @@ const FLAGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-dev-shm-usage",
     "--disable-smooth-scrolling",
+    // An animation that the compositor starts just as the pages' clock stops would get a start time hours away.
+    "--disable-threaded-animation",
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--hide-scrollbars",

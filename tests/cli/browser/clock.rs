@@ -143,3 +143,12 @@ fn the_last_page_is_scored_as_it_was_left_and_a_delayed_save_counts_on_the_next(
 
     assert_eq!(scratch.column("status"), ["success"], "{:?}", scratch.column("reason"));
 }
+
+#[test]
+fn an_animation_that_begins_just_before_the_clock_stops_still_ends() {
+    let page = "<script>let ended = 0; onkeydown = () => document.body.appendChild(document.createElement('hr'))\
+                .animate({ opacity: 0 }, 1500).onfinish = () => out.textContent = `Ended ${++ended}`</script><h1 id=out></h1>";
+    let actions = ["press [a]", "press [b]", "press [c]", "press [d]", "press [e]", "wait [2]"];
+
+    assert_has(&turns_with(FULL, pages(&[("/", page)]), &actions)[6], &["Ended 5"]);
+}
