@@ -33,6 +33,11 @@ async fn main() -> Result<ExitCode, Box<dyn Error>> {
             ..Setting::default()
         };
         let session = Session::open(Arc::clone(&browser), setting, std::slice::from_ref(url)).await?;
+        // Pages go on building themselves for a while.
+        for _ in 0..3 {
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            session.perform(&Action::Press { keys: "Shift".to_owned() }, &session.observe().await?).await?;
+        }
         let page = session.observe().await?;
         session.evaluate("probe.find()").await??;
         for element in page.elements.iter().filter(|element| element.has_id() && element.bounds.is_some()) {

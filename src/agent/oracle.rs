@@ -101,11 +101,14 @@ impl Oracle {
         };
         let is_named =
             |name: &str| target.name.strip_suffix('*').map_or(name == target.name, |head| name.starts_with(head));
-        let matches = page.elements.iter().skip(start).filter(|element| {
-            element.role.eq_ignore_ascii_case(target.role.trim())
-                && (is_named(&element.name) || is_named(element.name_or_hint()))
-        });
-        matches.filter_map(|element| page.id_for(element)).nth(target.nth.map_or(0, |nth| nth.get() - 1))
+        let named = page.elements.iter().skip(start).filter(|it| is_named(&it.name) || is_named(it.name_or_hint()));
+        let with_role = |role: &str| {
+            let matches = named.clone().filter(|element| element.role.eq_ignore_ascii_case(role));
+            matches.filter_map(|element| page.id_for(element)).nth(target.nth.map_or(0, |nth| nth.get() - 1))
+        };
+        // The compact form gives a cell's text in place of its name.
+        let role = target.role.trim();
+        with_role(role).or_else(|| with_role("StaticText").filter(|_| role.eq_ignore_ascii_case("cell")))
     }
 
     fn search_for(&mut self, step: &Step, page: &Observation) -> Result<Action, String> {

@@ -101,7 +101,7 @@ pub(super) struct ReportFlags {
 #[derive(Args)]
 pub(super) struct BrowserFlags {
     /// What agents are shown: a text (webarena, compact or page), a picture (screenshot or marks), or one of each,
-    /// as marks+compact [default: compact, or webarena for WebArena's tasks]
+    /// as marks+compact [default: compact, or webarena for WebArena and MiniWoB++]
     #[arg(long, value_name = "STYLE", help_heading = "Browser")]
     observation: Option<View>,
     /// What agents can do [default: full for miniwob, infinity and uploads, else webarena]

@@ -2,8 +2,8 @@
 
 mod actions;
 mod clipboard;
-mod controls;
 mod clock;
+mod controls;
 mod downloads;
 mod editors;
 mod input;

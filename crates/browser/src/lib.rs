@@ -65,7 +65,7 @@ pub struct BrowserConfig {
     /// The longest wait for one request or a run of timers once the page is there.
     pub settle_seconds: u32,
     /// What agents are shown: a text (`webarena`, `compact` or `page`), a picture (`screenshot` or `marks`), or one of
-    /// each, as `marks+compact`. By default `webarena` for WebArena's tasks, and otherwise `compact`.
+    /// each, as `marks+compact`. By default `webarena` for WebArena and MiniWoB++, and otherwise `compact`.
     pub observation: Option<View>,
     /// What agents can do: `webarena` or `full`. By default `full` for MiniWoB++, WebArena-Infinity and uploads.
     #[serde(deserialize_with = "coact_base::words::any_case")]
@@ -105,8 +105,7 @@ impl BrowserConfig {
 
     /// Whether agents have WebArena's own observation and its own actions, to which nothing is added.
     fn is_as_published(&self) -> bool {
-        let is_tree = self.observation.style() == view::Style::Webarena && !self.observation.has_picture();
-        is_tree && self.action_set() == ActionSet::Webarena
+        self.view() == View::WEBARENA && self.action_set() == ActionSet::Webarena
     }
 
     fn timeout(&self) -> Duration {

@@ -3,7 +3,6 @@
 use serde::Deserialize;
 
 use super::state::State;
-use crate::ActionSet;
 use crate::devtools::runtime::{DescribeNode, Evaluate};
 use crate::session::{Session, Setback};
 
@@ -21,7 +20,7 @@ pub(super) struct Glance {
 
 impl Session {
     pub(super) async fn glance(&self) -> Result<Glance, Setback> {
-        let backdrop = if self.browser.config.action_set() == ActionSet::Full { BACKDROP } else { "() => null" };
+        let backdrop = if self.browser.config.is_as_published() { "() => null" } else { BACKDROP };
         let expression = format!(
             "document.getElementsByTagName('*').length > {MAX_ELEMENTS} ? {{ isTooLarge: true }} \
              : {{ state: window[Symbol.for('coact.changes')]?.(), hasBackdrop: Boolean(({backdrop})()) }}"

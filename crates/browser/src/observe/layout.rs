@@ -91,10 +91,11 @@ impl Snapshot {
             let contents = &dom.document.nodes.content_document_index;
             let (mut nodes, mut inner, mut visible) = (nodes_of(&dom), HashMap::new(), HashMap::new());
             for (index, bounds) in dom.boxes(backdrop) {
-                let (Some(node), Some(shown)) = (nodes.get_mut(index), overlap(bounds, window)) else { continue };
+                let Some(node) = nodes.get_mut(index) else { continue };
+                node.is_speck = bounds[2].min(bounds[3]) <= 2.0 && dom.styles(index)[1] == "hidden";
+                let Some(shown) = overlap(bounds, window) else { continue };
                 // List markers and other generated content are not nodes that an agent can use.
                 node.in_view = usize::from(!dom.tag(index).starts_with("::"));
-                node.is_speck = bounds[2].max(bounds[3]) <= 2.0 && dom.styles(index)[1] == "hidden";
                 visible.extend((node.in_view > 0).then_some((node.id, placed(bounds))));
                 if let Some((_, content)) = contents.index.iter().zip(&contents.value).find(|(it, _)| **it == index) {
                     inner.insert(node.id, queue.len());

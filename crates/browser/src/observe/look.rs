@@ -17,7 +17,6 @@ use crate::devtools::tree::CaptureSnapshot;
 use crate::quoted::Quoted;
 use crate::session::{Session, Setback};
 use crate::view::Style;
-use crate::{ActionSet, View};
 
 /// A page that keeps navigating can be gone between two of the commands that read it.
 const ATTEMPTS: usize = 4;
@@ -94,8 +93,7 @@ impl Session {
     /// The lines of the page, and its title.
     async fn read_tree(&self, backdrop: Option<i64>, beyond: &mut Beyond) -> Result<(Vec<Element>, String), Setback> {
         let config = &self.browser.config;
-        // WebArena's own observation with its own actions must match the reference harness's.
-        let is_published = config.view() == View::WEBARENA && config.action_set() == ActionSet::Webarena;
+        let is_published = config.is_as_published();
         let computed_styles = if is_published { Vec::new() } else { STYLES.to_vec() };
         let snapshot = self.page(CaptureSnapshot { computed_styles, include_paint_order: backdrop.is_some() }).await?;
         let is_whole = config.view().style() == Style::Page;

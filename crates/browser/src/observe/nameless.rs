@@ -67,7 +67,8 @@ pub(super) fn insert_missing(elements: &mut Vec<Element>, frame: &Frame) {
     let mut depths: HashMap<usize, usize> = elements.iter().filter_map(|it| Some((place_of(it)?, it.depth))).collect();
     // A click on a node's text or control reaches the node too.
     let telling = elements.iter().filter(|element| element.is_widget || !element.name.is_empty());
-    let told: HashSet<usize> = telling.filter_map(place_of).flat_map(ancestors).collect();
+    let owners = elements.iter().filter_map(|element| frame.nodes[place_of(element)?].owner);
+    let told: HashSet<usize> = telling.filter_map(place_of).chain(owners).flat_map(ancestors).collect();
     let mut added: HashMap<usize, [f64; 4]> = HashMap::new();
     for (index, node) in frame.nodes.iter().enumerate() {
         let Some(bounds) = frame.visible.get(&node.id).filter(|_| node.owner == Some(index)) else { continue };

@@ -7,6 +7,8 @@ use super::node::Node;
 
 /// A handler on more nodes than this serves its descendants, and says nothing of any one of them.
 const MAX_SIZE: usize = 40;
+/// A larger part with no height may hold a layer that is not clipped.
+const MAX_UNSEEN: usize = 8;
 const INERT_CURSORS: [&str; 8] = ["", "auto", "default", "text", "not-allowed", "wait", "progress", "none"];
 /// By which a handler further up commonly knows its targets.
 const HOOKS: [&str; 6] = ["data-action", "data-toggle", "data-bs-toggle", "jsaction", "ondblclick", "oncontextmenu"];
@@ -48,7 +50,7 @@ pub(super) fn mark(nodes: &mut [Node], dom: &Dom<'_>) {
             _ => invites && ((name == "title" && !outer.is_in_widget) || name.starts_with("data-")),
         });
         let is_handled = (dom.has_handler(index) || is_marked) && (invites || node.size <= MAX_SIZE);
-        let is_unseen = outer.is_unseen || node.is_speck;
+        let is_unseen = outer.is_unseen || (node.is_speck && node.size <= MAX_UNSEEN);
         let is_widget = invites && dom.attribute(index, "role").is_some();
         let has_own_hand = invites && cursor != outer.cursor && !outer.is_in_control;
         let reacts = (is_handled || has_own_hand || outer.delegates || dom.is(index, &["canvas"]))

@@ -36,16 +36,21 @@ pub(super) fn lists(elements: Vec<Element>, style: Style, max_tokens: usize) -> 
     kept
 }
 
-/// A series of controls with no text, such as the cells of a chart, keeps a third of the budget.
+/// On a page that is over the budget, a long series of controls with no text, as in a chart, keeps a third of it.
 pub(super) fn series(elements: Vec<Element>, max_tokens: usize) -> Vec<Element> {
+    let has_no_text = |element: &Element| element.role == CLICKABLE || (element.is_control && element.name.is_empty());
+    let runs = || elements.chunk_by(|one, next| has_no_text(one) && has_no_text(next));
+    if runs().all(|run| run.len() <= MAX_OPTIONS) || fits(&elements, max_tokens) {
+        return elements;
+    }
     let mut kept = Vec::new();
-    for run in elements.chunk_by(|one, next| one.role == CLICKABLE && next.role == CLICKABLE) {
+    for run in runs() {
         let mut spent = 0;
-        let fitting = run.iter().skip(1).take_while(|element| {
-            spent += element.name.len() + CLICKABLE.len();
-            spent / BYTES_PER_TOKEN <= max_tokens / 3
+        let fitting = run.iter().skip(MAX_OPTIONS).take_while(|element| {
+            spent += tokens(&line(element));
+            spent <= max_tokens / 3
         });
-        let (shown, rest) = run.split_at(1 + fitting.count());
+        let (shown, rest) = run.split_at(run.len().min(MAX_OPTIONS) + fitting.count());
         kept.extend_from_slice(shown);
         let text = format!("({} more controls with no text)", rest.len());
         kept.extend(rest.first().map(|next| Element::of_our_own(next.depth, "StaticText", &text, Handle::Notice)));
@@ -58,10 +63,14 @@ pub(super) fn texts(elements: &mut [Element], max_tokens: usize) {
     let half = max_tokens / 2;
     let is_long = |text: &str| text.len() > half && tokens(text) > half;
     let all = || elements.iter().flat_map(|element| [&element.name, &element.value]);
-    if !all().any(|text| is_long(text)) || elements.iter().map(|it| tokens(&line(it))).sum::<usize>() <= max_tokens {
+    if !all().any(|text| is_long(text)) || fits(elements, max_tokens) {
         return;
     }
     for text in elements.iter_mut().flat_map(|it| [&mut it.name, &mut it.value]).filter(|text| is_long(text)) {
         *text = text.chars().take(text.chars().count() * half / tokens(text)).chain(['…']).collect();
     }
+}
+
+fn fits(elements: &[Element], max_tokens: usize) -> bool {
+    elements.iter().map(|element| tokens(&line(element))).sum::<usize>() <= max_tokens
 }

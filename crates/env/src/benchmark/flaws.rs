@@ -22,6 +22,8 @@ pub(super) enum Kind {
     NeedsFullActions,
     /// Its controls have no text, and so no id where both the observation and the actions are WebArena's.
     Nameless,
+    /// It acts on plain text, which takes WebArena's form or a picture.
+    PlainText,
 }
 
 impl Flaw {
@@ -50,6 +52,9 @@ impl Flaw {
             (Kind::NeedsFullActions, Some((ActionSet::Webarena, _))) => "; use `--actions full`",
             (Kind::Nameless, Some((ActionSet::Webarena, view))) if view == View::WEBARENA => {
                 "; use `--actions full` or `--observation compact`"
+            }
+            (Kind::PlainText, Some((_, view))) if view != View::WEBARENA && !view.has_picture() => {
+                "; use `--observation webarena`"
             }
             _ => return None,
         };

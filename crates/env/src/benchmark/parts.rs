@@ -31,7 +31,7 @@ pub struct Benchmark {
     pub(super) sites: SiteSource,
     /// Those of a run that names none.
     pub actions: ActionSet,
-    /// Present if its published protocol prescribes one.
+    /// Present if its published protocol or its tasks need another than the default.
     pub observation: Option<View>,
     /// The step budget of a run that sets none.
     pub max_steps: u32,

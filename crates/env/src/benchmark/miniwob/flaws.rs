@@ -31,4 +31,9 @@ pub(super) const FLAWS: &[Flaw] = &[
         kind: Kind::Nameless,
         reason: "WebArena's observation gives no id to an icon or a patch of colour",
     },
+    Flaw {
+        tasks: &["highlight-text", "highlight-text-2"],
+        kind: Kind::PlainText,
+        reason: "the compact form gives no id to the text that is to be selected",
+    },
 ];

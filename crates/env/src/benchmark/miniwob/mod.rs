@@ -13,7 +13,7 @@ use axum::response::Response;
 use coact_base::error::{Error, Fault, Result};
 use coact_base::files::sha256;
 use coact_base::loopback::Server;
-use coact_browser::ActionSet;
+use coact_browser::{ActionSet, View};
 use coact_task::{EvalKind, Task, placeholder};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -42,6 +42,8 @@ pub(super) const MINIWOB: Benchmark = Benchmark {
     catalogue: Some(&MiniWob),
     sites: SiteSource::Hosted(&MiniWob),
     actions: ActionSet::Full,
+    // Some pages ask to select plain text, which has an id only in this form.
+    observation: Some(View::WEBARENA),
     flaws: flaws::FLAWS,
     conduct: &MiniWob,
     scorer: Scorer::Own(&MiniWob),
