@@ -70,7 +70,10 @@ impl Oracle {
     fn action_for(&self, step: &Step, page: &Observation) -> Option<Option<Result<Action, String>>> {
         let aliased = |text: &str| expand(text, &self.aliases);
         Some(Some(Ok(match step {
-            Step::See { text } => return page.elements.iter().any(|e| shows(e, &aliased(text))).then_some(None),
+            Step::See { text } => {
+                let (text, titles) = (aliased(text), page.text.lines().next().unwrap_or_default());
+                return (titles.contains(&text) || page.elements.iter().any(|e| shows(e, &text))).then_some(None);
+            }
             Step::WaitFor(target) => return self.find(target, page).map(|_| None),
             Step::Act { action, on } => {
                 let put =

@@ -263,7 +263,7 @@ fn an_episode_starts_with_no_cookies_or_storage_from_the_one_before() {
     scratch.run(&format!("--agents react {}", model.flags())).exits(0);
 
     assert_eq!(model.turns().len(), 3);
-    for (turn, heading) in model.turns().iter().zip(["'[] []'", "'[seen=1] [1]'", "'[] []'"]) {
+    for (turn, heading) in model.turns().iter().zip(["# [] []", "# [seen=1] [1]", "# [] []"]) {
         assert_has(turn, &[heading]);
     }
 }

@@ -78,6 +78,6 @@ fn a_site_that_a_command_starts_can_be_observed_by_its_name() {
 
     assert_has(
         &scratch.coact("observe http://guestbook.test --config coact.toml").exits(0).stdout,
-        &["textbox 'Entry'"],
+        &["[1] textbox Entry"],
     );
 }

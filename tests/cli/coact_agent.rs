@@ -56,7 +56,7 @@ fn move_goes_to_the_next_phase_and_the_last_move_to_collation() {
     assert_eq!(events(&scratch, "coact"), ["plan", "verdict move", "verdict move", "collate"]);
     let turns = model.turns();
     assert_has(&turns[1], &["PHASE 1: Go in", "EXPECTED STATE: Go in is done"]);
-    assert_has(&turns[3], &["EARLIER ACTION: click [2] on link 'Enter'", "PREVIOUS ACTION: stop [Found it]"]);
+    assert_has(&turns[3], &["EARLIER ACTION: click [1] on link 'Enter'", "PREVIOUS ACTION: stop [Found it]"]);
     assert_has(&turns[4], &["PHASE 2: Go out", "The code is 7", "PREVIOUS ACTION: None"]);
     assert_has(&turns[7], &["The code is 7", "Back in the hall", "Collate"]);
     assert_ne!(model.requests()[0].system(), model.requests()[1].system());
@@ -254,7 +254,7 @@ fn the_three_agents_get_the_same_first_observation_and_nothing_of_the_checks() {
 
     let first = ["react", "coact", "coact-fs"].map(|agent| scratch.trace(1019, agent)["turns"][0].clone());
     let page = first[0]["observation"].as_str().unwrap();
-    assert_has(page, &["RootWebArea", "link 'My orders'"]);
+    assert_has(page, &["] My orders"]);
     for turn in &first {
         assert_eq!(turn["observation"], page);
         let asked = &turn["exchanges"][0]["messages"];

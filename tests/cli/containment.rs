@@ -105,7 +105,7 @@ fn a_password_and_a_session_cookie_stay_out_of_the_run_folder_and_it_still_repla
     let outcome = scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
 
     let cookie = club.books().session.clone().unwrap().replace("session=", "");
-    assert_has(&model.turns().concat(), &[&cookie, &format!("value: '{}'", Club::PASSWORD)]);
+    assert_has(&model.turns().concat(), &[&cookie, &format!("= '{}'", Club::PASSWORD)]);
     let written = [outcome.stdout, outcome.stderr, scratch.everything_in("out")].concat();
     assert!(!written.contains(&cookie) && !written.contains(Club::PASSWORD));
     assert_eq!(scratch.column("status"), ["success"]);

@@ -49,7 +49,7 @@ fn a_recorded_run_hands_out_each_episode_once_tells_no_answer_and_resumes() {
     assert_eq!(rewards, [(None, false), (None, false), (Some(0.0), false), (Some(0.0), true), (Some(1.0), true)]);
     assert_eq!(told[2]["observation"]["previous_failed"], true);
     assert_eq!(told[5]["kind"], "none_left");
-    assert_has(&json!(told).to_string(), &["heading 'Home'", "Do job 3."]);
+    assert_has(&json!(told).to_string(), &["# Home", "Do job 3."]);
     assert!(!json!(told).to_string().contains("xylophone"));
     assert!(eventually(|| scratch.read("log").contains("the client left")));
     assert_eq!(served.end(), Some(3));
@@ -102,7 +102,7 @@ fn the_step_that_reaches_a_limit_returns_what_came_of_it() {
     for ended in [&moved, &unreadable] {
         assert_eq!([&ended["done"], &ended["metadata"]["stop_reason"]], [&json!(true), &json!("max_steps")]);
     }
-    assert_has(&moved["observation"].to_string(), &["heading 'Further on'", "goto [/next]"]);
+    assert_has(&moved["observation"].to_string(), &["# Further on", "goto [/next]"]);
     assert_eq!(unreadable["observation"]["previous_failed"], true);
 }
 
@@ -142,7 +142,7 @@ fn a_reply_that_takes_longer_than_a_client_waits_has_a_placeholder_that_costs_no
         scratch.write(file, "");
         std::iter::repeat_with(|| client.step("jump")).find(|reply| !is_pending(reply)).unwrap()
     };
-    assert_has(&after("ready", "jump").to_string(), &["heading 'Home'", "Do job 1."]);
+    assert_has(&after("ready", "jump").to_string(), &["# Home", "Do job 1."]);
     assert_eq!(after("scored", "stop [late]")["reward"], 1.0);
 
     assert_eq!(served.end(), Some(0));

@@ -29,7 +29,7 @@ fn leaves(value: &Value, pointer: String) -> Vec<String> {
 
 /// Other values that a field may take, of which at least one is of its type.
 fn others(value: &Value) -> Vec<Value> {
-    let words = ["2/2", "absent", "agent", "compact", "full", "json", "mcp", "responses"].map(Value::from);
+    let words = ["2/2", "absent", "agent", "page", "full", "json", "mcp", "responses"].map(Value::from);
     let shaped = [
         json!({ "replies_of": "a" }),
         json!({ "version": 1, "sha256": "a" }),
@@ -176,13 +176,13 @@ fn a_recording_decides_over_a_config_file_and_a_flag_over_both() {
     scratch.coact(&format!("run coact.toml --agents react --task-ids 4 --out out {}", model.flags())).exits(0);
     scratch.write(
         "coact.toml",
-        config("top_p = 0.5\nextra = { top_k = 2 }\n[run]\ntrials = 2\n[browser]\nobservation = 'compact'"),
+        config("top_p = 0.5\nextra = { top_k = 2 }\n[run]\ntrials = 2\n[browser]\nobservation = 'webarena'"),
     );
 
     let replayed = scratch.coact("run coact.toml --replay out --out again").exits(0);
 
     assert_has(&replayed.stderr, &["1 of 1 episodes ended as in the recording"]);
-    let by_flag = scratch.coact("run coact.toml --replay out --observation compact --out third").exits(3);
+    let by_flag = scratch.coact("run coact.toml --replay out --observation webarena --out third").exits(3);
     assert_has(&by_flag.stderr, &["the prompt first differs at step 1", "--replay-actions"]);
 }
 

@@ -87,7 +87,7 @@ fn a_page_depends_on_actions_alone_so_that_a_run_replays_from_any_folder() {
 
     assert_has(&turns[0], &["2026-03-08T10:00:00"]);
     assert_has(&turns[1], &["Saved the fern"]);
-    assert_has(&turns[2], &["dialog 'Really?'"]);
+    assert_has(&turns[2], &["dialog Really?"]);
     assert!(turns[3].contains("Saved the fern") && !turns[4].contains("Saved the fern"), "{turns:#?}");
     assert_eq!(scratch.column("status"), ["success"]);
 
@@ -176,7 +176,7 @@ fn the_full_set_is_the_default_and_webarenas_is_warned_of() {
     let noop = "run --tasks infinity:checkout --task-ids plant-log.task_e1 --agents noop";
 
     scratch.coact(&format!("{noop} --out out")).exits(0);
-    let narrowed = scratch.coact(&format!("{noop} --actions webarena --dry-run")).exits(0);
+    let narrowed = scratch.coact(&format!("{noop} --actions webarena --observation webarena --dry-run")).exits(0);
 
     assert_eq!(scratch.json("out/run.json")["config"]["browser"]["actions"], "full");
     assert_has(&narrowed.stderr, &["on plant-log.task_e1, as WebArena's observation gives no id", "--actions full"]);

@@ -163,7 +163,7 @@ fn a_page_with_more_elements_than_a_strict_schema_may_list_is_still_played() {
 
     scratch.run("coact.toml --agents react").exits(0);
 
-    assert_has(&scratch.trace(1, "react").to_string(), &["[1100] link"]);
+    assert_has(&scratch.trace(1, "react").to_string(), &["[1100] x"]);
 }
 
 #[test]

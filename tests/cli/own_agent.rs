@@ -54,7 +54,7 @@ fn a_crash_a_hang_or_garbage_costs_that_episode_alone() {
 fn a_line_that_is_no_json_object_is_logged_and_puts_no_reply_behind() {
     let script = r#"printf 'loading weights \377\n\n42\n'; while read -r line; do case $line in
         *"A room"*) echo "{'loss': 1}"; echo '{"action": "stop [done]"}' ;;
-        *) echo '{"action": "click [2]"}' ;;
+        *) echo '{"action": "click [1]"}' ;;
     esac; done"#;
 
     let scratch = play(script, 1, "");
@@ -106,7 +106,7 @@ fn an_agent_is_told_the_page_gets_a_screenshot_on_request_and_counts_its_tokens(
 
     let heard: Vec<Value> = scratch.read("heard").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!([&heard[0]["protocol"], &heard[0]["objective"]], [&json!(1), &json!("Do job 1.")]);
-    assert_eq!(heard[0]["elements"][1], json!({ "id": 2, "role": "link", "name": "Enter", "value": "" }));
+    assert_eq!(heard[0]["elements"][0], json!({ "id": 1, "role": "link", "name": "Enter", "value": "" }));
     assert!(heard[0]["screenshot"].is_null());
     assert!(BASE64_STANDARD.decode(heard[1]["screenshot"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
     assert_eq!(heard[2]["previous_failed"], true);

@@ -208,7 +208,7 @@ async def play():
             await client.call_tool("scroll", {"direction": "down"})
             await client.call_tool("scroll", {"direction": "up"})
         assert (await client.call_tool("click", {"id": 999})).is_error
-        after = await client.call_tool("click", {"id": int(re.search(r"\[(\d+)\] button 'Wish tea'", page)[1])})
+        after = await client.call_tool("click", {"id": int(re.search(r"\[(\d+)\] button Wish tea", page)[1])})
         assert "Wishes: tea" in after.content[0].text
         await client.call_tool("stop", {"answer": "wished"})
 asyncio.run(play())"#;

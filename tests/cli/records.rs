@@ -60,7 +60,7 @@ fn a_turn_can_be_read_while_its_episode_runs_and_a_failed_attempt_is_kept() {
     let (_site, scratch) = jobs(1);
     let (live, mut seen) = (scratch.path("out/episodes/1/react-1/live.jsonl"), None);
     let model = Model::answering(move |request| match (request.turn().contains("A room"), &seen) {
-        (false, _) => reply("```click [2]```"),
+        (false, _) => reply("```click [1]```"),
         (true, Some(line)) => reply(format!("```stop [{line}]```")),
         (true, None) => {
             let turn: serde_json::Value = std::fs::read_to_string(&live).unwrap_or("{}".into()).parse().unwrap();

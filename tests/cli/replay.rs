@@ -11,7 +11,7 @@ fn site(room: &str) -> Server {
 /// Two tasks, of which `react` solves the first. The site and the model have stopped by the time that it returns.
 fn recording() -> Scratch {
     let model = Model::answering(|request| match request.turn() {
-        turn if turn.contains("[2] link 'Enter'") => reply("```click [2]```"),
+        turn if turn.contains("[1] Enter") => reply("```click [1]```"),
         turn if turn.contains("job 1.") => reply("```stop [done]```"),
         _ => reply("```stop [lost]```"),
     });
@@ -90,7 +90,7 @@ fn recorded_actions_find_their_elements_on_a_changed_page_under_another_observat
     let in_room = json!({ "eval": { "eval_types": ["url_match"], "reference_url": "__APP__/room" } });
     let (first, model) = (rooms(doors), Model::acting(&["click [4]", "dance", "click [3]", "stop [there]"]));
     let scratch = Scratch::with_tasks(&first, [task(1, in_room)]);
-    scratch.run(&format!("--agents react {}", model.flags())).exits(0);
+    scratch.run(&format!("--agents react --observation webarena {}", model.flags())).exits(0);
     assert_eq!(scratch.column("status"), ["success"]);
     let replay_on = |page: &str, out: &str| {
         let (changed, run) = (rooms(page), scratch.path("out"));

@@ -100,7 +100,7 @@ fn a_reader_filters_to_a_task_on_which_the_agents_differ_and_steps_through_it() 
         see(HOSTILE),
         see(&scratch.column("reason")[1]),
         see("Try the cellar"),
-        see("click [2]"),
+        see("click [1]"),
         click("button", "Step all on"),
         see("stop [done]"),
         see("click [999]"),

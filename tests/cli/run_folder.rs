@@ -65,7 +65,7 @@ fn a_resume_with_other_settings_and_a_newer_format_are_refused() {
     scratch
         .run(&format!("{arguments} --model second --max-steps 9"))
         .is_refused_for(&["model.name (was \"first\"", "limits.max_steps (was 30, now 9)"]);
-    scratch.run(&format!("{arguments} --model first --observation compact")).is_refused_for(&["browser.observation"]);
+    scratch.run(&format!("{arguments} --model first --observation page")).is_refused_for(&["browser.observation"]);
     scratch.write("react.txt", "Be brief.");
     scratch.run(&format!("{arguments} --model first")).is_refused_for(&["agents.mine.prompts.react"]);
     scratch.write("react.txt", "Be thorough.");

@@ -105,7 +105,7 @@ fn an_episode_that_is_retried_or_resumed_after_writing_gets_a_clean_site() {
     let scratch = scratch(&club.config("app", RESET), &[wishing(1, "tea")]);
     let mut refusals = 2;
     let model = Model::answering(move |request| match request.turn().contains("Wishes: tea") {
-        false => reply("```click [4]```"),
+        false => reply("```click [1]```"),
         true if refusals == 0 => reply("```stop []```"),
         true => {
             refusals -= 1;

@@ -85,7 +85,7 @@ fn under_a_schema_the_elements_are_those_of_the_page() {
         act(json!({ "kind": "stop", "answer": "done" })),
     ]);
 
-    assert_eq!(ending(&model, "--reply-format json"), ["answered", "2", "done"]);
+    assert_eq!(ending(&model, "--reply-format json --observation webarena"), ["answered", "2", "done"]);
     assert_has(&model.turns()[2], &["Page 1", "value: 'hi'"]);
     let kinds = &model.requests()[0].body["response_format"]["json_schema"]["schema"]["properties"]["action"]["anyOf"];
     assert_eq!(kinds[0]["properties"]["element"]["enum"], json!(["page 0 [2]", "next [3]", "idle [4]", "say it [5]"]));

@@ -30,7 +30,7 @@ fn call_tools(service: Service) -> Vec<Request> {
     let script = [
         Said::Text("I wonder.".into()),
         Said::Call("click", json!({ "id": "x" })),
-        Said::Call("click", json!({ "id": 2 })),
+        Said::Call("click", json!({ "id": 1 })),
         stop(),
     ];
     let (_site, model, scratch) = on_page("<a href=/next>Next</a>", service, script);
@@ -41,7 +41,7 @@ fn call_tools(service: Service) -> Vec<Request> {
     let bodies: Vec<String> = requests.iter().map(|request| request.body.to_string()).collect();
     assert_has(&bodies[1], &["takes no action"]);
     assert_has(&bodies[2], &["The `id` of click must be"]);
-    assert_has(&bodies[3], &["heading 'Next'", "click [2] on link 'Next'"]);
+    assert_has(&bodies[3], &["# Next", "click [1] on link 'Next'"]);
     assert_eq!(
         (requests[0].body["tools"].as_array().unwrap().len(), scratch.column("status")),
         (12, vec!["success".into()])

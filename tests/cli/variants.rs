@@ -135,9 +135,9 @@ fn memory_tells_the_executor_what_it_has_tried_and_of_a_circle() {
     assert!(!turns[1].contains("ALREADY TRIED") && !turns[3].contains("ALREADY TRIED"));
     assert_has(
         &turns[2],
-        &["ALREADY TRIED ON THIS PAGE: click [4] on button 'Bell'. Your last action changed nothing."],
+        &["ALREADY TRIED ON THIS PAGE: click [3] on button 'Bell'. Your last action changed nothing."],
     );
-    assert_has(&turns[4], &["button 'Bell'; click [2] on link 'Attic'. Your last 2 actions went in a circle"]);
+    assert_has(&turns[4], &["button 'Bell'; click [1] on link 'Attic'. Your last 2 actions went in a circle"]);
 }
 
 #[test]

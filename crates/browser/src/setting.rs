@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
-use super::devtools::browser::{Permission, SetPermission};
+use super::devtools::browser::{Cookie, Permission, SetPermission};
 use super::{Aliases, Reach, Storage, Trust};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,16 +34,4 @@ impl Setting {
         let names = ["clipboard-read", "clipboard-write"].into_iter().chain(self.position.map(|_| "geolocation"));
         names.map(|name| SetPermission { permission: Permission { name }, setting: "granted" })
     }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Cookie {
-    pub name: String,
-    pub value: String,
-    pub domain: String,
-    pub path: String,
-    pub secure: bool,
-    pub http_only: bool,
-    pub source_port: i32,
 }

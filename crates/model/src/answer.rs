@@ -76,6 +76,10 @@ impl Answer {
         serde_json::from_str(&self.body).unwrap_or_default()
     }
 
+    pub(super) fn failure(&self, whole: &Value) -> Failure {
+        Failure::read(self.status, self.retry_after, &self.body, whole)
+    }
+
     /// `whole` is its JSON, in the form of `api`. A reply is charged for, also if it broke off.
     pub(super) fn reply(
         &self,
@@ -85,7 +89,7 @@ impl Answer {
         charge: impl Fn(Usage),
     ) -> Result<Reply, Failure> {
         let Some(reply) = self.is_success().then(|| api.reply(whole, request)).flatten() else {
-            let failure = Failure::read(self, whole);
+            let failure = self.failure(whole);
             return Err(Failure { is_paid: failure.is_paid || self.is_stream(), ..failure });
         };
         charge(reply.usage);

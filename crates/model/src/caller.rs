@@ -34,7 +34,7 @@ pub struct Exchange {
     /// The name by which its model was asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    pub(crate) key: String,
+    pub key: String,
     pub messages: Vec<Message>,
     pub reply: Reply,
     /// In US dollars, if the prices are known.

@@ -5,8 +5,6 @@ use std::time::Duration;
 use coact_base::error::with_causes;
 use serde_json::Value;
 
-use super::answer::Answer;
-
 /// How OpenAI, vLLM, llama.cpp, Anthropic and Gemini say that a prompt does not fit.
 const TOO_LONG: [&str; 5] =
     ["context_length", "context length", "context size", "prompt is too long", "input token count"];
@@ -67,16 +65,16 @@ impl Failure {
         Self { is_paid, ..Self::new(with_causes(&error.without_url()), Kind::Passing(None)) }
     }
 
-    /// `whole` is the answer's JSON.
-    pub(super) fn read(answer: &Answer, whole: &Value) -> Self {
+    /// From an answer. `whole` is the JSON of its `body`.
+    pub(super) fn read(status: u16, retry_after: Option<Duration>, body: &str, whole: &Value) -> Self {
         // Gemini puts it in a list, and a gateway may put it in the choice.
         let mut places = ["/error", "/0/error", "/choices/0/error"].into_iter().filter_map(|at| whole.pointer(at));
         let error = places.find(|error| !error.is_null()).unwrap_or(&Value::Null);
         // A gateway that has begun its answer can no longer change the status.
         let inner = error["code"].to_string().trim_matches('"').parse().ok().filter(|code| (400..600).contains(code));
-        let status = inner.filter(|_| answer.is_success()).unwrap_or(answer.status);
-        let said = error["message"].as_str().or(error.as_str()).unwrap_or(answer.body.trim());
-        let (after, codes) = (answer.retry_after.or_else(|| retry_delay(error)), codes(error));
+        let status = inner.filter(|_| (200..300).contains(&status)).unwrap_or(status);
+        let said = error["message"].as_str().or(error.as_str()).unwrap_or(body.trim());
+        let (after, codes) = (retry_after.or_else(|| retry_delay(error)), codes(error));
         let has_code = |known: &[&str]| known.iter().any(|code| codes.contains(code));
         let is_flagged = (status == 403 || has_code(&["invalid_prompt"])) && said.contains("flagged");
         let (kind, gist) = match status {
@@ -125,9 +123,8 @@ mod tests {
     #[test]
     fn the_wait_that_gemini_names_in_its_body_is_kept() {
         let body = r#"[{"error": {"message": "Slow down", "details": [{"links": []}, {"retryDelay": "53.5s"}]}}]"#;
-        let answer = Answer { status: 429, body: body.to_owned(), ..Answer::default() };
 
-        let failure = Failure::read(&answer, &answer.json());
+        let failure = Failure::read(429, None, body, &serde_json::from_str(body).unwrap());
 
         assert_eq!(failure.kind, Kind::RateLimited(Some(Duration::from_millis(54_500))));
         assert_eq!(failure.message, "status 429 and no reply: Slow down");

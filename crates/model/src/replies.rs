@@ -12,8 +12,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::caller::Exchange;
-
 pub struct Replies {
     folder: PathBuf,
     origin: Origin,
@@ -92,9 +90,9 @@ impl Replies {
         files::write_json(&file(&self.folder, key), &self.secrets.hidden(reply)).map_err(Fault::Storage)
     }
 
-    /// For secrets that have become known since its reply was stored.
-    pub fn hide_in(&self, exchange: &Exchange, secrets: &Secrets) -> Result<(), Fault> {
-        let path = file(&self.folder, &exchange.key);
+    /// For secrets that have become known since the reply was stored.
+    pub fn hide_in(&self, key: &str, secrets: &Secrets) -> Result<(), Fault> {
+        let path = file(&self.folder, key);
         let Ok(stored) = files::read_json::<Value>(&path) else { return Ok(()) };
         let hidden = Some(secrets.hidden(&stored)).filter(|hidden| *hidden != stored);
         hidden.map_or(Ok(()), |hidden| files::write_json(&path, &hidden).map_err(Fault::Storage))

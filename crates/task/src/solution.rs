@@ -51,7 +51,7 @@ pub enum Step {
     },
     /// Waits, a step at a time, until the element is there.
     WaitFor(Target),
-    /// No action: the text must be in an element's name or value, which proves that an agent could read it.
+    /// No action: the text must be in a title or in an element's name or value, which proves that an agent could read it.
     See {
         text: String,
     },

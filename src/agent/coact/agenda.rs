@@ -3,12 +3,12 @@
 use coact_base::error::Fault;
 use coact_browser::{Action, Observation};
 use coact_env::StopReason;
-use coact_model::{Caller, Template};
+use coact_model::Caller;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::executor::Executor;
-use super::planner::{Collation, Planner};
+use super::planner::{Collation, Planner, Questions};
 use super::report::Report;
 use crate::agent::contract::Situation;
 use crate::agent::event::{Event, Proposed};
@@ -18,16 +18,6 @@ pub(super) struct Team {
     pub(super) planner: Planner,
     pub(super) executor: Executor,
     pub(super) max_phases: usize,
-}
-
-/// How a planner is asked for its plans.
-pub(super) struct Questions {
-    pub(super) plan: Template,
-    pub(super) review: Template,
-    /// Otherwise the planner only decides on a request, and is then asked for a plan anew.
-    pub(super) review_holds_plan: bool,
-    /// Otherwise a planner that ends the work is then asked to collate.
-    pub(super) review_holds_answer: bool,
 }
 
 pub(super) trait Agenda: Send + Sync {

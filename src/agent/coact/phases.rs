@@ -7,7 +7,8 @@ use coact_browser::Observation;
 use coact_model::Caller;
 use serde_json::Value;
 
-use super::agenda::{Agenda, Questions, Team};
+use super::agenda::{Agenda, Team};
+use super::planner::Questions;
 use super::planner::{Collation, MAX_SENTENCE_CHARS};
 use super::report::Report;
 use crate::agent::contract::Situation;

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::agenda::Questions;
 use crate::agent::contract::{Asked, Setback, Situation};
 use crate::agent::prompts;
 use crate::agent::schema::{self, any_as_text, object, one_of, short_text, text};
@@ -43,6 +42,16 @@ struct Written<T> {
     #[serde(default, deserialize_with = "any_as_text")]
     guidance: String,
     answer: Option<Value>,
+}
+
+/// How a planner is asked for its plans.
+pub(super) struct Questions {
+    pub(super) plan: Template,
+    pub(super) review: Template,
+    /// Otherwise the planner only decides on a request, and is then asked for a plan anew.
+    pub(super) review_holds_plan: bool,
+    /// Otherwise a planner that ends the work is then asked to collate.
+    pub(super) review_holds_answer: bool,
 }
 
 impl<T> TryFrom<Written<T>> for Ruling<T> {

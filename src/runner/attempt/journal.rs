@@ -39,7 +39,7 @@ impl<'a> Journal<'a> {
         let typed = episode.typed_passwords();
         if !typed.is_empty() {
             self.secrets = Arc::new(self.run.plan.env.secrets.with_typed(&typed));
-            self.trace.exchanges().try_for_each(|exchange| self.run.replies.hide_in(exchange, &self.secrets))?;
+            self.trace.exchanges().try_for_each(|exchange| self.run.replies.hide_in(&exchange.key, &self.secrets))?;
         }
         Ok(())
     }

@@ -176,7 +176,7 @@ fn under_a_schema_the_full_set_is_offered_and_read() {
     scratch.run(&format!("--agents react --actions full --reply-format json {}", model.flags())).exits(0);
 
     let request = &model.requests()[1];
-    assert_has(request.turn(), &["button 'Twice'", "click_at [20,18] [2]"]);
+    assert_has(request.turn(), &["button Twice", "click_at [20,18] [2]"]);
     assert_has(request.system(), &["drag(path, modifiers)"]);
     let schema = request.body["response_format"].to_string();
     assert!(schema.contains(r#"["click","hover","double_click","right_click","focus"]"#) && !schema.contains("fill"));

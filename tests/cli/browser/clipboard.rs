@@ -39,7 +39,7 @@ fn assert_empty_in_new_contexts(browser: Option<&str>) {
     let site = Server::start(pages(&[("/", PAGE)]));
     let scratch = Scratch::with_tasks(&site, [1, 2, 3].map(|id| task(id, json!({}))));
     let scratch = browser.into_iter().fold(scratch, |scratch, path| scratch.env("CHROMIUM", path));
-    assert_each_pastes_only_its_own(&scratch, "--tasks tasks.json --jobs 2", 3);
+    assert_each_pastes_only_its_own(&scratch, "--tasks tasks.json --observation webarena --jobs 2", 3);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub fn play(walks: &[(&str, &str, &[Step])]) {
     let scratch = Scratch::new();
     scratch.write("tasks.json", json!(tasks.collect::<Vec<_>>()).to_string());
 
-    scratch.run(&format!("--agents react --actions full --jobs 1 {}", model.flags())).exits(0);
+    scratch.run(&format!("--agents react --actions full --observation webarena --jobs 1 {}", model.flags())).exits(0);
 
     let mut wrong = Vec::new();
     for ((action, expected), turn) in steps.iter().zip(&model.turns()[1..]) {

@@ -27,7 +27,12 @@ fn reports() -> Scratch {
         judge.url()
     );
     scratch.write("coact.toml", config);
-    scratch.run(&format!("coact.toml --agents oracle,react,once --jobs 1 --max-steps 3 {}", model.flags())).exits(3);
+    scratch
+        .run(&format!(
+            "coact.toml --agents oracle,react,once --jobs 1 --max-steps 3 --observation webarena {}",
+            model.flags()
+        ))
+        .exits(3);
     assert_eq!(scratch.column("status"), ["success", "failure", "failure", "success", "error", "failure"]);
 
     scratch.coact("run --tasks tasks.json --task-ids 1 --agents oracle --trials 2 --out trials").exits(0);

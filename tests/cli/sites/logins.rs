@@ -144,7 +144,7 @@ fn a_login_in_session_storage_and_indexed_db_reaches_every_tab_and_episode_and_a
 
     let turns = model.turns();
     [0, 2, 4].iter().for_each(|step| assert_has(&turns[*step], &[&format!("{INBOX} private")]));
-    assert_has(&turns[3], &["button 'Enter'"]);
+    assert_has(&turns[3], &["button Enter"]);
     assert!(!scratch.everything_in("out").contains("0123456789abcdef"));
 }
 

@@ -52,7 +52,7 @@ fn a_reader_that_meets_the_change_of_another_reader_is_played_again_alone() {
     let scratch = scratch(&config, &[stray, reading(2)]);
     let agent = r#"after() { until [ -e $1 ]; do sleep 0.1; done; }
         read -r line; case $line in
-        *"job 1."*) after watching; echo '{"action": "click [4]"}'; read -r line; touch changed ;;
+        *"job 1."*) after watching; echo '{"action": "click [1]"}'; read -r line; touch changed ;;
         *) touch watching; after changed ;;
         esac; echo '{"action": "stop [done]"}'"#;
     scratch.write("agent.sh", agent);
@@ -109,7 +109,7 @@ fn under_a_reset_per_agent_the_report_says_when_a_retry_or_a_resume_has_undone_e
         let (club, mut errors) = (Club::start(), 0..errors);
         let scratch = scratch(&club.config("app", RESET), &[wishing(1, "tea"), wishing(2, "tea")]);
         let model = Model::answering(move |request| match request.turn() {
-            turn if !turn.contains("click [4]") => reply("```click [4]```"),
+            turn if !turn.contains("click [1]") => reply("```click [4]```"),
             turn if turn.contains("job 2.") && errors.next().is_some() => StatusCode::BAD_REQUEST.into_response(),
             _ => reply("```stop []```"),
         });

@@ -49,7 +49,11 @@ impl Request {
     pub fn resolve(&self, text: &str) -> String {
         let id_of = |wanted: &Captures| {
             let (role, name) = wanted[1].split_once(' ').unwrap_or((&wanted[1], ""));
-            let role = if ["link", "option", "StaticText"].contains(&role) { "" } else { role };
+            let role = match role {
+                "link" | "option" | "StaticText" => "",
+                "heading" => "#",
+                role => role,
+            };
             let end = if name.len() > 1 && name.ends_with('\'') { r"(?:$| [\[(=|])" } else { "" };
             let compact = regex::escape(format!("{role} {}", name.trim_matches('\'')).trim()) + end;
             let lines =

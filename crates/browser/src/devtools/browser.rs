@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::Command;
-use crate::setting::Cookie;
 
 commands! {
     "Browser.getVersion" GetVersion {} -> Version
@@ -59,4 +58,16 @@ pub(crate) struct InContext<C> {
 impl<C: Command> Command for InContext<C> {
     const METHOD: &'static str = C::METHOD;
     type Reply = C::Reply;
+}
+
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Cookie {
+    pub name: String,
+    pub value: String,
+    pub domain: String,
+    pub path: String,
+    pub secure: bool,
+    pub http_only: bool,
+    pub source_port: i32,
 }

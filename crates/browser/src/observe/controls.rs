@@ -22,9 +22,10 @@ pub(super) fn mark(elements: &mut Vec<Element>, frames: &[Frame]) {
         let found = element.dom_id().and_then(|id| frames.iter().find_map(|frame| Some((frame, frame.place_of(id)?))));
         let Some((frame, own)) = found else { continue };
         let is_target = |at: &usize| widgets.contains(&frame.nodes[*at].id) || frame.nodes[*at].owner == Some(*at);
-        let Some(node) = frame.outwards(own).find(is_target).map(|at| &frame.nodes[at]) else { continue };
+        let Some((at, node)) = frame.outwards(own).find(is_target).map(|at| (at, &frame.nodes[at])) else { continue };
         let label = node.label.filter(|_| !widgets.contains(&node.id));
-        if !element.is_control && (label.is_some() || !widgets.contains(&node.id)) {
+        // A pane or a dialog takes the focus too, but its text is no part of a control.
+        if !element.is_control && node.owner == Some(at) {
             let control = *element.control.insert(label.map_or(node.id, |label| label.field));
             element.is_control = can_stand_for_control(element, following) && claimed.insert(control);
             if element.is_control {

@@ -11,7 +11,8 @@ const MAX_SIZE: usize = 40;
 const MAX_UNSEEN: usize = 8;
 const INERT_CURSORS: [&str; 8] = ["", "auto", "default", "text", "not-allowed", "wait", "progress", "none"];
 /// By which a handler further up commonly knows its targets.
-const HOOKS: [&str; 6] = ["data-action", "data-toggle", "data-bs-toggle", "jsaction", "ondblclick", "oncontextmenu"];
+const HOOKS: [&str; 7] =
+    ["ondrop", "data-action", "data-toggle", "data-bs-toggle", "jsaction", "ondblclick", "oncontextmenu"];
 const LISTS: [&str; 8] = ["ul", "ol", "dl", "menu", "nav", "table", "thead", "tbody"];
 /// So many like children under one hand are a grid or a list, and not the parts of a row.
 const MANY_ALIKE: usize = 6;
@@ -47,7 +48,8 @@ pub(super) fn mark(nodes: &mut [Node], dom: &Dom<'_>) {
             // An empty place that the page's script knows by a number, such as a column to drop a card in.
             _ if name.starts_with("data-") && name.ends_with("-id") && node.children.is_empty() => true,
             // Under an ancestor's hand, its own cannot be seen.
-            _ => invites && ((name == "title" && !outer.is_in_widget) || name.starts_with("data-")),
+            _ if !invites || value.is_empty() => false,
+            _ => (name == "title" && !outer.is_in_widget) || name.starts_with("data-"),
         });
         let is_handled = (dom.has_handler(index) || is_marked) && (invites || node.size <= MAX_SIZE);
         let is_unseen = outer.is_unseen || (node.is_speck && node.size <= MAX_UNSEEN);

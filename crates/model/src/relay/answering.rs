@@ -154,7 +154,7 @@ impl Shared {
                 answer.reply(api, &whole, &call.request, |usage| self.charge(call, usage)).map(Some)
             }
             None if answer.is_success() || answer.status == 404 => Ok(None),
-            _ => Err(Failure::read(answer, &answer.json())),
+            _ => Err(answer.failure(&answer.json())),
         };
         read.or_else(|failure| match failure.kind {
             Kind::Filtered => Ok(Some(Reply::refused(&failure.message))),

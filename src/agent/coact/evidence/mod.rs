@@ -13,7 +13,8 @@ use coact_model::{Caller, Prompt};
 use serde_json::{Value, json};
 use work::Work;
 
-use super::agenda::{Agenda, Questions, Team};
+use super::agenda::{Agenda, Team};
+use super::planner::Questions;
 use super::planner::{Collation, complaint};
 use super::report::Report;
 use crate::agent::contract::Situation;
