@@ -51,21 +51,26 @@ fn oracle() {
 fn tokens() {
     let tasks = std::env::var("TASKS").unwrap_or_else(|_| "--sites all".to_owned());
     let count = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
-    for style in ["webarena", "compact", "page"] {
+    let runs = ["webarena", "compact", "page"].map(|style| {
         let out = tempfile::tempdir().expect("a scratch folder");
-        let read = |episode: &Episode| {
-            let path = out.path().join(format!("episodes/{}/oracle-1/trace.json", episode.task_id));
+        (style, solve(&format!("{tasks} --observation {style}"), out.path()), out)
+    });
+    let solved = Vec::from_iter(runs[0].1.iter().filter(|id| runs.iter().all(|(_, solved, _)| solved.contains(id))));
+    println!("The mean of the {} tasks that were solved in all forms:", solved.len());
+    for (style, _, out) in &runs {
+        let read = |id: &&String| {
+            let path = out.path().join(format!("episodes/{id}/oracle-1/trace.json"));
             serde_json::from_slice::<Trace>(&std::fs::read(path).expect("a trace")).expect("a readable trace").turns
         };
-        let episodes = solve(&format!("{tasks} --observation {style}"), out.path());
-        let pages = Vec::from_iter(episodes.iter().flat_map(read).map(|turn| count(&turn.observation)));
-        let [calls, of_pages] = [pages.len(), pages.iter().sum()].map(|sum| sum as f64 / episodes.len() as f64);
+        let pages = Vec::from_iter(solved.iter().flat_map(read).map(|turn| count(&turn.observation)));
+        let [calls, of_pages] = [pages.len(), pages.iter().sum()].map(|sum| sum as f64 / solved.len() as f64);
         let whole = of_pages + calls * REST_OF_PROMPT;
-        println!("  a task takes {calls:.2} calls, {of_pages:.0} tokens of pages and {whole:.0} of whole prompts");
+        println!("  {style}: {calls:.2} calls, {of_pages:.0} tokens of pages and {whole:.0} of whole prompts");
     }
 }
 
-fn solve(flags: &str, out: &Path) -> Vec<Episode> {
+/// Gives the ids of the tasks that were solved.
+fn solve(flags: &str, out: &Path) -> Vec<String> {
     let arguments = format!("run --agents oracle --jobs 3 {flags}");
     let mut command = Command::new(env!("CARGO_BIN_EXE_coact"));
     command.args(arguments.split(' ')).arg("--out").arg(out);
@@ -76,10 +81,9 @@ fn solve(flags: &str, out: &Path) -> Vec<Episode> {
 
     let mut episodes = csv::Reader::from_path(out.join("episodes.csv")).expect("the run wrote its episodes");
     let rows = episodes.deserialize::<Episode>().collect::<Result<Vec<_>, _>>().expect("the episodes are readable");
-    let solved = rows.iter().filter(|episode| episode.status == "success").count();
-    println!("coact {arguments}: {solved} of {} tasks solved in {seconds} s", rows.len());
-    assert_eq!(solved, rows.len(), "a figure for unsolved tasks means nothing");
-    rows
+    let solved = Vec::from_iter(rows.iter().filter(|row| row.status == "success").map(|row| row.task_id.clone()));
+    println!("coact {arguments}: {} of {} tasks solved in {seconds} s", solved.len(), rows.len());
+    solved
 }
 
 #[derive(Deserialize)]
