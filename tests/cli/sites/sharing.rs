@@ -109,7 +109,7 @@ fn under_a_reset_per_agent_the_report_says_when_a_retry_or_a_resume_has_undone_e
         let (club, mut errors) = (Club::start(), 0..errors);
         let scratch = scratch(&club.config("app", RESET), &[wishing(1, "tea"), wishing(2, "tea")]);
         let model = Model::answering(move |request| match request.turn() {
-            turn if !turn.contains("click [1]") => reply("```click [4]```"),
+            turn if !turn.contains("click [1]") => reply("```click [1]```"),
             turn if turn.contains("job 2.") && errors.next().is_some() => StatusCode::BAD_REQUEST.into_response(),
             _ => reply("```stop []```"),
         });
