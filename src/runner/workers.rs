@@ -116,7 +116,7 @@ impl Workers {
             let mut attempt = Attempt::play(&self.run, episode, None).await;
             attempt.record.attempts = attempts;
             let (status, reason) = attempt.record.under(self.run.plan.config.run.scoring);
-            let reason = self.run.plan.env.secrets.hide(reason);
+            let reason = attempt.hide(reason);
             tracing::debug!(%status, stop_reason = %attempt.record.stop_reason, seconds = attempt.record.seconds, reason, "ended");
             let fault = block_in_place(|| attempt.keep()).err().map(Fault::Storage).or(attempt.fault);
             if matches!(fault, Some(Fault::Site(_))) && self.stopped_by.get().is_none() {

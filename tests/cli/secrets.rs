@@ -150,6 +150,20 @@ fn no_secret_is_in_a_file_the_output_a_process_or_a_server_that_has_no_need_of_i
 }
 
 #[test]
+fn a_typed_password_that_the_reason_for_a_failure_quotes_is_not_logged() {
+    let site = Server::start(pages(&[("/", "<input type=password aria-label=Word>")]));
+    let eval = json!({ "eval_types": ["string_match"], "reference_answers": { "exact_match": "done" } });
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({ "eval": eval }))]);
+    let model = Model::acting(&["type [<<textbox 'Word'>>] [invented77] [0]", "stop [invented77]"]);
+
+    let outcome = scratch.run(&format!("--agents react --verbose {}", model.flags()));
+
+    let ended = outcome.stderr.lines().find(|line| line.contains("stop_reason=")).unwrap();
+    assert_has(ended, &["failure", "REDACTED(typed:1:0)"]);
+    assert_has_none(&format!("{}{}", outcome.stdout, outcome.stderr), &["invented77"]);
+}
+
+#[test]
 fn a_replay_types_the_configs_secret_or_is_an_error_and_never_types_a_mask() {
     let (site, log) = overheard(pages(&[("/", "<form><input type=password name=word aria-label=Word></form>")]));
     let scratch = Scratch::with_tasks(&site, [task(1, json!({})), task(2, json!({}))]);

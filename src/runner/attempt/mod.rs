@@ -42,7 +42,7 @@ impl<'a> Attempt<'a> {
         attempt.record.coact_version = Some(env!("CARGO_PKG_VERSION").to_owned());
         if let Err(fault) = attempt.play_and_score(client).await {
             attempt.record.stop_reason = StopReason::Error;
-            attempt.record.outcome = Outcome::Error(attempt.journal.secrets.hide(&fault.to_string()));
+            attempt.record.outcome = Outcome::Error(attempt.hide(&fault.to_string()));
             attempt.fault = Some(fault);
         }
         attempt
@@ -54,6 +54,11 @@ impl<'a> Attempt<'a> {
             folder.keep_for(evaluator, &self.planned.id, &self.evaluator_inputs)?;
         }
         folder.keep(&self.record, &journal.trace, &journal.secrets)
+    }
+
+    /// Masks the run's secrets, and the passwords that were typed in this attempt.
+    pub(super) fn hide(&self, text: &str) -> String {
+        self.journal.secrets.hide(text)
     }
 
     async fn play_and_score(&mut self, client: Option<Client>) -> Result<(), Fault> {
