@@ -44,7 +44,8 @@ async fn time_copy(name: &str) -> Duration {
 }
 
 fn oracle() {
-    solve("--sample 100", tempfile::tempdir().expect("a scratch folder").path());
+    let (solved, tasks) = solve("--sample 100", tempfile::tempdir().expect("a scratch folder").path());
+    assert_eq!(solved.len(), tasks, "a figure for unsolved tasks means nothing");
 }
 
 /// `TASKS` names another benchmark that has solutions, with its flags.
@@ -53,7 +54,7 @@ fn tokens() {
     let count = |text: &str| tiktoken_rs::cl100k_base_singleton().encode_ordinary(text).len();
     let runs = ["webarena", "compact", "page"].map(|style| {
         let out = tempfile::tempdir().expect("a scratch folder");
-        (style, solve(&format!("{tasks} --observation {style}"), out.path()), out)
+        (style, solve(&format!("{tasks} --observation {style}"), out.path()).0, out)
     });
     let solved = Vec::from_iter(runs[0].1.iter().filter(|id| runs.iter().all(|(_, solved, _)| solved.contains(id))));
     println!("The mean of the {} tasks that were solved in all forms:", solved.len());
@@ -69,8 +70,8 @@ fn tokens() {
     }
 }
 
-/// Gives the ids of the tasks that were solved.
-fn solve(flags: &str, out: &Path) -> Vec<String> {
+/// Gives the ids of the tasks that were solved, and the number of all.
+fn solve(flags: &str, out: &Path) -> (Vec<String>, usize) {
     let arguments = format!("run --agents oracle --jobs 3 {flags}");
     let mut command = Command::new(env!("CARGO_BIN_EXE_coact"));
     command.args(arguments.split(' ')).arg("--out").arg(out);
@@ -83,7 +84,7 @@ fn solve(flags: &str, out: &Path) -> Vec<String> {
     let rows = episodes.deserialize::<Episode>().collect::<Result<Vec<_>, _>>().expect("the episodes are readable");
     let solved = Vec::from_iter(rows.iter().filter(|row| row.status == "success").map(|row| row.task_id.clone()));
     println!("coact {arguments}: {} of {} tasks solved in {seconds} s", solved.len(), rows.len());
-    solved
+    (solved, rows.len())
 }
 
 #[derive(Deserialize)]
