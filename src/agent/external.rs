@@ -130,9 +130,9 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
 #[async_trait]
 impl Agent for External {
     async fn step(&mut self, situation: &Situation<'_>, _: &mut Caller<'_>) -> Asked<Decision> {
-        let (skipped, Start { clock, timeout, .. }) = (Tail::of(&self.start), &*Arc::clone(&self.start));
+        let (skipped, Start { clock, timeout, .. }) = (self.log.fresh(), &*Arc::clone(&self.start));
         let heard = clock.timeout_at(clock.now() + *timeout, self.exchange(&message(situation), &skipped)).await;
-        self.group.unstarted().map_or(Ok(()), |cause| Err(self.start.failed(&cause)))?;
+        self.start.check_started(&self.group)?;
         let skipped = Some(skipped.text()).filter(|text| !text.is_empty());
         let aside = if skipped.is_some() { "; what it wrote was no JSON object on a line of its own" } else { "" };
         self.events.extend(skipped.map(|text| Event::SkippedOutput { text }));

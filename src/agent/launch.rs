@@ -108,6 +108,10 @@ impl Start {
         Error::new(cause, "check that its command runs")
     }
 
+    pub(super) fn check_started(&self, group: &Group) -> Result<(), Error> {
+        group.unstarted().map_or(Ok(()), |cause| Err(self.failed(&cause)))
+    }
+
     pub(super) fn command(&self, group: &Group) -> io::Result<Command> {
         let mut program = Program { variables: self.environment.clone().into_iter().collect(), ..self.program.clone() };
         if let Some(home) = std::env::home_dir().filter(|_| !self.keeps_home) {

@@ -55,7 +55,7 @@ impl Running {
     /// Waits until it ends or its time is up. Gives the ending, and an event for the trace.
     pub(crate) async fn ended(&mut self) -> Result<(Ending, Event)> {
         let waited = self.start.clock.timeout_at(self.deadline, self.child.wait()).await;
-        self.group.unstarted().map_or(Ok(()), |cause| Err(self.start.failed(&cause)))?;
+        self.start.check_started(&self.group)?;
         let trouble = |problem| Trouble { problem, stderr: None, output: Some(self.output.text()) };
         let problem = match waited {
             Ok(Ok(status)) if status.success() => match self.answer() {
@@ -93,6 +93,11 @@ impl Running {
 impl Tail {
     pub(super) fn of(start: &Start) -> Self {
         Self(Arc::default(), Arc::new(start.secrets()))
+    }
+
+    /// An empty one that masks the same secrets.
+    pub(super) fn fresh(&self) -> Self {
+        Self(Arc::default(), Arc::clone(&self.1))
     }
 
     /// The task ends when the pipe closes.
