@@ -155,7 +155,7 @@ impl Report {
                 }
             }
         }
-        rates.retain(|(.., rate)| rate.episodes + rate.unplayed > 0);
+        rates.retain(|(.., rate)| rate.planned() > 0);
         rates
     }
 

@@ -130,7 +130,7 @@ impl Case {
         });
         let differences = Differences::new(tasks, base.trials, new.trials);
         let successes: f64 = new.tasks.values().map(|trials| f64::from(count_new(trials))).sum();
-        let new_percent = 100.0 * successes / (new.rate.episodes + new.rate.unplayed) as f64;
+        let new_percent = 100.0 * successes / new.rate.planned() as f64;
         Self { p_value: differences.p_value(), differences, new_percent }
     }
 

@@ -45,6 +45,10 @@ impl Rate {
         }
     }
 
+    pub(super) fn planned(&self) -> usize {
+        self.episodes + self.unplayed
+    }
+
     pub(super) fn templates(&self) -> usize {
         self.sample.templates()
     }
@@ -92,7 +96,7 @@ impl fmt::Display for Rate {
         }
         match self.percent() {
             Some(percent) => write!(f, "{percent:.1} ({}/{}{errors})", self.successes, self.episodes),
-            None if self.episodes + self.unplayed == 0 => f.write_str("-"),
+            None if self.planned() == 0 => f.write_str("-"),
             None if self.episodes == 0 => write!(f, "- ({} not played)", self.unplayed),
             None => write!(f, "unscored ({}/{}{errors})", self.unscored, self.episodes),
         }

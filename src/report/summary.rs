@@ -92,7 +92,7 @@ fn by_site_and_tier(report: &Report) -> Table {
             for agent in report.manifest.agents.keys() {
                 let rate = report.rate(agent, site, tier);
                 let tier = tier.map_or("all".to_owned(), |tier| tier.to_string());
-                if rate.episodes + rate.unplayed > 0 {
+                if rate.planned() > 0 {
                     table.add_row([site.unwrap_or("all"), &tier, agent, &rate.to_string(), &rate.interval_text()]);
                 }
             }

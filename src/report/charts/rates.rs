@@ -52,8 +52,7 @@ fn bars(report: &Report, rate: impl Fn(&str) -> Rate) -> Vec<Bar> {
 
 /// Nothing for a single group, which would repeat the chart by agent.
 fn grouped(report: &Report, kind: &str, groups: impl Iterator<Item = Group>) -> Option<Chart> {
-    let groups: Vec<Group> =
-        groups.filter(|(_, bars)| bars.iter().any(|bar| bar.rate.episodes + bar.rate.unplayed > 0)).collect();
+    let groups: Vec<Group> = groups.filter(|(_, bars)| bars.iter().any(|bar| bar.rate.planned() > 0)).collect();
     (groups.len() > 1).then(|| {
         let (legend, top) = legend(report.manifest.agents.keys().map(|agent| shortened(agent)).enumerate());
         let (plot, height) = plot(&groups, top, GROUPED_BAR_PITCH);
