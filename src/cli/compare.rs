@@ -38,7 +38,10 @@ pub(super) struct Arguments {
 
 pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
     let [base, new] = [&arguments.base, &arguments.new].map(|side| Folder::with_agent(side));
-    let scoring = arguments.scoring.unwrap_or(base.0.manifest()?.scoring_against(new.0.manifest()?.scoring));
+    let scoring = match arguments.scoring {
+        Some(asked) => asked,
+        None => base.0.manifest()?.scoring_against(new.0.manifest()?.scoring),
+    };
     let (mut base, mut new) = (entrant(base, scoring)?, entrant(new, scoring)?);
     let Arguments { min_success, max_drop, max_cost_increase, max_token_increase, .. } = *arguments;
     let thresholds = Thresholds { min_success, max_drop, max_cost_increase, max_token_increase };
