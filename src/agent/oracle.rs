@@ -71,7 +71,7 @@ impl Oracle {
         let aliased = |text: &str| expand(text, &self.aliases);
         Some(Some(Ok(match step {
             Step::See { text } => {
-                let (text, titles) = (aliased(text), page.text.lines().next().unwrap_or_default());
+                let (text, titles) = (aliased(text), page.tab_list());
                 return (titles.contains(&text) || page.elements.iter().any(|e| shows(e, &text))).then_some(None);
             }
             Step::WaitFor(target) => return self.find(target, page).map(|_| None),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::layout::Frame;
+use super::print::cut;
 use super::{Element, Handle};
 use crate::devtools::tree::{Nodes, Snapshot};
 use crate::session::{Session, Setback};
@@ -35,24 +36,21 @@ impl Session {
         snapshot: &Snapshot,
         frames: &[Frame],
     ) -> Result<(), Setback> {
-        let (editors, panels) = (naming(snapshot, &EDITORS), naming(snapshot, &PANELS));
-        for nodes in snapshot.documents.iter().map(|document| &document.nodes).filter(|_| !editors.is_empty()) {
-            let has_class = |place: usize, classes: &HashSet<i64>| {
-                let (pairs, _) = nodes.attributes.get(place).map_or(&[][..], Vec::as_slice).as_chunks();
-                let is_class = |name: i64| snapshot.strings.get(name as usize).is_some_and(|name| name == "class");
-                pairs.iter().any(|&[name, value]| classes.contains(&value) && is_class(name))
-            };
+        // Most pages have none, and need not be walked.
+        if !snapshot.strings.iter().any(|text| EDITORS.iter().any(|class| text.contains(class))) {
+            return Ok(());
+        }
+        for dom in (0..snapshot.documents.len()).filter_map(|index| snapshot.dom(index)) {
+            let nodes = &dom.document.nodes;
+            let has_class = |place: usize, classes: &[&str]| dom.classes(place).any(|class| classes.contains(&class));
             let places: HashMap<i64, usize> = nodes.backend_node_id.iter().copied().zip(0..).collect();
-            for (root, id) in nodes.backend_node_id.iter().enumerate().filter(|(at, _)| has_class(*at, &editors)) {
+            for (root, id) in nodes.backend_node_id.iter().enumerate().filter(|(at, _)| has_class(*at, &EDITORS)) {
                 let Some(bounds) = frames.iter().find_map(|frame| frame.visible.get(id)) else { continue };
-                let Some(Contents { name, mut text }) = self.read_editor(*id).await? else { continue };
-                if let Some((end, _)) = text.char_indices().nth(MAX_CHARS) {
-                    text.replace_range(end.., "…");
-                }
+                let Some(Contents { name, text }) = self.read_editor(*id).await? else { continue };
                 let name = if name.is_empty() { "Code editor" } else { &name };
                 let field = Element::of_our_own(0, "textbox", name, Handle::Node(*id));
-                let field = Element { value: text, editable: true, bounds: Some(*bounds), ..field };
-                let parts = subtree(nodes, root, |place| has_class(place, &panels));
+                let field = Element { value: cut(&text, MAX_CHARS), editable: true, bounds: Some(*bounds), ..field };
+                let parts = subtree(nodes, root, |place| has_class(place, &PANELS));
                 replace(elements, field, root, &parts, |element| places.get(&element.dom_id()?).copied());
             }
         }
@@ -67,12 +65,6 @@ impl Session {
             contents => Ok(Contents::deserialize(contents?).ok()),
         }
     }
-}
-
-/// The snapshot's strings that have one of these classes among their words.
-fn naming(snapshot: &Snapshot, classes: &[&str]) -> HashSet<i64> {
-    let names = |text: &str| classes.iter().any(|class| text.contains(class) && text.split(' ').any(|it| it == *class));
-    snapshot.strings.iter().zip(0..).filter(|(text, _)| names(text)).map(|(_, index)| index).collect()
 }
 
 /// The places of a node and of its descendants, but for the branches that are `apart`.

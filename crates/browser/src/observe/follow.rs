@@ -15,7 +15,7 @@ impl Observation {
 
     /// Whether only the values of its fields and the states of its controls can have changed.
     pub fn has_same_outline(&self, before: &Self) -> bool {
-        let is_same_tab = self.text.lines().next() == before.text.lines().next();
+        let is_same_tab = self.tab_list() == before.tab_list();
         self.url == before.url && is_same_tab && self.outline().eq(before.outline())
     }
 
@@ -41,8 +41,7 @@ impl Observation {
     fn open_parts(&self) -> impl Iterator<Item = &str> {
         let is_open = |element: &&Element| {
             let state = if element.role == "tab" { "selected" } else { "expanded" };
-            element.role.ends_with("dialog")
-                || element.properties.iter().any(|(name, value)| name == state && value.eq_ignore_ascii_case("true"))
+            element.role.ends_with("dialog") || element.is(state)
         };
         self.elements.iter().filter(is_open).map(|element| &*element.name)
     }

@@ -151,6 +151,11 @@ impl Observation {
         self.text.split_once("\n\n").filter(|_| !self.shows_elements()).map_or(&self.text, |(header, _)| header)
     }
 
+    /// The line of the text that has the titles of the tabs.
+    pub fn tab_list(&self) -> &str {
+        self.text.lines().next().unwrap_or_default()
+    }
+
     pub fn element(&self, id: u32) -> Option<&Element> {
         self.elements.iter().find(|element| element.id == id && element.has_id())
     }

@@ -146,13 +146,14 @@ fn element(node: &AxNode, dom_node: Option<&Node>, depth: usize, bounds: Option<
 
 fn text_of(field: &Option<AxValue>) -> String {
     match field.as_ref().map(|field| &field.value) {
-        Some(Value::String(text)) => match text.char_indices().nth(MAX_NAME_CHARS) {
-            Some((end, _)) => format!("{}…", &text[..end]),
-            None => text.clone(),
-        },
+        Some(Value::String(text)) => cut(text, MAX_NAME_CHARS),
         Some(Value::Null) | None => String::new(),
         Some(other) => other.to_string(),
     }
+}
+
+pub(super) fn cut(text: &str, max_chars: usize) -> String {
+    text.char_indices().nth(max_chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 pub(super) fn line(element: &Element) -> String {
