@@ -8,8 +8,7 @@ use coact_model::Caller;
 use serde_json::Value;
 
 use super::agenda::{Agenda, Team};
-use super::planner::Questions;
-use super::planner::{Collation, MAX_SENTENCE_CHARS};
+use super::planner::{Collation, MAX_SENTENCE_CHARS, Questions};
 use super::report::Report;
 use crate::agent::contract::Situation;
 use crate::agent::event::Proposed;

@@ -15,6 +15,6 @@ pub(super) struct Orders {
     pub(super) folder: PathBuf,
     /// The program may end well and leave a server running.
     pub(super) lingers: bool,
-    /// A file that lists the paths to hide, each ended by a zero byte.
+    /// A file that lists the paths to hide, with a zero byte between them.
     pub(super) hidden: Option<PathBuf>,
 }

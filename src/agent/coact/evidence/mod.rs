@@ -14,8 +14,7 @@ use serde_json::{Value, json};
 use work::Work;
 
 use super::agenda::{Agenda, Team};
-use super::planner::Questions;
-use super::planner::{Collation, complaint};
+use super::planner::{Collation, Questions, complaint};
 use super::report::Report;
 use crate::agent::contract::Situation;
 use crate::agent::event::{Event, Proposed};
