@@ -16,7 +16,9 @@ use coact_task::Task;
 use super::flags::RunFlags;
 use super::{Exit, notice, output};
 use crate::config::{Config, Mode, Player};
-use crate::runner::{Models, RunPlan, settle};
+use crate::runner::{Models, RunPlan, agree_to, settle};
+
+const STARTS: &str = "starts on this machine";
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -41,7 +43,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let tasks =
         exam.note("tasks", selected_tasks(&config.tasks, &notice).await, |tasks| format!("{} selected", tasks.len()))?;
     let tasks = tasks.unwrap_or_default();
-    config.read_site_variables(&tasks);
+    if let Err(error) = Sites::settle(&mut config.sites, &tasks, config.run.images) {
+        exam.note("sites", Err(error), |()| String::new())?;
+    }
 
     let agents = exam.note("agents", Player::all(&config, &Mode::Play, &tasks), |_| config.run.agents.join(", "))?;
     // What is wrong here is told with the plan.
@@ -62,11 +66,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         let plan = exam
             .note("plan", RunPlan::new(config, Mode::Play, tasks), |plan| counted(plan.episode_count(), "episode"))?;
         if let Some((plan, browser)) = plan.as_ref().zip(browser.as_ref()) {
-            for (name, task) in plan.env.sites.unshared(&plan.tasks) {
-                let tried = plan.env.sites.try_out(task, &name, browser).await;
-                let blocked = exam.note(&format!("site {name}"), tried, |_| "starts on this machine".into())?;
-                warn_of_blocked(&name, blocked)?;
-            }
+            exam.own_sites(plan, browser).await?;
         }
         if let Some(homepage) = plan.as_ref().and_then(|plan| plan.env.sites.homepage.as_ref()) {
             output(match homepage.find().await {
@@ -106,6 +106,27 @@ impl Examination {
             self.note(subject, tried, |()| format!("{} replied", Vec::from_iter(names).join(" and ")))?;
         }
         models.notes().iter().try_for_each(|note| output(format!("note  {note}\n")))
+    }
+
+    /// Those that `coact` starts.
+    async fn own_sites(&mut self, plan: &RunPlan, browser: &Arc<Browser>) -> Result<()> {
+        let (sites, config) = (&plan.env.sites, &plan.config);
+        if let Err(error) =
+            sites.provide(async |downloads| agree_to(downloads, config.run.download).await, &notice).await
+        {
+            return self.note("containers", Err(error), |()| String::new()).map(drop);
+        }
+        for replica in sites.all().filter(|replica| replica.is_owned()) {
+            let started = self.note(&format!("site {}", replica.site), replica.reset().await, |()| STARTS.into())?;
+            if started.is_some() {
+                self.replica(replica, &plan.tasks, config, Some(browser), true).await?;
+            }
+        }
+        for (name, task) in sites.unshared(&plan.tasks) {
+            let tried = sites.try_out(task, &name, browser).await;
+            warn_of_blocked(&name, self.note(&format!("site {name}"), tried, |_| STARTS.into())?)?;
+        }
+        Ok(())
     }
 
     async fn replica(

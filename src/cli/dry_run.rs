@@ -1,5 +1,10 @@
 //! What `coact run --dry-run` prints.
 
+use std::collections::BTreeSet;
+
+use coact_base::words::counted;
+use coact_container::{Download, Size};
+use coact_env::Outlook;
 use coact_env::site::ResetPolicy;
 use coact_model::{ModelConfig, REASONING_TOKENS};
 use indicatif::HumanCount;
@@ -8,7 +13,7 @@ use crate::runner::{RunPlan, shuffled_templates};
 use crate::stats::{detectable_in_advance, templates_to_pass};
 
 /// `margin` is that of `--against`.
-pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
+pub(super) fn describe(plan: &RunPlan, outlooks: &[Outlook], margin: Option<f64>) -> String {
     let settings = &plan.config.run;
     let agents: Vec<&str> = plan.agents.iter().map(|agent| agent.name.as_str()).collect();
     let writers = plan.tasks.iter().filter(|task| task.writes()).count();
@@ -26,6 +31,7 @@ pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
     ];
     let own_sites = Vec::from_iter(plan.env.sites.unshared(&plan.tasks).into_keys());
     lines.extend((!own_sites.is_empty()).then(|| format!("fresh for each episode: {}", own_sites.join(", "))));
+    lines.extend(containers(outlooks));
     let judging = plan.judge.as_ref().map(|judge| ("judge", plan.judge_bound(judge)));
     let mut total = Some(0.0);
     for (role, bound) in [("model", plan.agents_bound())].into_iter().chain(judging) {
@@ -43,6 +49,43 @@ pub(super) fn describe(plan: &RunPlan, margin: Option<f64>) -> String {
     }
     lines.extend(power(plan, margin));
     lines.join("\n") + "\n"
+}
+
+fn containers(outlooks: &[Outlook]) -> Vec<String> {
+    let (mut lines, known) = (Vec::new(), |size: Option<Size>| size.map(|size| format!("about {size}")));
+    for Outlook { site, images, lacking, measures, copies_at_once, copies, .. } in outlooks {
+        let images = images.iter().map(|(name, size)| size.map_or(name.clone(), |size| format!("{name} ({size})")));
+        let memory = known(measures.memory)
+            .map_or("memory unknown until it has run".to_owned(), |size| format!("{size} of memory each"));
+        let boot = measures.boot_seconds.map(|seconds| format!(", ready in {seconds:.0} s")).unwrap_or_default();
+        lines.push(format!("site {site}: {}", Vec::from_iter(images).join(", ")));
+        lines.push(format!("  copies: up to {copies}, {copies_at_once} at once; {memory}{boot}"));
+        lines.extend(lacking.iter().map(|download| format!("  to download: {download}")));
+    }
+    if outlooks.is_empty() {
+        return lines;
+    }
+    let total = |sizes: Vec<Option<Size>>, what: &str| match (
+        sizes.iter().flatten().copied().sum::<Size>(),
+        sizes.iter().filter(|size| size.is_none()).count(),
+    ) {
+        (Size(0), 0) => "none".to_owned(),
+        (Size(0), _) => "unknown".to_owned(),
+        (sum, 0) => format!("about {sum}"),
+        (sum, unknown) => format!("about {sum}, and that of {}", counted(unknown, what)),
+    };
+    let disk = outlooks.iter().flat_map(|outlook| &outlook.lacking).map(Download::disk);
+    let memory =
+        outlooks.iter().map(|site| Some(Size(site.measures.memory?.0.saturating_mul(site.copies_at_once as u64))));
+    lines.push(format!("further disk: {}", total(disk.collect(), "more image")));
+    lines.push(format!(
+        "memory of the sites: {}; spares start only where they fit",
+        total(memory.collect(), "more site")
+    ));
+    let obstacles =
+        BTreeSet::from_iter(outlooks.iter().filter_map(|outlook| outlook.obstacle.as_ref()).map(ToString::to_string));
+    lines.extend(obstacles.iter().map(|obstacle| format!("it cannot run yet: {obstacle}")));
+    lines
 }
 
 fn power(plan: &RunPlan, margin: Option<f64>) -> Vec<String> {

@@ -7,7 +7,7 @@ use clap::Args;
 use coact_base::error::Result;
 use coact_browser::{ActionSet, View};
 use coact_env::score::Rules;
-use coact_env::site::ResetPolicy;
+use coact_env::site::{ImageSet, ResetPolicy};
 use coact_model::Format;
 use coact_task::{IdList, Shard};
 
@@ -83,9 +83,21 @@ pub(super) struct RunFlags {
     #[arg(long, value_name = "PER")]
     reset: Option<ResetPolicy>,
     #[command(flatten)]
+    images: ImageFlags,
+    #[command(flatten)]
     report: ReportFlags,
     #[command(flatten)]
     browser: BrowserFlags,
+}
+
+#[derive(Args)]
+pub(super) struct ImageFlags {
+    /// The images that WebArena's sites are started from [default: the benchmark's own]
+    #[arg(long, value_name = "SET")]
+    images: Option<ImageSet>,
+    /// Download the images and data that the sites lack, without asking
+    #[arg(long)]
+    yes: bool,
 }
 
 #[derive(Args)]
@@ -148,7 +160,7 @@ impl TaskFlags {
 impl RunFlags {
     pub(super) fn config(self, mode: &Mode) -> Result<Config> {
         self.browser
-            .over(self.tasks.layers(mode)?)
+            .over(self.images.over(self.tasks.layers(mode)?))
             .set("run.agents", self.agents)
             .set("run.trials", self.trials)
             .set("run.jobs", self.jobs)
@@ -162,6 +174,12 @@ impl RunFlags {
             .set("model.base_url", self.base_url)
             .set("model.format", self.reply_format)
             .config()
+    }
+}
+
+impl ImageFlags {
+    pub(super) fn over(self, layers: Layers) -> Layers {
+        layers.set("run.images", self.images).set("run.download", self.yes.then_some(true))
     }
 }
 

@@ -109,6 +109,7 @@ enum Exit {
 /// Runs the `coact` command with this process's arguments, and returns its exit code.
 pub fn run_command_line() -> ExitCode {
     keeper::take_over_if_asked();
+    coact_container::reap_if_asked();
     let in_any_case = |flag: clap::Arg| if flag.get_action().takes_values() { flag.ignore_case(true) } else { flag };
     let given = CommandLine::command().mut_subcommands(|command| command.mut_args(in_any_case)).get_matches();
     let CommandLine { verbose, command } = CommandLine::from_arg_matches(&given).unwrap_or_else(|e| e.exit());
@@ -151,6 +152,7 @@ impl Command {
             }
         };
         Browser::close_all().await;
+        coact_container::remove_all().await;
         outcome
     }
 }

@@ -8,13 +8,14 @@ use coact_base::files;
 use coact_browser::{Aliases, Browser, Reach, Session, Setting, describe_blocked};
 use coact_env::Sites;
 use coact_env::benchmark::Source;
-use coact_env::site::{Launch, session_cookie};
+use coact_env::site::session_cookie;
 use coact_practice::PracticeSite;
 use url::Url;
 
-use super::flags::BrowserFlags;
+use super::flags::{BrowserFlags, ImageFlags};
 use super::{Exit, notice, output};
 use crate::config::Layers;
+use crate::runner::agree_to;
 
 /// A PNG's text chunk, with its length and checksum, by which a later call knows the picture as its own.
 const SIGNATURE: &[u8] = b"\0\0\0\x0etEXtSoftware\0coact\x45\x28\xdc\x1c";
@@ -35,14 +36,17 @@ pub(super) struct Arguments {
     #[arg(long)]
     full_tree: bool,
     #[command(flatten)]
+    images: ImageFlags,
+    #[command(flatten)]
     browser: BrowserFlags,
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let mut config = arguments.browser.over(Layers::new(arguments.config.as_deref())?).config()?;
+    let mut config =
+        arguments.browser.over(arguments.images.over(Layers::new(arguments.config.as_deref())?)).config()?;
     config.browser.full_tree |= arguments.full_tree;
     let benchmark = Source::new(&config.tasks.source, Path::new("")).benchmark;
-    config.sites = Sites::configured(benchmark, &config.sites)?;
+    config.sites = Sites::configured(benchmark, &config.sites, config.run.images)?;
     config.browser.observation = config.browser.observation.or(benchmark.and_then(|known| known.observation));
     let parsed = Url::parse(&arguments.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let not_web = || Error::new(format!("{} is not a web address", arguments.url), "begin it with http:// or https://");
@@ -55,10 +59,13 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let origin = url.origin().ascii_serialization();
     let mut practice = None;
     let mut started = None;
-    if let Some((name, site)) = config.sites.iter().find(|(name, site)| site.alias(name) == origin) {
-        started = Launch::start_alone(name, site).await?;
-        let address = started.as_ref().map(|server| &server.replica.url).or(site.url.as_ref());
-        address.iter().for_each(|address| setting.aliases.add(address.trim_end_matches('/'), &origin));
+    if let Some((name, site)) =
+        config.sites.iter().find(|(name, site)| format!("{}/", site.alias(name)).starts_with(&format!("{origin}/")))
+    {
+        let agrees = async |downloads: &_| agree_to(downloads, config.run.download).await;
+        started = Sites::start_alone(name, site, agrees, &notice).await?;
+        let address = started.as_ref().map(|copy| &copy.url).or(site.url.as_ref());
+        address.iter().for_each(|address| setting.aliases.add(address.trim_end_matches('/'), &site.alias(name)));
     } else if let Some(name) = PracticeSite::names().into_iter().find(|name| Aliases::alias_of(name) == origin) {
         let site = practice.insert(PracticeSite::start(name, 0).await?);
         setting.aliases.add(&site.url(), &origin);
@@ -69,7 +76,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
 
     let browser = Arc::new(Browser::launch(&config.browser).await?);
     let configured = Sites::serving(&pages[0], &config.sites)?;
-    if let Some(site) = started.as_ref().map(|server| &server.replica).or(configured.as_ref()) {
+    if let Some(site) = started.as_ref().or(configured.as_ref()) {
         site.probe(&config.browser.allow).await?;
         setting = Setting { aliases: setting.aliases, ..site.setting(&config.browser.allow) };
         site.log_in(&mut setting, &browser, &config.browser.allow).await?;

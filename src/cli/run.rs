@@ -37,7 +37,7 @@ pub(super) struct Arguments {
     /// Keep a screenshot of each page, for report.html
     #[arg(long)]
     screenshots: bool,
-    /// Print the episodes, the resets, an upper bound on cost and the difference that can be detected, and contact nothing
+    /// Print the episodes, the resets, what the sites' containers need, an upper bound on cost and the difference that can be detected, and start nothing
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -57,8 +57,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let mut referee = arguments.against.map(|base| Referee::new(&mut plan, &base, arguments.margin)).transpose()?;
     warn_of(&plan);
     if arguments.dry_run {
+        let outlooks = plan.env.sites.outlooks(&plan.demands()).await?;
         referee.as_ref().map(|referee| referee.admit(&plan.manifest())).transpose()?;
-        return output(dry_run::describe(&plan, referee.map(|_| arguments.margin))).map(|()| Exit::Done);
+        return output(dry_run::describe(&plan, &outlooks, referee.map(|_| arguments.margin))).map(|()| Exit::Done);
     }
 
     let mut interrupted = std::pin::pin!(interruption()?);

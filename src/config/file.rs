@@ -4,14 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
-use coact_base::files::variable;
 use coact_base::words::any_case;
 use coact_browser::BrowserConfig;
-use coact_env::Sites;
 use coact_env::score::Rules;
-use coact_env::site::{ResetPolicy, SiteConfig, SiteConfigs};
+use coact_env::site::{ImageSet, ResetPolicy, SiteConfig, SiteConfigs};
 use coact_model::{ModelConfig, key_variables};
-use coact_task::{Selection, Task};
+use coact_task::Selection;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -54,6 +52,11 @@ pub(crate) struct RunConfig {
     /// When a site that tasks change is put back: before each `episode`, before each `agent`, or `never`.
     #[serde(deserialize_with = "any_case")]
     pub(crate) reset: ResetPolicy,
+    /// The images that WebArena's sites are started from: `original`, or WebArena-Verified's smaller ones (`verified`). By default, the benchmark's own.
+    #[serde(deserialize_with = "any_case")]
+    pub(crate) images: Option<ImageSet>,
+    /// Download the images and data that the sites lack without asking, as `--yes` does.
+    pub(crate) download: bool,
     /// The rules that the tables use: the benchmark's own (`reference`), or with their known mistakes mended (`strict`).
     #[serde(deserialize_with = "any_case")]
     pub(crate) scoring: Rules,
@@ -80,6 +83,8 @@ impl Default for RunConfig {
             retries: 1,
             check_timeout_seconds: const { NonZeroU32::new(60).unwrap() },
             reset: ResetPolicy::default(),
+            images: None,
+            download: false,
             scoring: Rules::default(),
             tiers: TierRule::default(),
             max_cost: None,
@@ -103,16 +108,5 @@ impl Config {
         let of_sites = self.sites.values().flat_map(SiteConfig::secret_variables).cloned();
         let of_models = key_variables([&self.model].into_iter().chain(&self.judge));
         of_models.into_iter().chain(of_roles).chain(of_sites).chain(["COACT_ENV_TOKEN".to_owned()]).collect()
-    }
-
-    /// Takes each site's address from the variable of its name, as WebArena does.
-    pub(crate) fn read_site_variables(&mut self, tasks: &[Task]) {
-        for site in Sites::names_used_by(tasks) {
-            if let Some(url) = variable(&site.to_uppercase()) {
-                let config = self.sites.entry(site).or_default();
-                config.url = Some(url);
-                config.start = None;
-            }
-        }
     }
 }

@@ -16,8 +16,13 @@ use super::file::Config;
 use super::mode::Recording;
 
 /// What a replay keeps of how its recording ran, unless the file says otherwise. None of it names a program or a host.
-const CARRIED_OVER: [(&str, &[&str]); 3] =
-    [("run", &["jobs", "retries", "check_timeout_seconds", "screenshots"]), ("model", PRICES), ("judge", PRICES)];
+const CARRIED_OVER: [(&str, &[&str]); 3] = [
+    ("run", &["jobs", "retries", "check_timeout_seconds", "screenshots", "images"]),
+    ("model", PRICES),
+    ("judge", PRICES),
+];
+/// It is found by this name from any folder, so that an installed `coact` needs no checkout.
+const PAPER: (&str, &str) = ("configs/paper.toml", include_str!("../../configs/paper.toml"));
 const PRICES: &[&str] = &["input_price", "cached_input_price", "output_price", "prices"];
 
 pub(crate) struct Layers {
@@ -31,7 +36,10 @@ impl Layers {
     /// The file's settings, if there is one, under those of the environment.
     pub(crate) fn new(file: Option<&Path>) -> Result<Self> {
         let folder = file.and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
-        let text = file.map(files::read_text).transpose()?.unwrap_or_default();
+        let text = match file {
+            Some(file) if file == Path::new(PAPER.0) && !file.exists() => PAPER.1.to_owned(),
+            _ => file.map(files::read_text).transpose()?.unwrap_or_default(),
+        };
         let invalid = |e| {
             let cause = format!("{}: {}", file.unwrap_or(&folder).display(), without_secrets(&e, &text).trim_end());
             Error::new(cause, "correct it; docs/reference.md lists every key")

@@ -32,6 +32,7 @@ impl Differences {
         let [was, now] = [(earlier, later), (later, earlier)].map(|(own, other)| {
             let mut own = own.clone();
             own.agents.retain(|name, _| other.agents.contains_key(name));
+            own.images.retain(|site, _| other.images.contains_key(site));
             json!(own)
         });
         found.add(String::new(), &was, &now);

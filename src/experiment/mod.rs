@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use coact_browser::{ActionSet, BrowserConfig, View};
+use coact_container::Identity;
 use coact_env::benchmark::Suite;
 use coact_env::site::{ResetPolicy, SiteTerms};
 use coact_model::{ModelSpec, Prompts, Role};
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::{AgentSpec, Speech};
 
-/// The shards of a run differ only in the first three fields.
+/// The shards of a run differ only in the first three fields, and in the sites whose `images` they know.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Experiment {
@@ -43,6 +44,9 @@ pub(crate) struct Experiment {
     pub(crate) browser: PageSettings,
     pub(crate) reset: ResetPolicy,
     pub(crate) sites: BTreeMap<String, SiteTerms>,
+    /// Of the sites in containers that its own tasks use.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) images: BTreeMap<String, Identity>,
     pub(crate) replay: Option<Replay>,
 }
 

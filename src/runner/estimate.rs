@@ -1,12 +1,13 @@
-//! What a plan would take at most, for `--dry-run`.
+//! What a plan would take at most.
 
 use std::collections::BTreeMap;
 
-use coact_env::site::{ResetPolicy, SiteUse};
+use coact_env::site::{Demand, ResetPolicy, SiteUse};
 use coact_model::{ModelConfig, PICTURE_TOKENS, Usage, count_tokens};
 
-use super::plan::RunPlan;
+use super::plan::{PlannedEpisode, RunPlan};
 use crate::agent::{AgentSpec, MAX_ROUNDS};
+use crate::config::Mode;
 
 /// For a turn's labels, the URL, the previous action's element and a briefing.
 const TURN_TOKENS: u64 = 1000;
@@ -55,6 +56,25 @@ impl RunPlan {
             *resets.entry(&replica.site).or_default() += writers.len().max(1);
         }
         resets
+    }
+
+    /// On the sites that `coact` starts, of all its episodes.
+    pub(crate) fn demands(&self) -> BTreeMap<String, Demand> {
+        self.demands_of(self.episodes.iter())
+    }
+
+    pub(super) fn demands_of<'a>(
+        &self,
+        episodes: impl Iterator<Item = &'a PlannedEpisode> + Clone,
+    ) -> BTreeMap<String, Demand> {
+        let mut demands = self.env.sites.demands(episodes.map(|episode| &*episode.task), &self.resets());
+        // A trainer asks for episodes without end.
+        if matches!(self.mode, Mode::Serve { is_recorded: false, .. }) {
+            demands.values_mut().for_each(|demand| {
+                (demand.copies, demand.changed) = (usize::MAX, demand.changed.saturating_mul(usize::MAX))
+            });
+        }
+        demands
     }
 
     /// If every episode uses all its calls, every page and reply is as long as allowed, and no reply is shared.

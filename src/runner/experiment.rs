@@ -17,7 +17,7 @@ impl RunPlan {
             &self.config;
         #[rustfmt::skip]
         let RunConfig {
-            trials, reset, scoring, tiers, published, agents: _,
+            trials, reset, scoring, tiers, published, agents: _, images: _, download: _,
             jobs: _, out: _, retries: _, check_timeout_seconds: _, max_cost: _, requests_per_minute: _, screenshots: _,
         } = *run;
         let terms = |site: &String| (site.clone(), sites.get(site).cloned().unwrap_or_default().terms());
@@ -36,6 +36,7 @@ impl RunPlan {
             browser: PageSettings::of(browser),
             reset,
             sites: self.whole.sites.iter().map(terms).collect(),
+            images: self.env.sites.images(),
             replay: self.mode.recording().map(|recording| recording.replay.clone()),
         };
         let (seed, warnings, config) = (selection.seed, self.warnings(), self.stored_config());

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use coact_base::files::cache_folder;
+use coact_container::Engine;
 use coact_env::benchmark::Source;
 
 use super::plan::RunPlan;
@@ -23,6 +24,9 @@ pub(super) fn paths(plan: &RunPlan, out: &Folder, player: &Player) -> Option<Vec
     hidden.extend(
         [std::env::current_exe().ok(), config.file.clone(), config.tasks.solutions.clone()].into_iter().flatten(),
     );
+
+    // Through the engine it could change a site behind its pages, or mount any of these files.
+    hidden.extend(Engine::in_use().and_then(Engine::socket).map(Path::to_owned));
 
     let source = Source::new(&config.tasks.source, Path::new("")).path;
     for place in source.into_iter().chain(cache_folder()) {

@@ -3,6 +3,7 @@
 mod actions;
 mod agents;
 mod attempt;
+mod consent;
 mod estimate;
 mod experiment;
 mod hiding;
@@ -18,6 +19,7 @@ mod shard;
 mod workers;
 
 pub(crate) use actions::settle;
+pub(crate) use consent::agree_to;
 pub(crate) use models::Models;
 pub(crate) use plan::RunPlan;
 pub(crate) use referee::{Referee, shuffled_templates};

@@ -56,7 +56,7 @@ impl RunPlan {
         check_agents(&config, &mode, &agents, &tasks)?;
         actions::settle(&mut config, &agents, &tasks)?;
         config.limits.settle(&tasks);
-        config.read_site_variables(&tasks);
+        Sites::settle(&mut config.sites, &tasks, config.run.images)?;
         let (whole, mut tasks) = Whole::split(config.tasks.shard, tasks)?;
         let sites =
             Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow, config.run.jobs.get())?;
@@ -181,7 +181,7 @@ impl RunPlan {
         let of_agents = self.agents.iter().flat_map(|agent| agent.warnings(&self.tasks));
         let of_shards = self.whole.warnings(&self.env.sites);
         let exposures = self.agents.iter().filter_map(Player::exposure);
-        let of_sites = unresettable.into_iter().map(warning).chain(self.other_suite());
+        let of_sites = unresettable.into_iter().map(warning).chain(self.other_suite()).chain(self.other_images());
         of_sites.chain(of_agents).chain(exposures).chain(of_shards).collect()
     }
 
@@ -195,6 +195,12 @@ impl RunPlan {
                  sites of version {now}, so prompts and scores may differ"
             )
         })
+    }
+
+    pub(super) fn other_images(&self) -> Option<String> {
+        let (then, now) = (&self.mode.recording()?.manifest.images, self.env.sites.images());
+        let (site, _) = now.iter().find(|(site, now)| then.get(*site) != Some(now))?;
+        Some(format!("the recording was not played on this replay's image of {site}, so prompts and scores may differ"))
     }
 
     fn check_prices(&self) -> Result<()> {

@@ -12,6 +12,7 @@ use coact_env::{Sites, StopReason};
 use coact_model::{Origin, Replies, Upstream};
 use futures_util::future::try_join_all;
 
+use super::consent::agree_to;
 use super::models::Models;
 use super::plan::{PlannedEpisode, RunPlan};
 use super::referee::Referee;
@@ -39,13 +40,15 @@ impl Run {
         mut plan: RunPlan,
         out: &Path,
         referee: Option<&Referee>,
-        notice: impl Fn(String),
+        notice: impl Fn(String) + Sync,
     ) -> Result<Self> {
-        let models = Models::of(&mut plan).await?;
-        let (mut manifest, folder) = (plan.manifest(), Folder::at(out));
+        let (models, folder) = (Models::of(&mut plan).await?, Folder::at(out));
+        folder.refuse_foreign_files()?;
+        plan.env.sites.provide(async |downloads| agree_to(downloads, plan.config.run.download).await, &notice).await?;
+        plan.other_images().into_iter().for_each(|warning| notice(format!("warning: {warning}")));
+        let mut manifest = plan.manifest();
         let changes = referee.map(|referee| referee.admit(&manifest)).transpose()?.flatten();
         changes.into_iter().for_each(|changes| notice(format!("changed from the baseline: {changes}")));
-        folder.refuse_foreign_files()?;
         let _lock = folder.lock()?;
         let is_resumed = folder.holds_run();
         if is_resumed {
@@ -92,7 +95,7 @@ impl Run {
     }
 
     /// With their places in the plan.
-    pub(super) fn unfinished(&self) -> impl Iterator<Item = (usize, &PlannedEpisode)> {
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = (usize, &PlannedEpisode)> + Clone {
         self.plan.episodes.iter().enumerate().filter(|(place, _)| self.earlier[*place].is_error())
     }
 
@@ -112,9 +115,17 @@ impl Run {
         };
         let (needed, allowed): (Vec<&Replica>, _) =
             (self.plan.env.sites.all().filter(is_needed).collect(), &self.plan.config.browser.allow);
-        for replica in needed.iter().filter(|replica| replica.can_reset()) {
-            notice(format!("resetting {} at {}", replica.site, replica.url));
+        for replica in &needed {
+            match replica.is_owned() {
+                true => notice(format!("starting {}", replica.site)),
+                false if replica.can_reset() => notice(format!("resetting {} at {}", replica.site, replica.url)),
+                false => {}
+            }
         }
+        self.plan
+            .env
+            .sites
+            .expect(&self.plan.demands_of(self.unfinished().map(|(_, episode)| episode)), &self.plan.config.browser);
         try_join_all(needed.iter().map(|replica| replica.reset())).await?;
         for replica in needed {
             replica.probe(allowed).await?;

@@ -23,9 +23,7 @@ impl Folder {
                 |task: &&Task| benchmark::of(task).evaluator().is_some_and(|e| e.folder() == evaluator.folder());
             let tasks: Vec<&Task> = tasks.iter().filter(is_its).collect();
             if !tasks.is_empty() {
-                let addresses = |site: String| {
-                    (site.clone(), Vec::from_iter(sites.replicas_of(&site).iter().map(|replica| replica.url.as_str())))
-                };
+                let addresses = |site: String| (site.clone(), sites.addresses_of(&site));
                 evaluator.configure(
                     &self.of_evaluator(evaluator),
                     Sites::names_used_by(tasks).into_iter().map(addresses).collect(),

@@ -68,7 +68,17 @@ impl Piece {
 
 fn whole(pieces: &[Piece]) -> Result<Manifest> {
     let first = pieces.first().ok_or_else(|| Error::new("no folder is named", ONE_RUN))?;
-    for piece in &pieces[1..] {
+    // Two shards may use a site that the first does not.
+    let pairs = pieces.iter().enumerate().flat_map(|(place, piece)| {
+        let has_site = |other: &&Piece, site| other.manifest.images.contains_key(site);
+        let earlier = piece
+            .manifest
+            .images
+            .keys()
+            .filter_map(move |site| pieces[..place].iter().find(|other| has_site(other, site)));
+        [first].into_iter().chain(earlier).map(move |other| (other, piece))
+    });
+    for (first, piece) in pairs {
         let differences = piece.manifest.differences(&first.manifest).apart_from(Differences::TASKS);
         let [before, now] = [first, piece].map(|piece| piece.share.part.count);
         let other_count = (before != now).then(|| format!("number of shards (was {before}, now {now})"));
@@ -91,6 +101,7 @@ fn whole(pieces: &[Piece]) -> Result<Manifest> {
         shard: None,
         suite: manifests().find_map(|manifest| manifest.suite.clone()),
         judge: manifests().find_map(|manifest| manifest.judge.clone()),
+        images: manifests().flat_map(|manifest| manifest.images.clone()).collect(),
         ..whole.experiment
     };
     if whole.task_ids.len() != first.share.selection_size || !whole.task_ids.is_sorted_by(|a, b| a < b) {

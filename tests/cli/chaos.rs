@@ -12,12 +12,19 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use regex::Regex;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
+use crate::support::engine::Engine;
 use crate::support::processes::{Part, kill_part, leftovers, passed_in_its_own_process, signal};
-use crate::support::{Model, Scratch, eventually, project_file, reply};
+use crate::support::{Model, Scratch, eventually, notes, project_file, reply};
 
-/// `None` is `coact` itself.
-const VICTIMS: [Option<Part>; 4] = [Some(Part::Browser), None, Some(Part::Driver), Some(Part::Tab)];
+#[derive(Clone, Copy)]
+enum Victim {
+    Part(Part),
+    Coact,
+    Containers,
+    Engine,
+}
 
 fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -66,19 +73,51 @@ fn kills_and_a_failing_model_change_no_outcome() {
         return;
     }
     let (episodes, kills) = (setting("COACT_CHAOS_EPISODES", 15), setting("COACT_CHAOS_KILLS", 4));
+    let config = project_file("examples/agents.toml");
+    let arguments =
+        format!("{} --agents oracle,react,python --sample {} --max-steps 12", config.display(), episodes / 15);
+    let victims = [Victim::Part(Part::Browser), Victim::Coact, Victim::Part(Part::Driver), Victim::Part(Part::Tab)];
+
+    let temporary = disturb(&Scratch::new, &arguments, (episodes, kills), &victims, None);
+
+    assert!(eventually(|| leftovers(temporary.path()).is_empty()), "{:?}", leftovers(temporary.path()));
+}
+
+#[test]
+#[ignore = "needs root, and scripts/engine install"]
+fn kills_of_containers_and_of_the_engine_change_no_outcome() {
+    let Some(engine) = Engine::apart("docker") else { return };
+    let (episodes, kills) = (setting("COACT_CHAOS_EPISODES", 24) / 4 * 2, setting("COACT_CHAOS_KILLS", 6) / 2);
+    let config = format!("{}setup = ['echo Set >>/data/notes']", notes::SITE);
+    let scratch =
+        || notes::scratch(&engine, &config, (1..=episodes as u64 / 2).map(|id| notes::writer(id, "First Set")));
+    let victims = [Victim::Containers, Victim::Engine, Victim::Coact, Victim::Part(Part::Browser)];
+
+    disturb(
+        &scratch,
+        "coact.toml --tasks tasks.json --agents oracle,react --max-steps 4",
+        (episodes, kills),
+        &victims,
+        Some(&engine),
+    );
+
+    assert!(eventually(|| engine.leftovers().is_empty()), "{}", engine.leftovers());
+}
+
+/// Plays a run calmly and then under kills, and holds the two together. Gives the second's folder for temporary files.
+fn disturb(
+    scratch: &dyn Fn() -> Scratch,
+    arguments: &str,
+    (episodes, kills): (usize, usize),
+    victims: &[Victim],
+    engine: Option<&Engine>,
+) -> TempDir {
     let seed = setting("COACT_CHAOS_SEED", 1) as u64;
-    let arguments = |model: &Model| {
-        format!(
-            "run {} --agents oracle,react,python --sample {} --max-steps 12 --jobs 3 --out out {}",
-            project_file("examples/agents.toml").display(),
-            episodes / 15,
-            model.flags()
-        )
-    };
-    let (calm, steady) = (Scratch::new(), wanderer(0.0, seed));
+    let arguments = |model: &Model| format!("run {arguments} --jobs 3 --out out {}", model.flags());
+    let (calm, steady) = (scratch(), wanderer(0.0, seed));
     calm.coact(&arguments(&steady)).exits(0);
 
-    let (scratch, model, temporary) = (Scratch::new(), wanderer(0.2, seed), tempfile::tempdir().unwrap());
+    let (scratch, model, temporary) = (scratch(), wanderer(0.2, seed), tempfile::tempdir().unwrap());
     let (mut random, mut seen) = (ChaCha8Rng::seed_from_u64(seed), BTreeMap::new());
     let mut count_finished = || {
         let now = finished(&scratch);
@@ -97,9 +136,11 @@ fn kills_and_a_failing_model_change_no_outcome() {
             assert!(matches!(status.code(), None | Some(3)) && starts < 2 * kills + 5, "{}", scratch.read("log"));
             coact = scratch.start(&arguments(&model), temporary.path());
         } else if dealt < kills && count_finished() > dealt * episodes * 3 / 4 / kills {
-            dealt += usize::from(match VICTIMS[dealt % VICTIMS.len()] {
-                Some(part) => kill_part(coact.id(), part),
-                None => signal(coact.id().cast_signed(), Signal::SIGKILL),
+            dealt += usize::from(match victims[dealt % victims.len()] {
+                Victim::Part(part) => kill_part(coact.id(), part),
+                Victim::Coact => signal(coact.id().cast_signed(), Signal::SIGKILL),
+                Victim::Containers => engine.is_some_and(Engine::kill_containers),
+                Victim::Engine => engine.inspect(|engine| engine.kill_and_start_again()).is_some(),
             });
             // The next kill waits for an episode, or it would find the run still starting.
             let before = count_finished();
@@ -109,9 +150,9 @@ fn kills_and_a_failing_model_change_no_outcome() {
 
     assert_eq!((count_finished(), dealt), (episodes, kills));
     outcomes(&scratch).iter().zip(&outcomes(&calm)).for_each(|(disturbed, calm)| assert_eq!(disturbed, calm));
-    assert!(eventually(|| leftovers(temporary.path()).is_empty()), "{:?}", leftovers(temporary.path()));
     let (calls, needed) = (model.requests().len(), steady.requests().len());
     println!(
         "{episodes} episodes came out the same after {kills} kills and {starts} starts, in {calls} calls for {needed}"
     );
+    temporary
 }

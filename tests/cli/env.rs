@@ -1,6 +1,6 @@
 //! `coact env`, and its Python package.
 
-mod served;
+pub mod served;
 
 use std::process::Command;
 

@@ -9,6 +9,8 @@ mod chaos;
 mod check;
 mod coact_agent;
 mod compare;
+#[cfg(target_os = "linux")]
+mod containers;
 mod containment;
 mod dokuwiki;
 #[cfg(target_os = "linux")]

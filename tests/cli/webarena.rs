@@ -1,14 +1,15 @@
 //! WebArena's own tasks, logins and helpers, against stand-in servers.
 
+#[cfg(target_os = "linux")]
+mod containers;
 mod deployment;
-mod reset_script;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    Model, Scratch, Server, StandIns, assert_has, conformance_file, pages, project_file, reply, squeezed, task,
+    Model, Scratch, Server, StandIns, assert_has, conformance_file, pages, project_file, reply, task,
 };
 
 /// Gives up at once as any agent, and fails every answer as the judge.
@@ -181,64 +182,4 @@ fn every_start_page_and_checked_page_of_the_official_tasks_is_reached() {
 
     assert_eq!(sites.missed(), [""; 0]);
     assert!(by_route.len() > 50 && scratch.column("status") == ["success"]);
-}
-
-/// A copy of `configs/paper.toml` whose resets reach the stand-ins, and the arguments that run it on a scripted model.
-fn the_papers_config(sites: &StandIns, model: &Model) -> (Scratch, String) {
-    let (scratch, file) = (sites.scratch(), conformance_file("test.raw.json"));
-    scratch.write("configs/paper.toml", std::fs::read(project_file("configs/paper.toml")).unwrap());
-    scratch.write_script("scripts/reset-webarena", &sites.reset_script());
-    (scratch, format!("configs/paper.toml --tasks {} {} {}", file.display(), sites.allow_flag(), model.flags()))
-}
-
-#[test]
-#[ignore = "needs WebArena's data in COACT_CONFORMANCE_DIR"]
-fn doctor_passes_the_papers_config_and_fails_it_on_sites_that_were_never_reset() {
-    let (sites, model) = (StandIns::as_shipped(), quitter());
-    let (scratch, arguments) = the_papers_config(&sites, &model);
-
-    let before = scratch.coact(&format!("doctor {arguments} --skip-reset")).exits(2).stdout;
-    let after = scratch.coact(&format!("doctor {arguments}")).exits(0).stdout;
-
-    assert_has(&before, &["FAIL  login to reddit", "FAIL  login to shopping_admin"]);
-    assert_has(&after, &["ok    plan: 1500 episodes"]);
-    assert_eq!((after.matches("ok    login").count(), after.matches("warn ").count()), (4, 0), "{after}");
-    assert_eq!(sites.missed(), [""; 0]);
-}
-
-fn run_the_papers_config(sample: usize) {
-    let (sites, model) = (StandIns::as_shipped(), quitter());
-    let (scratch, arguments) = the_papers_config(&sites, &model);
-    let smaller = if sample == 100 { String::new() } else { format!("--sample {sample}") };
-
-    let arguments = format!("run {arguments} --out out {smaller}");
-    let tables = squeezed(&scratch.coact(&arguments).exits(0).stdout);
-
-    assert_eq!(scratch.episodes().len(), 15 * sample);
-    assert_has(
-        &tables,
-        &[
-            "| agent | shopping | shopping_admin | reddit | gitlab | map | all |",
-            "| coact-fs (published) | 24.0 | 17.0 | 14.0 | 10.0 | 15.0 | 16.0 |",
-            "Success by tier on shopping",
-            "| coact (published) | 52.0 | 16.0 | 0.0 |",
-            "were not measured here",
-        ],
-    );
-    assert_eq!(sites.missed(), [""; 0]);
-    assert!(!sites.served("tiles").is_empty());
-    assert!((5..=12).contains(&sites.resets()), "at most one for each site and agent");
-    assert!(!scratch.column("exposed").contains(&"true".to_owned()));
-}
-
-#[test]
-#[ignore = "needs WebArena's data in COACT_CONFORMANCE_DIR"]
-fn the_papers_config_gives_both_tables_beside_the_published_figures() {
-    run_the_papers_config(2);
-}
-
-#[test]
-#[ignore = "needs WebArena's data in COACT_CONFORMANCE_DIR"]
-fn the_papers_config_writes_1500_rows() {
-    run_the_papers_config(100);
 }

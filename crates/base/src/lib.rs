@@ -1,5 +1,6 @@
 //! What every part of `coact` needs: errors, files, child processes, secrets and a server on loopback.
 
+pub mod door;
 pub mod error;
 pub mod files;
 pub mod loopback;

@@ -17,10 +17,11 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::BrowserConfig;
+use super::containment::Containment;
 use super::devtools::Socket;
 use super::driver::Driver;
-use super::reach::{NOWHERE, Reach};
+use super::reach::NOWHERE;
+use super::{BrowserConfig, Setting};
 
 const FLAGS: &[&str] = &[
     "--disable-gpu",
@@ -65,6 +66,7 @@ pub struct Browser {
     pub(super) is_handed_over: bool,
     client: Client,
     driver: Option<Driver>,
+    _containment: Option<Containment>,
 }
 
 /// A navigation that WebDriver carries out.
@@ -79,12 +81,13 @@ impl Browser {
         Self::launch_with(config, None).await
     }
 
-    /// A browser for one episode, which another program will drive. All its contexts have this reach.
-    pub async fn launch_to_hand_over(config: &BrowserConfig, reach: &Reach) -> Result<Self> {
-        Self::launch_with(config, Some(reach)).await
+    /// A browser for one episode, which another program will drive. All its contexts have this setting's reach.
+    pub async fn launch_to_hand_over(config: &BrowserConfig, setting: &Setting) -> Result<Self> {
+        let containment = Containment::of(setting).map_err(|e| Error::new(e, "raise the limit on open files"))?;
+        Self::launch_with(config, Some(containment)).await
     }
 
-    async fn launch_with(config: &BrowserConfig, reach: Option<&Reach>) -> Result<Self> {
+    async fn launch_with(config: &BrowserConfig, containment: Option<Containment>) -> Result<Self> {
         let (driver, binary, url) = match &config.webdriver {
             Some(url) => (None, config.binary.clone(), url.clone()),
             None => {
@@ -111,7 +114,7 @@ impl Browser {
             Error::new(cause, hint)
         };
         let mut builder = ClientBuilder::rustls().map_err(|e| failed(e.to_string()))?;
-        builder.capabilities(capabilities(config, binary, reach));
+        builder.capabilities(capabilities(config, binary, containment.as_ref()));
         let client = tokio::time::timeout(config.timeout() * 2, builder.connect(server.as_str()))
             .await
             .map_err(|_| failed("the driver did not answer".to_owned()))?
@@ -125,7 +128,15 @@ impl Browser {
             None => Socket { url: devtools_url(&granted, config).await.map_err(failed)?, authorization: None },
         };
         let version = granted["browserVersion"].as_str().unwrap_or("unknown").to_owned();
-        Ok(Self { config: config.clone(), socket, version, is_handed_over: reach.is_some(), client, driver })
+        Ok(Self {
+            config: config.clone(),
+            socket,
+            version,
+            is_handed_over: containment.is_some(),
+            client,
+            driver,
+            _containment: containment,
+        })
     }
 
     /// A Grid goes on offering a node for a while after it has died, so one refusal settles nothing.
@@ -164,12 +175,12 @@ impl Browser {
     }
 }
 
-fn capabilities(config: &BrowserConfig, binary: Option<PathBuf>, reach: Option<&Reach>) -> Capabilities {
+fn capabilities(config: &BrowserConfig, binary: Option<PathBuf>, containment: Option<&Containment>) -> Capabilities {
     let mut flags: Vec<String> = FLAGS.iter().map(ToString::to_string).collect();
     flags.push(format!("--host-resolver-rules=MAP {NOWHERE} ~NOTFOUND"));
     // Episodes set their own proxy rules; this keeps the browser's own traffic from going anywhere.
-    flags.push(format!("--proxy-server=http://{NOWHERE}"));
-    flags.extend(reach.map(|reach| format!("--proxy-bypass-list={}", reach.proxy_bypass())));
+    flags.push(format!("--proxy-server={}", containment.map_or(format!("http://{NOWHERE}"), |own| own.proxy.clone())));
+    flags.extend(containment.map(|own| format!("--proxy-bypass-list={}", own.bypass)));
     if !config.headed {
         flags.push("--headless".to_owned());
     }

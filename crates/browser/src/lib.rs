@@ -6,6 +6,7 @@
 mod action;
 mod activity;
 mod aliases;
+mod containment;
 mod devtools;
 mod driver;
 mod hands;

@@ -47,11 +47,14 @@ impl Reach {
         url == "about:blank" || Url::parse(url).is_ok_and(is_allowed)
     }
 
+    pub(super) fn has_host_of(&self, url: &str) -> bool {
+        Url::parse(url).is_ok_and(|url| self.sites.iter().chain(&self.allowed).any(|host| host.serves(&url)))
+    }
+
     /// The host of a request that is out of reach, as `allow` would name it.
     pub(super) fn blocked_host(&self, url: &str) -> Option<String> {
         let url = Url::parse(&url.strip_prefix("ws").map_or(url.to_owned(), |rest| format!("http{rest}"))).ok()?;
-        let is_blocked =
-            url.scheme().starts_with("http") && !self.sites.iter().chain(&self.allowed).any(|host| host.serves(&url));
+        let is_blocked = url.scheme().starts_with("http") && !self.has_host_of(url.as_str());
         let host = url.host_str().filter(|_| is_blocked)?;
         Some(url.port().map_or(host.to_owned(), |port| format!("{host}:{port}")))
     }

@@ -22,13 +22,13 @@ use tokio::sync::watch;
 
 use super::activity::Activity;
 use super::activity::downloads::folder;
+use super::containment::Containment;
 use super::devtools::browser::{self, SaveDownloads, SetAutoAttach, TargetFilter};
 use super::devtools::network::{Pattern, PauseRequests};
 use super::devtools::runtime::EvaluateAsUser;
 use super::devtools::{Connection, DevTools, page};
 use super::hands::Hands;
 use super::har::Recorder;
-use super::reach::NOWHERE;
 use super::redact::Redactor;
 use super::trust::Vetting;
 use super::{Aliases, Browser, Setting, Storage};
@@ -41,6 +41,7 @@ pub struct Session {
     devtools: DevTools,
     recorder: Option<Recorder>,
     pub(super) hands: Hands,
+    containment: Containment,
     _connection: Connection,
 }
 
@@ -58,7 +59,9 @@ impl Session {
         });
         let connected = tokio::time::timeout(browser.config.timeout(), connecting).await;
         let (devtools, _connection) = connected.map_err(|_| Fault::browser("its DevTools socket did not answer"))??;
-        let session = Self { browser, setting, activity, devtools, recorder, hands: Hands::default(), _connection };
+        let containment = Containment::of(&setting).map_err(Fault::browser)?;
+        let session =
+            Self { browser, setting, activity, devtools, recorder, hands: Hands::default(), containment, _connection };
         session.vet_certificates().await?;
         session.create_context().await?;
         for (place, url) in urls.iter().enumerate() {
@@ -81,7 +84,7 @@ impl Session {
     }
 
     async fn create_context(&self) -> Result<(), Setback> {
-        let (proxy_server, proxy_bypass_list) = (format!("http://{NOWHERE}"), self.setting.reach.proxy_bypass());
+        let (proxy_server, proxy_bypass_list) = (self.containment.proxy.clone(), self.containment.bypass.clone());
         let contained = browser::CreateContext { dispose_on_detach: true, proxy_server, proxy_bypass_list };
         // Programs open their tabs in the browser's own context. It takes no id, so this one only names a folder.
         let creating = async {

@@ -1,6 +1,7 @@
 //! The world that an episode's browser sees.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use super::devtools::browser::{Cookie, Permission, SetPermission};
@@ -9,6 +10,8 @@ use super::{Aliases, Reach, Storage, Trust};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Setting {
     pub reach: Reach,
+    /// Where the sites really are whose copies all have one address, by its `host:port`.
+    pub routes: BTreeMap<String, SocketAddr>,
     pub aliases: Aliases,
     pub cookies: Vec<Cookie>,
     /// What is stored at the start, by origin.

@@ -10,7 +10,7 @@ use coact_browser::{Aliases, Browser, Reach, Setting};
 use coact_task::{Addresses, Task};
 
 use crate::benchmark;
-use crate::site::{Admission, ListedSite, OwnSite, Replica, SiteUse, Started};
+use crate::site::{Admission, ListedSite, OwnSite, Replica, SiteUse, Taken};
 use crate::sites::Sites;
 
 /// An episode's place on the sites that it shares with others.
@@ -24,12 +24,14 @@ pub struct Booking {
 /// While it lives, no other episode writes to its sites, or reads those that it writes to.
 pub(crate) struct Lease {
     pub(crate) addresses: Addresses,
+    /// Puts where containers really are in place of their addresses, for commands, which know no routes.
+    pub(crate) for_commands: Aliases,
     pub(crate) listed: Vec<ListedSite>,
     pub(crate) setting: Setting,
     sites: Arc<Sites>,
     site_use: SiteUse,
     replicas: Vec<(Arc<Replica>, Admission)>,
-    started: Vec<Started>,
+    started: Vec<Taken>,
     served: Vec<Server>,
     /// It may have changed its sites, and has not been released.
     is_unfinished_change: bool,
@@ -45,6 +47,7 @@ impl Lease {
     ) -> Result<Self, Fault> {
         let mut lease = Self {
             addresses: Addresses::new(),
+            for_commands: Aliases::default(),
             listed: Vec::new(),
             setting: Setting::default(),
             sites: Arc::clone(sites),
@@ -96,13 +99,13 @@ impl Lease {
                 }
                 OwnSite::Started(launch) => {
                     // It has started before, and another try gets a new server.
-                    let server = sites.pool.take(&launch, &sites.http).await.map_err(Fault::site)?;
-                    let replica = &self.started.push_mut(server).replica;
+                    let replica: &Replica = self.started.push_mut(sites.pool.take(&launch).await.map_err(Fault::site)?);
                     (replica, replica.listed_as(logs_in))
                 }
             },
         };
         replica.http.grant(&mut self.setting);
+        replica.http.real_origin().iter().for_each(|(own, real)| self.for_commands.add(own, real));
         if logs_in {
             replica.log_in(&mut self.setting, browser, &sites.allowed).await?;
         }
@@ -121,19 +124,23 @@ impl Lease {
     pub(crate) fn equip(&self, program: Program, task: &Task) -> Program {
         let site = task.sites.first().map_or("", String::as_str);
         let program = program.passing(&self.sites.passed_to(task)).with("COACT_TASK_ID", task.task_id.to_string());
-        let program = program.with("COACT_SITE_URL", self.addresses.get(site).map_or("", String::as_str));
-        match self.started.iter().find(|server| server.replica.site == site) {
-            Some(server) => program.with("COACT_SITE_HOME", server.home()),
-            None => program,
-        }
+        let url = self.for_commands.hide(self.addresses.get(site).map_or("", String::as_str));
+        let of_server = self.replica(site).and_then(|replica| replica.server.as_ref()).map(|server| server.variables());
+        let variables = of_server.into_iter().flatten();
+        variables.fold(program.with("COACT_SITE_URL", url), |program, (name, value)| program.with(name, value))
+    }
+
+    pub(crate) fn replica(&self, site: &str) -> Option<&Replica> {
+        self.all().find(|replica| replica.site == site)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Replica> {
+        self.replicas.iter().map(|(replica, _)| &**replica).chain(self.started.iter().map(|taken| &**taken))
     }
 
     /// An agent must not be scored on a page that says that it has no access, or that there is none.
     pub(crate) fn check_start_pages(&self, pages: &[String], statuses: Vec<u64>) -> Result<(), Fault> {
-        let replicas = || {
-            self.replicas.iter().map(|(replica, _)| &**replica).chain(self.started.iter().map(|server| &server.replica))
-        };
-        let refusal = |(page, status): (&String, u64)| replicas().find_map(|replica| replica.refusal(page, status));
+        let refusal = |(page, status): (&String, u64)| self.all().find_map(|replica| replica.refusal(page, status));
         pages.iter().zip(statuses).find_map(refusal).map_or(Ok(()), |cause| Err(Fault::Site(cause)))
     }
 
@@ -149,16 +156,17 @@ impl Lease {
     }
 
     /// A server that died would pass for the agent's failure, or explains another fault.
-    pub(crate) fn check_servers(&mut self) -> Result<(), Fault> {
-        self.started.iter_mut().try_for_each(|server| {
-            server.check_alive().map_err(|cause| Fault::Site(format!("{}: {cause}", server.replica.site)))
-        })
+    pub(crate) async fn check_servers(&self) -> Result<(), Fault> {
+        for replica in Vec::from_iter(self.all()) {
+            replica.check_alive().await.map_err(|e| Fault::site(e.about(&replica.site).cause()))?;
+        }
+        Ok(())
     }
 
-    /// Ends an episode that was scored, and keeps its servers for later ones.
+    /// Ends an episode that was scored, and keeps for later ones those of its copies that can serve them.
     pub(crate) fn release(mut self) {
-        self.is_unfinished_change = false;
-        self.started.drain(..).for_each(|server| self.sites.pool.put_back(server, true));
+        let has_changed = std::mem::take(&mut self.is_unfinished_change);
+        self.started.drain(..).for_each(|copy| copy.keep(has_changed));
     }
 }
 

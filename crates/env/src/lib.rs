@@ -20,7 +20,7 @@ pub use ending::{Ending, StopReason};
 pub use env::{Env, Settings};
 pub use episode::{Driver, Episode, Feedback, Finished, Verdicts};
 pub use lease::Booking;
-pub use sites::Sites;
+pub use sites::{Outlook, Sites};
 
 /// The environment's own prompts.
 pub fn prompts() -> impl Iterator<Item = Template> {

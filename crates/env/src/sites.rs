@@ -1,5 +1,8 @@
 //! The sites that a run's tasks use.
 
+mod images;
+mod settling;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -7,20 +10,25 @@ use std::sync::{Arc, Mutex};
 use coact_base::error::{Error, Result};
 use coact_base::loopback::Server;
 use coact_base::sync::locked;
-use coact_browser::{Aliases, Browser, Reach, Setting};
+use coact_browser::{Aliases, Browser, BrowserConfig, Reach, Setting};
 use coact_task::{Addresses, Task, expand, placeholder};
+pub use images::Outlook;
+use settling::{benchmarks_on, completed};
 use url::Url;
 
-use crate::benchmark::{self, Benchmark};
-use crate::site::{Access, Homepage, KnownSites, Launch, OwnSite, Pool, Replica, ResetPolicy, SiteConfig, SiteConfigs};
+use crate::benchmark;
+use crate::site::{
+    Access, Demand, Homepage, Launch, Need, OwnSite, Pool, Porter, Replica, ResetPolicy, SiteConfigs, shared_replica,
+};
 
 pub struct Sites {
-    /// Of the sites that run elsewhere, which episodes share.
+    /// Of the sites that episodes share.
     replicas: BTreeMap<String, Vec<Arc<Replica>>>,
-    /// Of the sites with a `start`.
+    /// Of the sites that `coact` starts.
     launches: BTreeMap<String, Launch>,
     pub homepage: Option<Homepage>,
-    pub(crate) pool: Pool,
+    pub(crate) pool: Arc<Pool>,
+    jobs: usize,
     /// Of the sites that keep no state, by name and folder.
     lasting: Mutex<BTreeMap<(String, Option<PathBuf>), Server>>,
     /// With the profiles of those that the tasks use.
@@ -40,22 +48,33 @@ impl Sites {
         jobs: usize,
     ) -> Result<Self> {
         let (mut replicas, mut launches, mut all) = (BTreeMap::new(), BTreeMap::new(), configs.clone());
+        let http = Access::plain()?;
+        let pool = Arc::new(Pool::new(jobs, http.clone()));
         for name in Self::names_used_by(tasks) {
             let config = completed(&name, benchmarks_on(&name, tasks, configs), configs)?.0.under(policy);
-            launches.extend(Launch::configured(&name, &config)?.map(|launch| (name.clone(), launch)));
-            all.insert(name.clone(), config);
-            replicas.insert(name.clone(), Self::replicas_for(&name, tasks, &all)?);
+            all.insert(name.clone(), config.clone());
+            let mut shared = Self::replicas_for(&name, tasks, &all)?;
+            if let Some(mut launch) = Launch::configured(&name, &config)? {
+                launch.need = need_of(&name, tasks, &all)?;
+                let is_shared = config.is_read_only() || config.is_never_reset() || policy != ResetPolicy::Episode;
+                if let Some(containers) = launch.containers().filter(|_| is_shared) {
+                    shared.push(Arc::new(shared_replica(&pool, &launch, &containers.recipe.url)?));
+                }
+                launches.insert(name.clone(), launch);
+            }
+            replicas.insert(name, shared);
         }
         let sites = Self {
             replicas,
             launches,
             homepage: tasks.iter().find_map(|task| Homepage::among(benchmark::of(task).known_sites()?, configs)),
-            pool: Pool::new(jobs),
+            pool,
+            jobs,
             lasting: Mutex::default(),
             configs: all,
             policy,
             allowed: allowed.to_vec(),
-            http: Access::plain()?,
+            http,
         };
         for task in tasks {
             benchmark::of(task).host().map_or_else(|| sites.check_task(task), |host| host.check(task))?;
@@ -70,7 +89,7 @@ impl Sites {
 
     /// The sites that an episode of `task` shares with others.
     pub fn shared_by(&self, task: &Task) -> BTreeSet<String> {
-        Self::names_used_by([task]).into_iter().filter(|name| !self.launches.contains_key(name)).collect()
+        Self::names_used_by([task]).into_iter().filter(|name| !self.replicas_of(name).is_empty()).collect()
     }
 
     /// Whether an episode of `task` must be taken to change its sites, and so needs them to itself.
@@ -105,27 +124,61 @@ impl Sites {
 
     /// The copies of one of the sites that `tasks` use. None of a site that `coact` starts.
     pub fn replicas_for(name: &str, tasks: &[Task], configs: &SiteConfigs) -> Result<Vec<Arc<Replica>>> {
-        let (mut config, known) = completed(name, benchmarks_on(name, tasks, configs), configs)?;
+        let (config, _) = completed(name, benchmarks_on(name, tasks, configs), configs)?;
         let user = tasks.iter().find(|task| Self::names_used_by([*task]).contains(name));
-        let Some(task) = user.filter(|_| config.start.is_none()) else { return Ok(Vec::new()) };
-        if config.url.is_none() && config.replicas.is_empty() && task.sites_used().len() == 1 {
-            // A task that spells out its start page says where its site is.
-            let own = task.start_urls().next().and_then(|url| Url::parse(url).ok());
-            config.url = own.map(|url| url.origin().ascii_serialization());
-        }
+        let Some(task) = user.filter(|_| !config.is_owned()) else { return Ok(Vec::new()) };
         let replicas = Replica::all_of(name, &config)?;
         if replicas.is_empty() {
             return Err(Error::new(
                 format!("task {} needs the site `{name}` ({}), which has no address", task.task_id, placeholder(name)),
                 format!(
-                    "set the variable {}, or `url` or `start` under [sites.{name}] in the config",
+                    "set the variable {}, or `url`, `image` or `start` under [sites.{name}] in the config",
                     name.to_uppercase()
                 ),
             ));
         }
-        let on_it = Vec::from_iter(tasks.iter().filter(|task| task.sites.iter().any(|site| site == name)));
-        let need = || known.map_or(Ok(None), |known| (known.needs)(name, &on_it, configs));
-        replicas.into_iter().map(|replica| Ok(Arc::new(replica.needing(need()?)))).collect()
+        let need = need_of(name, tasks, configs)?;
+        Ok(replicas.into_iter().map(|replica| Arc::new(replica.needing(need.clone()))).collect())
+    }
+
+    /// Those of its copies, as far as they are known before any has started.
+    pub fn addresses_of(&self, site: &str) -> Vec<&str> {
+        match self.launches.get(site).and_then(Launch::containers) {
+            Some(containers) => vec![&containers.recipe.url],
+            None => self.replicas_of(site).iter().map(|replica| replica.url.as_str()).collect(),
+        }
+    }
+
+    /// What playing each of `episodes` will ask of the sites that `coact` starts. A site that episodes share gets a
+    /// new copy at each of its `resets`.
+    pub fn demands<'a>(
+        &self,
+        episodes: impl Iterator<Item = &'a Task> + Clone,
+        resets: &BTreeMap<&str, usize>,
+    ) -> BTreeMap<String, Demand> {
+        let demand = |(name, launch): (&String, &Launch)| {
+            let on_it = || episodes.clone().filter(|task| task.sites_used().contains(name));
+            let copies = resets.get(name.as_str()).copied().unwrap_or(1);
+            let changed = on_it().filter(|task| task.writes() || launch.config.remembers_readers()).count();
+            let demand = match self.replicas_of(name) {
+                [] => Demand {
+                    copies: on_it().count(),
+                    changed,
+                    at_once: self.jobs,
+                    logs_in: on_it().any(|task| task.logs_in_to(name)),
+                },
+                _ => Demand { copies, changed: 1, at_once: 1, logs_in: false },
+            };
+            (name.clone(), demand)
+        };
+        self.launches.iter().map(demand).collect()
+    }
+
+    /// Has spare copies started from now on.
+    pub fn expect(&self, demands: &BTreeMap<String, Demand>, browser: &BrowserConfig) {
+        Porter::new(browser).into_iter().for_each(|porter| self.pool.employ(porter));
+        let launches = demands.iter().filter_map(|(name, demand)| Some((self.launches.get(name)?, *demand)));
+        launches.for_each(|(launch, demand)| self.pool.expect(launch, demand));
     }
 
     pub fn replicas_of(&self, site: &str) -> &[Arc<Replica>] {
@@ -150,17 +203,13 @@ impl Sites {
         }
     }
 
-    /// The sites' tables over their profiles, where there are no tasks to go by.
-    pub fn configured(benchmark: Option<&'static Benchmark>, configs: &SiteConfigs) -> Result<SiteConfigs> {
-        configs.keys().map(|name| Ok((name.clone(), completed(name, benchmark, configs)?.0))).collect()
-    }
-
     /// The configured copy of a site that serves this address.
     pub fn serving(url: &str, configs: &SiteConfigs) -> Result<Option<Replica>> {
         let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
         let mut found = Vec::new();
-        for (name, config) in
-            configs.iter().filter(|(_, config)| config.addresses().any(|own| origin(&own) == origin(url)))
+        for (name, config) in configs
+            .iter()
+            .filter(|(_, config)| !config.is_owned() && config.addresses().any(|own| origin(&own) == origin(url)))
         {
             found.extend(Replica::all_of(name, config)?);
         }
@@ -172,14 +221,14 @@ impl Sites {
     /// requests that its first page had blocked, by host.
     pub async fn try_out(&self, task: &Task, name: &str, browser: &Arc<Browser>) -> Result<BTreeMap<String, u32>> {
         let OwnSite::Started(launch) = self.own_site(task, name).await? else { return Ok(BTreeMap::new()) };
-        let server = self.pool.take(&launch, &self.http).await?;
-        server.replica.reset().await?;
-        server.replica.probe(&self.allowed).await?;
+        let copy = self.pool.take(&launch).await?;
+        copy.reset().await?;
+        copy.probe(&self.allowed).await?;
         if task.logs_in_to(name) {
-            server.replica.log_in(&mut Setting::default(), browser, &self.allowed).await?;
+            copy.log_in(&mut Setting::default(), browser, &self.allowed).await?;
         }
-        let blocked = server.replica.preview([task], browser, &self.allowed).await?;
-        self.pool.put_back(server, false);
+        let blocked = copy.preview([task], browser, &self.allowed).await?;
+        copy.keep_unused();
         Ok(blocked)
     }
 
@@ -207,8 +256,8 @@ impl Sites {
     fn check_task(&self, task: &Task) -> Result<()> {
         let used = task.sites_used();
         let firsts = || used.iter().filter_map(|name| self.replicas_of(name).first().map(Arc::as_ref));
-        let address = |name: &String| match self.replicas_of(name).first() {
-            Some(replica) => (name.clone(), replica.url.clone()),
+        let address = |name: &String| match self.addresses_of(name).first() {
+            Some(url) => (name.clone(), (*url).to_owned()),
             None => (name.clone(), Aliases::alias_of(name)),
         };
         let addresses: Addresses = used.iter().map(address).collect();
@@ -235,29 +284,8 @@ impl Sites {
     }
 }
 
-/// A task of the user's own that asks for a login by WebArena's name for it, where the config has none, is on WebArena.
-fn benchmarks_on(site: &str, tasks: &[Task], configs: &SiteConfigs) -> Vec<&'static Benchmark> {
-    let on_it = || tasks.iter().filter(|task| task.sites_used().contains(site));
-    let borrows_login = on_it().any(|task| task.named_logins().any(|name| name == site))
-        && configs.get(site).is_none_or(|config| config.login.is_none());
-    on_it().map(benchmark::of).chain(borrows_login.then_some(&benchmark::WEBARENA)).collect()
-}
-
-/// A site's table, over its profile in the benchmark that the table names, or else in one of `benchmarks`. Its name
-/// alone means nothing.
-fn completed(
-    site: &str,
-    benchmarks: impl IntoIterator<Item = &'static Benchmark>,
-    configs: &SiteConfigs,
-) -> Result<(SiteConfig, Option<&'static KnownSites>)> {
-    let own = configs.get(site).cloned().unwrap_or_default();
-    let has_it = |benchmark: &Benchmark| benchmark.known_sites().filter(|known| known.profiles.contains_key(site));
-    let known = match &own.profile {
-        None => benchmarks.into_iter().find_map(has_it),
-        Some(name) => Some(has_it(benchmark::named(name)).ok_or_else(|| {
-            let cause = format!("[sites.{site}]: `{name}` is no benchmark with a site of this name");
-            Error::new(cause, "write profile = \"webarena\", and name the site as WebArena does, or drop `profile`")
-        })?),
-    };
-    Ok((known.map_or(own, |known| known.complete(site, configs)), known))
+fn need_of(site: &str, tasks: &[Task], configs: &SiteConfigs) -> Result<Option<Arc<dyn Need>>> {
+    let (_, known) = completed(site, benchmarks_on(site, tasks, configs), configs)?;
+    let on_it = Vec::from_iter(tasks.iter().filter(|task| task.sites.iter().any(|own| own == site)));
+    known.map_or(Ok(None), |known| (known.needs)(site, &on_it, configs))
 }

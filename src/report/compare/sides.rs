@@ -78,6 +78,11 @@ pub(super) fn check_comparable(base: &Report, new: &Report, has_only_shared_task
             "name one model under [judge] for both, or add --shared-tasks to compare the tasks that need no judge",
         );
     }
+    let other_sites = after.differences(before).only(|difference| difference.is_under(&["images"])).listed();
+    if let Some(differences) = other_sites.filter(|_| !has_only_shared_tasks) {
+        causes.push(format!("other images of their sites ({differences})"));
+        hints.push("run both sides on the same images, or add --shared-tasks to compare them all the same");
+    }
     if base.rows.is_empty() || new.rows.is_empty() {
         causes.push("a side has no episodes".to_owned());
         hints.push("name folders that `coact run` wrote");

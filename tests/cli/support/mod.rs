@@ -1,13 +1,17 @@
 //! What the tests share: the `coact` command in a scratch folder, local servers, and readers of its output.
 
 mod club;
+#[cfg(target_os = "linux")]
+pub mod engine;
 mod lamp;
 mod model;
+#[cfg(target_os = "linux")]
+pub mod notes;
 #[cfg(target_os = "linux")]
 pub mod processes;
 mod server;
 pub mod services;
-mod stand_ins;
+pub mod stand_ins;
 pub mod steps;
 
 use std::collections::HashMap;
@@ -25,7 +29,7 @@ pub use server::{Server, outsider, pages, spare_port};
 pub use stand_ins::StandIns;
 use tempfile::TempDir;
 
-const SETTINGS: [&str; 22] = [
+const SETTINGS: [&str; 23] = [
     "OPENAI_BASE_URL",
     "OPENAI_API_KEY",
     "ANTHROPIC_API_KEY",
@@ -39,6 +43,7 @@ const SETTINGS: [&str; 22] = [
     "AZURE_OPENAI_ENDPOINT",
     "COACT_MODEL",
     "COACT_ENV_TOKEN",
+    "COACT_IMAGES_URL",
     "COACT_INFINITY_DIR",
     "COACT_MINIWOB_DIR",
     "SHOPPING",
@@ -50,7 +55,7 @@ const SETTINGS: [&str; 22] = [
     "HOMEPAGE",
 ];
 
-/// A folder in which `coact` runs, with none of the developer's own models or sites.
+/// A folder in which `coact` runs, with none of the developer's own models, sites or containers.
 pub struct Scratch {
     folder: TempDir,
     variables: Vec<(String, String)>,
@@ -134,6 +139,7 @@ impl Scratch {
         for name in SETTINGS {
             command.env_remove(name);
         }
+        command.env("DOCKER_HOST", format!("unix://{}", self.path("no-engine").display()));
         command.env("NO_PROXY", "127.0.0.1").envs(self.variables.iter().cloned());
         command
     }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::flaws::Flaw;
 use crate::ending::Ending;
 use crate::score::{Rules, Ruling, Verdict};
-use crate::site::{Access, Host, KnownSites, ListedSite};
+use crate::site::{Access, Host, ImageSet, KnownSites, ListedSite};
 
 /// A new one gives what differs from [`OWN`], or from the benchmark that it is built on.
 pub struct Benchmark {
@@ -29,6 +29,8 @@ pub struct Benchmark {
     /// Adds to a task what its published file leaves out.
     pub(super) label: Option<fn(&mut Task)>,
     pub(super) sites: SiteSource,
+    /// Those of a run that names none, where its sites have several.
+    pub(crate) images: ImageSet,
     /// Those of a run that names none.
     pub actions: ActionSet,
     /// Present if its published protocol or its tasks need another than the default.
@@ -48,6 +50,7 @@ pub(super) const OWN: Benchmark = Benchmark {
     catalogue: None,
     label: None,
     sites: SiteSource::Configured,
+    images: ImageSet::Original,
     actions: ActionSet::Webarena,
     observation: None,
     max_steps: 30,
@@ -58,7 +61,7 @@ pub(super) const OWN: Benchmark = Benchmark {
 
 pub(super) enum SiteSource {
     Configured,
-    /// The user runs them, and the config need give only their addresses.
+    /// They are started from its images, unless the user gives their addresses.
     Known(&'static KnownSites),
     Hosted(&'static dyn Host),
 }

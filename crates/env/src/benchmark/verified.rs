@@ -17,6 +17,7 @@ use super::parts::{Benchmark, Conduct, Context, Evaluator, EvaluatorInput, Flow,
 use super::webarena::{OnItsSites, WEBARENA, other_sites};
 use crate::ending::{Ending, StopReason};
 use crate::score::Verdict;
+use crate::site::ImageSet;
 
 pub(crate) const ANSWER_FORM: Template =
     Template { name: "verified_answer", text: include_str!("verified_answer.txt") };
@@ -29,6 +30,7 @@ pub(super) const VERIFIED: Benchmark = Benchmark {
     title: "WebArena-Verified's task file",
     claims: |task| task.eval.eval_types.contains(&EvalKind::Verified),
     catalogue: None,
+    images: ImageSet::Verified,
     flaws: &[Flaw {
         tasks: &["528", "529", "530", "689", "690", "691", "692", "693"],
         kind: Kind::Broken { site: "shopping" },

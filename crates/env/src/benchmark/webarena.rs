@@ -1,4 +1,4 @@
-//! WebArena: its own task file, on sites that the user runs.
+//! WebArena: its own task file, on its own sites.
 
 use async_trait::async_trait;
 use coact_base::error::Fault;

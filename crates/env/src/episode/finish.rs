@@ -94,7 +94,8 @@ impl Episode {
         let sources = Sources {
             session: &self.session,
             addresses: &self.lease.addresses,
-            http: &|site| sites.replicas_of(site).first().map_or(&sites.http, |replica| &replica.http),
+            http: &|site| self.lease.replica(site).map_or(&sites.http, |replica| &replica.http),
+            for_commands: &self.lease.for_commands,
             configs: &sites.configs,
             task_id: &task.task_id,
             ruling: match self.benchmark.scorer {
@@ -115,9 +116,9 @@ impl Episode {
     }
 
     async fn close(self, verdicts: Result<Verdicts, Fault>) -> Finished {
-        let Self { session, mut lease, env, browser, own_browser, spending, inputs, started, benchmark, .. } = self;
+        let Self { session, lease, env, browser, own_browser, spending, inputs, started, benchmark, .. } = self;
         let finished = Finished {
-            verdicts: lease.check_servers().and(verdicts),
+            verdicts: lease.check_servers().await.and(verdicts),
             ending: None,
             capture: None,
             last_page: None,

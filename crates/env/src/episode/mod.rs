@@ -106,7 +106,7 @@ impl Episode {
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
         let own_browser = match driver {
             Driver::Browser => Some(Arc::new(
-                Browser::launch_to_hand_over(&env.settings.browser, &setting.reach).await.map_err(Fault::browser)?,
+                Browser::launch_to_hand_over(&env.settings.browser, &setting).await.map_err(Fault::browser)?,
             )),
             _ => None,
         };
@@ -118,7 +118,7 @@ impl Episode {
         };
         let opened = opened.and_then(|session| lease.check_start_pages(&pages, session.statuses()).map(|()| session));
         let mut episode = Self {
-            session: lease.check_servers().and(opened)?,
+            session: lease.check_servers().await.and(opened)?,
             lease,
             env: Arc::clone(env),
             browser: Arc::clone(browser),

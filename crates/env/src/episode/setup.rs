@@ -12,7 +12,7 @@ pub(super) async fn prepare(env: &Env, task: &Task, lease: &mut Lease) -> Result
     let Some(program) = task.setup_program()? else { return Ok(()) };
     lease.note_change();
     let program = lease.equip(program, task);
-    let input = json!({ "task_id": task.task_id, "sites": lease.addresses });
+    let input = lease.for_commands.hide(&json!({ "task_id": task.task_id, "sites": lease.addresses }).to_string());
     let ran = program.output(&format!("{input}\n"), env.settings.check_timeout).await;
     ran.map(drop).map_err(|cause| Fault::site(format!("the task's `setup_command` {cause}")))
 }

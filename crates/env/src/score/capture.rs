@@ -65,7 +65,7 @@ impl Checks {
     ) -> Result<Ruling, Fault> {
         let (id, downloads) = (sources.task_id, BTreeMap::from_iter(sources.session.downloads()));
         let input = json!({ "task_id": id, "answer": end.answer, "final_url": end.final_url, "sites": end.addresses, "downloads": downloads });
-        Ruling::of("the task's command", program, &format!("{input}\n"), timeout).await
+        Ruling::of("the task's command", program, &sources.for_commands.hide(&format!("{input}\n")), timeout).await
     }
 
     /// Drops the findings that `captured_for` made, where these checks would have looked elsewhere or asked otherwise.

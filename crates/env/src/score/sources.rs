@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use coact_base::process::Program;
-use coact_browser::Session;
+use coact_browser::{Aliases, Session};
 use coact_task::{Addresses, Id};
 
 use super::Ruling;
@@ -12,6 +12,8 @@ use crate::site::{Access, SiteConfigs};
 pub(crate) struct Sources<'a> {
     pub(crate) session: &'a Session,
     pub(crate) addresses: &'a Addresses,
+    /// Puts addresses that a command can reach in place of those.
+    pub(crate) for_commands: &'a Aliases,
     /// How to reach a site, by its name.
     pub(crate) http: &'a (dyn Fn(&str) -> &'a Access + Sync),
     pub(crate) configs: &'a SiteConfigs,

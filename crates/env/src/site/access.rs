@@ -1,11 +1,14 @@
-//! What it takes to reach a site at all: its certificate and its headers, for our own requests and the browser's alike.
+//! What it takes to reach a site at all: its certificate, its headers and its route, for our own requests and the browser's alike.
 
+use std::net::SocketAddr;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
+use coact_base::door::Door;
 use coact_base::error::{Error, Result, with_causes};
+use coact_base::sync::locked;
 use coact_browser::{Setting, Trust};
 use reqwest::{ClientBuilder, Method, RequestBuilder, Response};
 use url::Url;
@@ -24,12 +27,59 @@ pub struct Access {
     origin: String,
     headers: Vec<(String, String)>,
     trust: Option<Trust>,
+    route: Option<Arc<Route>>,
+}
+
+/// Leads from a site's address to one copy of it.
+struct Route {
+    /// As `host:port`.
+    from: String,
+    to: Arc<Mutex<SocketAddr>>,
+    _door: Door,
 }
 
 impl Access {
     /// With the system's certificates, and no headers.
     pub(crate) fn plain() -> Result<Self> {
-        Ok(Self { client: client(|builder| builder)?, origin: String::new(), headers: Vec::new(), trust: None })
+        Ok(Self {
+            client: client(|builder| builder)?,
+            origin: String::new(),
+            headers: Vec::new(),
+            trust: None,
+            route: None,
+        })
+    }
+
+    /// For a site in a container, which is not where it believes itself to be. It leads nowhere yet.
+    pub(super) fn routed(url: &str) -> Result<Self> {
+        let place = |url: Url| Some(format!("{}:{}", url.host_str()?, url.port_or_known_default()?));
+        let from = Url::parse(url).ok().and_then(place).unwrap_or_default();
+        let to = Arc::new(Mutex::new(SocketAddr::from(([127, 0, 0, 1], 0))));
+        let (own, copy) = (from.clone(), Arc::clone(&to));
+        let door = Door::open(move |wanted| (wanted == own).then(|| locked(&copy).to_string()));
+        let door = door.map_err(|e| Error::new(e, "raise the limit on open files"))?;
+        let proxy = reqwest::Proxy::all(format!("socks5h://{}", door.address)).expect("it is an address");
+        // The container is ours, so its certificate has nothing to prove. A kept connection would lead to an old copy.
+        let client =
+            client(|builder| builder.proxy(proxy).tls_danger_accept_invalid_certs(true).pool_max_idle_per_host(0))?;
+        let (origin, route) = (origin_of(url), Some(Arc::new(Route { from, to, _door: door })));
+        let trust = url.starts_with("https:").then(|| Trust::AnyAt(origin.clone()));
+        Ok(Self { client, origin, headers: Vec::new(), trust, route })
+    }
+
+    pub(super) fn lead_to(&self, copy: SocketAddr) {
+        self.route.iter().for_each(|route| *locked(&route.to) = copy);
+    }
+
+    /// To the copy that the other leads to.
+    pub(super) fn follow(&self, other: &Self) {
+        other.route.iter().for_each(|route| self.lead_to(*locked(&route.to)));
+    }
+
+    /// Where a program that knows no route finds the site's origin, if that is elsewhere.
+    pub(crate) fn real_origin(&self) -> Option<(&str, String)> {
+        let (scheme, _) = self.origin.split_once(':')?;
+        Some((&self.origin, format!("{scheme}://{}", locked(&self.route.as_ref()?.to))))
     }
 
     pub(super) fn with_headers(&self, url: &str, headers: Vec<(String, String)>) -> Self {
@@ -60,6 +110,7 @@ impl Access {
     /// Lets a browser reach the site too.
     pub(crate) fn grant(&self, setting: &mut Setting) {
         setting.trusted.extend(self.trust.clone());
+        setting.routes.extend(self.route.iter().map(|route| (route.from.clone(), *locked(&route.to))));
         if !self.headers.is_empty() {
             setting.headers.entry(self.origin.clone()).or_default().extend(self.headers.iter().cloned());
         }

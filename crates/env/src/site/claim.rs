@@ -26,7 +26,9 @@ impl Claims {
     /// another run is told of this one.
     pub fn take<'a>(replicas: impl IntoIterator<Item = (&'a Replica, bool)>, holder: &str) -> Result<Self> {
         let mut wanted: BTreeMap<PathBuf, (&Replica, bool)> = BTreeMap::new();
-        for (replica, changes_it) in replicas.into_iter().filter(|(replica, _)| !replica.read_only) {
+        for (replica, changes_it) in
+            replicas.into_iter().filter(|(replica, _)| !replica.read_only && !replica.is_owned())
+        {
             let path = format!("{FOLDER}/coact-site-{:.16}.lock", sha256(place(&replica.url)));
             wanted.entry(path.into()).or_insert((replica, false)).1 |= changes_it;
         }
@@ -68,7 +70,7 @@ impl Drop for Claims {
 impl Replica {
     /// Then no run elsewhere can use it behind its claim.
     pub fn is_on_this_machine(&self) -> bool {
-        place(&self.url).starts_with("localhost:")
+        self.is_owned() || place(&self.url).starts_with("localhost:")
     }
 }
 

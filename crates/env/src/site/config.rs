@@ -1,5 +1,6 @@
 //! The `[sites.NAME]` tables of a config file.
 
+mod container;
 mod copies;
 mod credentials;
 
@@ -11,8 +12,12 @@ use coact_base::error::{Error, Result};
 use coact_base::process::{CommandLine, Program};
 use coact_base::words::any_case;
 use coact_browser::Aliases;
+use coact_container::Size;
+pub use container::ImageSet;
+pub(super) use container::Published;
 pub(super) use copies::Location;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::login::LoginConfig;
 use super::profile::Profile;
@@ -27,19 +32,58 @@ pub type SiteConfigs = BTreeMap<String, SiteConfig>;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SiteConfig {
-    /// The address that `__NAME__` stands for in tasks. The variable `NAME` overrides it.
+    /// The address that `__NAME__` stands for in tasks. With an `image` or `compose`, the one that the site calls its own; `http://NAME.localhost` by default. The variable `NAME` names a running site in place of either.
     pub url: Option<String>,
     /// `webarena`, if it is WebArena's site of this name and the tasks are your own. It then has that site's login.
     #[serde(deserialize_with = "any_case")]
     pub(crate) profile: Option<String>,
-    /// In place of `url`, a command that serves the site on 127.0.0.1, at the port in `PORT` and `{port}`. Each job starts its own
-    /// copy.
+    /// In place of `url`, a command that serves the site on 127.0.0.1, at the port in `PORT` and `{port}`. Each episode gets a
+    /// clean copy.
     #[serde(skip_serializing)]
     pub start: Option<CommandLine>,
-    /// The time that it has to be ready; 120 by default.
+    /// Or a container image, of which each episode gets a clean copy.
+    image: Option<String>,
+    /// Or a Compose file, for a site of several containers.
+    compose: Option<PathBuf>,
+    /// The service of that file that has the pages; by default the one that publishes a port.
+    #[serde(skip_serializing)]
+    service: Option<String>,
+    /// The port inside the container; by default the only one that its image exposes, or its service publishes.
+    #[serde(skip_serializing)]
+    port: Option<u16>,
+    /// In place of the image's own command.
+    #[serde(skip_serializing)]
+    command: Option<CommandLine>,
+    /// In place of the image's own entry point.
+    #[serde(skip_serializing)]
+    entrypoint: Option<CommandLine>,
+    /// The container's variables, as `{ MODE = "test" }`. It also gets `COACT_SITE_URL`.
+    #[serde(skip_serializing)]
+    env: BTreeMap<String, Value>,
+    /// Files for the container, as `"./seed:/data"`, of which each copy gets its own, or `"./big:/data:ro"`.
+    #[serde(skip_serializing)]
+    volumes: Vec<String>,
+    /// The container's shared memory, as `"2g"`.
+    #[serde(skip_serializing)]
+    #[schemars(with = "Option<String>")]
+    shm_size: Option<Size>,
+    /// A limit on the container's memory, as `"4g"`.
+    #[serde(skip_serializing)]
+    #[schemars(with = "Option<String>")]
+    memory: Option<Size>,
+    /// Commands that run once in the container. All copies, of later runs too, start from what they leave.
+    #[serde(skip_serializing)]
+    setup: Vec<CommandLine>,
+    /// A command that succeeds in the container once it is ready.
+    #[serde(skip_serializing)]
+    ready_command: Option<CommandLine>,
+    /// The copies to start ahead of their episodes; by default as many as keep the jobs from waiting, and fit in memory.
+    #[serde(skip_serializing)]
+    pub(super) spares: Option<usize>,
+    /// The time that a copy has to be ready, and each command of `setup` to end; 120 by default.
     #[serde(skip_serializing)]
     start_timeout_seconds: Option<u32>,
-    /// Variables of yours that `start` and the commands of the site's tasks get. `reset` gets all but the run's
+    /// Variables of yours that `start`, the container or its Compose file, and the commands of the site's tasks get. `reset` gets all but the run's
     /// other secrets, and these too.
     #[serde(skip_serializing)]
     pub(crate) pass_env: Vec<String>,
@@ -64,8 +108,8 @@ pub struct SiteConfig {
     pub(crate) replicas: Vec<ReplicaConfig>,
     /// No agent can change it, so it needs no reset. True by default for WebArena's map, Wikipedia and homepage.
     pub(super) read_only: Option<bool>,
-    /// Whether tasks that only read may use one copy at the same time. By default they may, except on WebArena's four
-    /// sites with a login.
+    /// Whether tasks that only read may use one copy. By default they may, except on WebArena's four
+    /// sites with a login, and on a site with a `start`.
     #[serde(skip_serializing)]
     pub(super) readers_share: Option<bool>,
     /// For WebArena's forum: its account may post freely although it is not whitelisted.
@@ -99,6 +143,9 @@ pub struct SiteConfig {
     pub withheld: Vec<String>,
     #[serde(skip)]
     pub(crate) known: Option<&'static Profile>,
+    /// Its benchmark's own image of it, where the user runs none.
+    #[serde(skip)]
+    published: Option<&'static Published>,
 }
 
 /// What of a site's table can change a result. The rest says where the site is, and how it is reached.
@@ -106,6 +153,8 @@ pub struct SiteConfig {
 pub struct SiteTerms {
     /// It has a reset, or each episode gets a fresh copy.
     pub is_reset: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    in_containers: bool,
     read_only: Option<bool>,
     readers_share: Option<bool>,
     profile: Option<String>,
@@ -138,7 +187,35 @@ impl SiteConfig {
         self.known.map_or_else(|| Aliases::alias_of(site), |profile| profile.alias.clone())
     }
 
-    pub(super) fn is_never_reset(&self) -> bool {
+    /// Makes it the site that runs at this address.
+    pub(crate) fn point_at(&mut self, url: String) {
+        (self.start, self.image, self.compose, self.published) = Default::default();
+        self.url = Some(url);
+    }
+
+    /// Whether `coact` starts its copies.
+    pub(crate) fn is_owned(&self) -> bool {
+        self.start.is_some() || self.is_in_containers()
+    }
+
+    pub(crate) fn is_read_only(&self) -> bool {
+        let has_reset = (self.reset.is_some() || self.reset_url.is_some()) && !self.is_never_reset();
+        let is_usually = self.known.is_some_and(|profile| profile.read_only);
+        self.read_only.unwrap_or(is_usually && !has_reset && self.login.is_none())
+    }
+
+    /// Whether a task that only reads may leave something there for the next.
+    pub(crate) fn remembers_readers(&self) -> bool {
+        let usually = self.start.is_some() || self.known.is_some_and(|profile| profile.remembers_readers);
+        !self.is_read_only() && self.readers_share.map_or(usually, |share| !share)
+    }
+
+    /// Whether a copy that an episode has changed is of no further use.
+    pub(super) fn uses_up_copies(&self) -> bool {
+        !self.is_read_only() && !self.is_never_reset() && self.reset.is_none() && self.reset_url.is_none()
+    }
+
+    pub(crate) fn is_never_reset(&self) -> bool {
         matches!(&self.reset, Some(CommandLine::Shell(word)) if word.trim().eq_ignore_ascii_case(NEVER))
     }
 
@@ -153,7 +230,9 @@ impl SiteConfig {
     pub fn terms(&self) -> SiteTerms {
         let resets = |reset: &Option<CommandLine>, url: &Option<String>| reset.is_some() || url.is_some();
         SiteTerms {
+            in_containers: self.is_in_containers(),
             is_reset: self.start.is_some()
+                || (self.is_in_containers() && !self.is_never_reset())
                 || (resets(&self.reset, &self.reset_url) && !self.is_never_reset())
                 || self.replicas.iter().any(|replica| resets(&replica.reset, &replica.reset_url)),
             read_only: self.read_only,
@@ -174,13 +253,18 @@ impl SiteConfig {
         if self.url.is_some() || !self.replicas.is_empty() {
             return Err(invalid("a site with `start` has no `url` or `replicas`", "keep one or the other"));
         }
-        if self.reset_url.iter().chain(&self.ready_url).any(|page| !page.starts_with('/')) {
-            let hint = "write `reset_url` and `ready_url` as paths, such as /reset";
-            return Err(invalid("each job's copy of a site with `start` has another address", hint));
-        }
+        self.check_paths(site)?;
         let program = start.in_folder(&self.folder);
         let program = program.map_err(|e| invalid(&e, "correct `start`; it runs in the config file's folder"))?;
         Ok(Some(program.passing(&self.pass_env)))
+    }
+
+    fn check_paths(&self, site: &str) -> Result<()> {
+        if self.reset_url.iter().chain(&self.ready_url).all(|page| page.starts_with('/')) {
+            return Ok(());
+        }
+        let hint = "write `reset_url` and `ready_url` as paths, such as /reset";
+        Err(Error::new(format!("[sites.{site}]: each copy that coact starts is at another address"), hint))
     }
 
     pub(crate) fn start_timeout(&self) -> Duration {

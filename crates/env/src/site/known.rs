@@ -1,19 +1,20 @@
-//! The sites of a benchmark that the user runs, and what its tasks need of them.
+//! The sites of a benchmark, with their images, and what its tasks need of them.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use coact_base::error::Result;
 use coact_task::Task;
 
-use super::config::{SiteConfig, SiteConfigs};
+use super::config::{Published, SiteConfig, SiteConfigs};
 use super::profile::Profile;
 use super::replica::Need;
 
-type Needs = fn(site: &str, tasks_on_it: &[&Task], &SiteConfigs) -> Result<Option<Box<dyn Need>>>;
+type Needs = fn(site: &str, tasks_on_it: &[&Task], &SiteConfigs) -> Result<Option<Arc<dyn Need>>>;
 
 pub struct KnownSites {
     pub(crate) profiles: LazyLock<BTreeMap<String, Profile>>,
+    pub(crate) images: LazyLock<BTreeMap<String, Vec<Published>>>,
     pub(crate) needs: Needs,
 }
 

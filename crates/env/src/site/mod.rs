@@ -1,4 +1,4 @@
-//! One site: its address or the command that starts it, its login and its reset.
+//! One site: its address or what starts it, its login and its reset.
 
 mod access;
 mod certificate;
@@ -8,10 +8,10 @@ mod homepage;
 mod known;
 mod listing;
 mod login;
+mod owned;
 mod profile;
 mod replica;
 mod reset;
-mod started;
 
 pub use access::Access;
 use async_trait::async_trait;
@@ -21,17 +21,17 @@ use coact_base::loopback::Server;
 use coact_browser::Cookie;
 use coact_practice::PracticeSite;
 use coact_task::Task;
-pub use config::{SiteConfig, SiteConfigs, SiteTerms};
+pub use config::{ImageSet, SiteConfig, SiteConfigs, SiteTerms};
 pub use homepage::Homepage;
 pub use known::KnownSites;
 pub(crate) use listing::addresses_of;
 pub use listing::{Account, ListedSite};
 pub(crate) use login::SignedIn;
+pub use owned::{Demand, Launch};
+pub(crate) use owned::{Pool, Porter, Taken, shared_replica};
 pub(crate) use replica::{Admission, Need};
 pub use replica::{Replica, SiteUse};
 pub use reset::ResetPolicy;
-pub(crate) use started::Pool;
-pub use started::{Launch, Started};
 use url::Url;
 
 /// A benchmark that brings its own sites, so that the config has no say in them.

@@ -1,4 +1,4 @@
-//! What a benchmark knows of a site that the user runs. The site's table in the config overrides it.
+//! What a benchmark knows of a site. The site's table in the config overrides it.
 
 use std::collections::BTreeMap;
 

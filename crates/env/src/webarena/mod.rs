@@ -18,6 +18,7 @@ const REAL_REDDIT: &str = "http://www.reddit.com";
 
 pub(crate) static SITES: KnownSites = KnownSites {
     profiles: LazyLock::new(|| toml::from_str(include_str!("sites.toml")).expect("the bundled profiles are valid")),
+    images: LazyLock::new(|| toml::from_str(include_str!("images.toml")).expect("the bundled images are valid")),
     needs: needs::of,
 };
 

@@ -1,5 +1,7 @@
 //! What tasks need of the shop and the forum besides a login.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use coact_base::error::{Error, Fault, Result};
 use coact_browser::Session;
@@ -19,12 +21,12 @@ const MEETS_LIMIT: &str =
 
 struct FreePosting;
 
-pub(super) fn of(site: &str, tasks: &[&Task], configs: &SiteConfigs) -> Result<Option<Box<dyn Need>>> {
+pub(super) fn of(site: &str, tasks: &[&Task], configs: &SiteConfigs) -> Result<Option<Arc<dyn Need>>> {
     let is_lifted = configs.get(site).is_some_and(|config| config.posting_limit_lifted);
     Ok(match site {
-        shop::SITE if tasks.iter().copied().any(reads_shop_api) => Some(Box::new(Admin::configured(configs)?)),
+        shop::SITE if tasks.iter().copied().any(reads_shop_api) => Some(Arc::new(Admin::configured(configs)?)),
         FORUM if !is_lifted && tasks.iter().filter(|task| task.writes()).count() > POSTS_AN_HOUR => {
-            Some(Box::new(FreePosting))
+            Some(Arc::new(FreePosting))
         }
         _ => None,
     })
@@ -59,7 +61,7 @@ impl Need for FreePosting {
         }
         Err(Fault::from(Error::new(
             format!("the forum at {url} lets {username} post only {POSTS_AN_HOUR} times an hour, and more tasks post"),
-            "start it with scripts/reset-webarena, which lifts the limit; \
+            "unset REDDIT and its `url`, so that coact starts the forum without that limit; \
              if you have lifted it another way, set `posting_limit_lifted = true` under [sites.reddit]",
         )))
     }
@@ -68,7 +70,7 @@ impl Need for FreePosting {
 /// The forum counts earlier episodes' posts against this one, so its refusal is not the agent's failure.
 pub(crate) async fn check_posting_limit(session: &Session, addresses: &Addresses) -> Result<(), Fault> {
     if addresses.contains_key(FORUM) && session.peek(MEETS_LIMIT).await?.is_some_and(|met| met == true) {
-        return Err(Fault::site("the forum's posting limit refused a post; scripts/reset-webarena lifts it"));
+        return Err(Fault::site("the forum's posting limit refused a post; a forum that coact starts has none"));
     }
     Ok(())
 }

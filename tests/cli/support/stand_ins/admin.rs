@@ -45,7 +45,8 @@ fn log_in(visit: &Visit, state: &mut State) -> Response {
     if visit.has_fields([("form_key", FORM_TOKEN), ("login[username]", "admin"), ("login[password]", "admin1234")]) {
         // `Security/Model/AdminSessionsManager.php` ends the account's other sessions. The cookie is the recording's.
         state.sessions.clear();
-        return state.log_in("admin", "path=/admin; domain=127.0.0.1; HttpOnly; SameSite=Lax", visit.path());
+        let attributes = format!("path=/admin; domain={}; HttpOnly; SameSite=Lax", visit.host());
+        return state.log_in("admin", &attributes, visit.path());
     }
     let form = format!(
         "<form method=post action=''><input type=hidden name=form_key value={FORM_TOKEN}>\

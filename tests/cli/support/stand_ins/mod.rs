@@ -7,6 +7,8 @@
 mod admin;
 mod forum;
 mod gitlab;
+#[cfg(target_os = "linux")]
+pub mod images;
 mod read_only;
 mod shop;
 mod visit;
@@ -40,7 +42,7 @@ struct Site {
 }
 
 impl StandIns {
-    /// All sites, as `scripts/reset-webarena` leaves them.
+    /// All sites, as their set-up leaves them.
     pub fn start() -> Self {
         let signals = TempDir::new().unwrap();
         let sites: [(_, _, Routes); 9] = [
@@ -83,13 +85,9 @@ impl StandIns {
         format!("--allow {},{}", self.url("tiles"), self.url("routes"))
     }
 
-    /// A shell script that takes the place of `scripts/reset-webarena`.
+    /// A shell script that resets the site which it is given.
     pub fn reset_script(&self) -> String {
-        format!("cd '{}' && echo \"$1\" >>log && : >\"$1\"\n", self.signals.path().display())
-    }
-
-    pub fn resets(&self) -> usize {
-        std::fs::read_to_string(self.signals.path().join("log")).map_or(0, |log| log.lines().count())
+        format!("cd '{}' && : >\"$1\"\n", self.signals.path().display())
     }
 
     /// The paths that a site has answered, in order.

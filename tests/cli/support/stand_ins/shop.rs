@@ -20,7 +20,7 @@ pub fn routes(visit: &Visit, state: &mut State) -> Option<Response> {
         None if visit.gets(LOGIN) => visit.page("Customer Login", &form()),
         // The forum's cookie has the same name.
         _ if visit.posts("/customer/account/loginPost") && visit.has_fields(account) => {
-            state.log_in("PHPSESSID", "path=/; domain=127.0.0.1; HttpOnly", "/customer/account/")
+            state.log_in("PHPSESSID", &format!("path=/; domain={}; HttpOnly", visit.host()), "/customer/account/")
         }
         _ if visit.posts("/customer/account/loginPost") => redirect(LOGIN),
         _ if visit.gets(PUBLIC) => visit.page("One Stop Market", ""),

@@ -73,6 +73,11 @@ impl Visit {
         self.head.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }
 
+    /// Without the port.
+    pub fn host(&self) -> &str {
+        self.header("host").split(':').next().unwrap()
+    }
+
     /// From the query or the form.
     pub fn field(&self, name: &str) -> Option<String> {
         let both = format!("{}&{}", self.head.uri.query().unwrap_or_default(), self.body);

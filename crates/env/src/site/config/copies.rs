@@ -35,7 +35,7 @@ impl SiteConfig {
         Ok(copies)
     }
 
-    /// The copy that `start` serves at this address.
+    /// A copy that `coact` has started.
     pub(in crate::site) fn started_at(&self, site: &str, url: &str, http: &Access) -> Result<Location> {
         self.copy(site, &self.first_at(url), url.to_owned(), http)
     }
@@ -67,7 +67,7 @@ impl SiteConfig {
             timeout,
         });
         let mut access = http.with_headers(&url, self.all_headers(site)?);
-        if self.ca_file.is_some() || self.accept_any_certificate {
+        if !self.is_in_containers() && (self.ca_file.is_some() || self.accept_any_certificate) {
             access = access.trusting(self.ca_file.as_ref().map(|file| self.folder.join(file)).as_deref())?;
         }
         Ok(Location { url, reset, http: access })
@@ -88,7 +88,7 @@ impl SiteConfig {
 }
 
 /// A site's address as the browser will write it, without a trailing slash.
-fn address(site: &str, written: &str) -> Result<String> {
+pub(super) fn address(site: &str, written: &str) -> Result<String> {
     let written = written.trim();
     let url = Url::parse(&if written.contains("://") { written.to_owned() } else { format!("http://{written}") });
     match url.ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none()) {

@@ -90,6 +90,9 @@ impl Replica {
 
     /// Waits out a short outage, so that it does not use up an episode's attempts.
     pub(crate) async fn await_recovery(&self, page: &str) {
+        if self.is_owned() {
+            return;
+        }
         let is_up = match self.is_down.load(Ordering::Relaxed) {
             true => self.http.get(page).send().await.is_ok_and(|response| !response.status().is_server_error()),
             false => comes_back(|| self.http.get(page)).await,

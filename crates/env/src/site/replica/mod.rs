@@ -3,6 +3,7 @@
 mod contact;
 mod session;
 
+use std::ffi::OsString;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
@@ -31,8 +32,10 @@ pub struct Replica {
     profile: Option<&'static Profile>,
     /// A task that only reads may still leave something there for the next.
     pub(crate) remembers_readers: bool,
-    need: Option<Box<dyn Need>>,
+    need: Option<Arc<dyn Need>>,
     pub(crate) http: Access,
+    /// Present if `coact` has started it.
+    pub(crate) server: Option<Box<dyn Server>>,
     /// Readers hold it shared; a writer or a reset holds it alone.
     gate: Arc<RwLock<()>>,
     changes: Mutex<Changes>,
@@ -54,6 +57,36 @@ pub(crate) trait Need: Send + Sync {
     async fn check_account(&self, _url: &str, _username: &str, _: &SignedIn, _http: &Access) -> Result<(), Fault> {
         Ok(())
     }
+}
+
+/// What serves a replica that `coact` has started. It ends when it is dropped.
+#[async_trait]
+pub(crate) trait Server: Send + Sync {
+    async fn check_alive(&self) -> Result<()>;
+
+    /// The same before it has been ready.
+    async fn check_starting(&self) -> Result<()> {
+        self.check_alive().await
+    }
+
+    /// The end of what it has printed.
+    async fn log(&self) -> String {
+        String::new()
+    }
+
+    /// What a task's commands are told of it.
+    fn variables(&self) -> Vec<(&'static str, OsString)>;
+
+    /// Present if a clean copy can take its place behind the same replica.
+    fn renewal(&self) -> Option<&dyn Renewal> {
+        None
+    }
+}
+
+#[async_trait]
+pub(crate) trait Renewal: Sync {
+    /// Leads `http` to the new copy.
+    async fn renew(&self, http: &Access) -> Result<()>;
 }
 
 /// A hold on a replica, which ends when it is dropped.
@@ -100,10 +133,7 @@ impl Replica {
     }
 
     pub(super) fn new(site: &str, config: &SiteConfig, Location { url, reset, http }: Location) -> Result<Self> {
-        let profile = config.known;
-        let is_usually_read_only = profile.is_some_and(|profile| profile.read_only);
-        let read_only = config.read_only.unwrap_or(is_usually_read_only && reset.is_none() && config.login.is_none());
-        let readers_share = config.readers_share.unwrap_or(profile.is_none_or(|profile| !profile.remembers_readers));
+        let read_only = config.is_read_only() && (reset.is_none() || config.read_only.is_some());
         Ok(Self {
             site: site.to_owned(),
             url,
@@ -113,9 +143,10 @@ impl Replica {
             login: config.login(site)?,
             changes: Mutex::new(Changes { unknown: reset.is_some() && !read_only, ..Changes::default() }),
             reset,
-            profile,
-            remembers_readers: !readers_share && !read_only,
+            profile: config.known,
+            remembers_readers: config.remembers_readers(),
             need: None,
+            server: None,
             http,
             gate: Arc::default(),
             held: Default::default(),
@@ -124,12 +155,26 @@ impl Replica {
         })
     }
 
-    pub(crate) fn needing(self, need: Option<Box<dyn Need>>) -> Self {
+    pub(crate) fn needing(self, need: Option<Arc<dyn Need>>) -> Self {
         Self { need, ..self }
     }
 
     pub fn can_reset(&self) -> bool {
-        self.reset.is_some() && !self.read_only
+        (self.reset.is_some() || (self.renewal().is_some() && !self.is_never_reset)) && !self.read_only
+    }
+
+    /// Whether `coact` starts it, so that no other run can be using it.
+    pub fn is_owned(&self) -> bool {
+        self.server.is_some()
+    }
+
+    pub(crate) async fn check_alive(&self) -> Result<()> {
+        let Some(server) = &self.server else { return Ok(()) };
+        server.check_alive().await
+    }
+
+    fn renewal(&self) -> Option<&dyn Renewal> {
+        self.server.as_ref()?.renewal()
     }
 
     pub(crate) fn has_login(&self) -> bool {
@@ -148,8 +193,16 @@ impl Replica {
         )
     }
 
-    /// Runs the reset, if there is one, and once more if it fails.
+    /// Runs the reset, if there is one, and once more if it fails. A copy of our own that does not run is started.
     pub async fn reset(&self) -> Result<()> {
+        if let Some(renewal) = self.renewal()
+            && ((self.can_reset() && self.reset.is_none()) || self.check_alive().await.is_err())
+        {
+            locked(&self.changes).unknown = true;
+            renewal.renew(&self.http).await?;
+            *locked(&self.changes) = Changes::default();
+            return Ok(());
+        }
         let Some(reset) = self.reset.as_ref().filter(|_| !self.read_only) else { return Ok(()) };
         locked(&self.changes).unknown = true;
         let run = || reset.run(&self.site, &self.url, &self.http);
@@ -161,16 +214,17 @@ impl Replica {
     /// Waits until the site is clean for this use, resetting it if need be. While the admission lives, no reset runs,
     /// and an episode that writes has the site to itself.
     pub(crate) async fn admit(&self, site_use: SiteUse, policy: ResetPolicy) -> Result<Admission> {
-        let needs_reset = || self.can_reset() && locked(&self.changes).calls_for_reset(site_use, policy);
+        let is_dirty = || self.can_reset() && locked(&self.changes).calls_for_reset(site_use, policy);
+        let needs_reset = async || is_dirty() || self.check_alive().await.is_err();
         let is_writer = site_use.writes && !self.read_only;
         if !is_writer {
             let shared = Arc::clone(&self.gate).read_owned().await;
-            if !needs_reset() {
+            if !needs_reset().await {
                 return Ok(Box::new(shared));
             }
         }
         let alone = Arc::clone(&self.gate).write_owned().await;
-        if needs_reset() {
+        if needs_reset().await {
             self.reset().await?;
         }
         Ok(if is_writer { Box::new(alone) } else { Box::new(alone.downgrade()) })

@@ -58,6 +58,10 @@ impl Replica {
         Ok(())
     }
 
+    pub(in crate::site) fn awaits_first_login(&self) -> bool {
+        self.has_login() && self.held.try_lock().is_ok_and(|held| held.session.is_none() && held.logged_out.is_none())
+    }
+
     /// Has the next episode log in afresh, as in WebArena's own harness, where the session would bring it an earlier
     /// one's views. Only for an episode that has the site alone: a new login ends Magento's other admin sessions.
     pub(crate) async fn leave_views_behind(&self) {
