@@ -2,9 +2,9 @@
 
 mod blueprint;
 mod settings;
+mod volumes;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::time::Duration;
@@ -12,13 +12,12 @@ use std::time::Duration;
 pub(crate) use blueprint::{Blueprint, SavedVolume};
 use coact_base::error::{Error, Result};
 use coact_base::process::CommandLine;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
 use tokio::time::Instant;
 
 use crate::engine::{Engine, Output};
-use crate::mounts::{Mount, Source, packed};
 use crate::owner::{COPY, OWNER, Owner, remove_labelled};
 use crate::recipe::{Service, words};
 use crate::size::Size;
@@ -35,6 +34,10 @@ pub struct Instance {
     /// Those that have been started, with their ids.
     pub(crate) containers: Vec<(Service, String)>,
     pub(crate) engine: &'static Engine,
+    /// The names of its own, by [`Mount::volume`](crate::Mount::volume).
+    volumes: BTreeMap<String, String>,
+    owner: &'static Owner,
+    labels: Value,
     name: String,
 }
 
@@ -42,34 +45,10 @@ impl Instance {
     /// Gives it once each container has passed its health check. Its pages may take longer.
     pub(crate) async fn boot(engine: &'static Engine, blueprint: &Blueprint) -> Result<Self> {
         let (owner, name) = (Owner::get(engine).await?, format!("coact-{}", uuid::Uuid::new_v4().simple()));
-        let labels = json!({ OWNER: owner.name, COPY: name });
-        let mut copy = Self {
-            address: (Ipv4Addr::LOCALHOST, 0).into(),
-            main: String::new(),
-            containers: Vec::new(),
-            engine,
-            name,
-        };
-        // A network for each single container would use up the engine's addresses.
-        let network = (blueprint.services.len() > 1).then(|| copy.name.clone());
-        if network.is_some() {
-            owner.make("networks", json!({ "Name": network, "Labels": labels })).await?;
-        }
-        let (mut volumes, mut ids) = (BTreeMap::new(), Vec::new());
-        for service in &blueprint.services {
-            let mut unfilled = Vec::from_iter(service.mounts.iter().filter(|mount| mount.volume().is_none()));
-            for (mount, key) in service.mounts.iter().filter_map(|mount| Some((mount, mount.volume()?))) {
-                if !volumes.contains_key(&key) {
-                    let settings = json!({ "Name": format!("{}-{}", copy.name, volumes.len()), "Labels": labels });
-                    volumes.insert(key, owner.make("volumes", settings).await?);
-                    unfilled.push(mount);
-                }
-            }
-            let settings = settings::of(service, blueprint, &labels, &volumes, network.as_deref());
-            let id = owner.make("containers", settings).await?;
-            fill(engine, &id, service, &unfilled, blueprint).await?;
-            ids.push(id);
-        }
+        let (address, labels) = ((Ipv4Addr::LOCALHOST, 0).into(), json!({ OWNER: owner.name, COPY: name }));
+        let (main, containers, volumes) = Default::default();
+        let mut copy = Self { address, main, containers, volumes, engine, owner, labels, name };
+        let ids = copy.create(blueprint).await?;
         let deadline = Instant::now() + blueprint.timeout;
         for (service, id) in blueprint.services.iter().zip(ids) {
             engine.start(&id).await?;
@@ -88,6 +67,35 @@ impl Instance {
             copy.await_health(service, id, deadline, blueprint.timeout).await?;
         }
         Ok(copy)
+    }
+
+    /// Gives the ids of its containers.
+    async fn create(&mut self, blueprint: &Blueprint) -> Result<Vec<String>> {
+        let Self { owner, labels, name, volumes, .. } = self;
+        // A network for each single container would use up the engine's addresses.
+        let (network, mut ids) = ((blueprint.services.len() > 1).then_some(name.as_str()), Vec::new());
+        if network.is_some() {
+            owner.make("networks", json!({ "Name": network, "Labels": labels })).await?;
+        }
+        for service in &blueprint.services {
+            let mut unfilled = Vec::from_iter(service.mounts.iter().filter(|mount| mount.volume().is_none()));
+            for (mount, key) in service.mounts.iter().filter_map(|mount| Some((mount, mount.volume()?))) {
+                if !volumes.contains_key(&key) {
+                    let settings = json!({ "Name": format!("{name}-{}", volumes.len()), "Labels": labels });
+                    volumes.insert(key, owner.make("volumes", settings).await?);
+                    unfilled.push(mount);
+                }
+            }
+            let id = owner.make("containers", settings::of(service, blueprint, labels, volumes, network)).await?;
+            volumes::fill(owner.engine, ids.push_mut(id), service, &unfilled, blueprint).await?;
+        }
+        Ok(ids)
+    }
+
+    /// Writes an archive of one of its volumes.
+    pub(crate) async fn save_volume(&self, key: &str, to: &Path) -> Result<()> {
+        let image = self.containers.iter().find(|(_, id)| *id == self.main).map_or("", |(main, _)| &main.image);
+        volumes::save(self.owner, &self.labels, image, &self.volumes[key], to).await
     }
 
     /// Fails if one of its containers has ended that should not have.
@@ -180,20 +188,4 @@ impl Drop for Instance {
             runtime.spawn(async move { remove_labelled(engine, &label).await });
         }
     }
-}
-
-/// Gives a container that has not yet started the files that its image lacks.
-async fn fill(engine: &Engine, id: &str, service: &Service, unfilled: &[&Mount], blueprint: &Blueprint) -> Result<()> {
-    for saved in blueprint.saved.iter().flatten().filter(|saved| saved.service == service.name) {
-        let archive = File::open(&saved.archive).map_err(|e| Error::unreadable(&saved.archive, e))?;
-        let parent = saved.target.rsplit_once('/').map_or("", |(parent, _)| parent);
-        engine.unpack(id, &format!("{parent}/"), archive).await?;
-    }
-    for mount in unfilled.iter().filter(|_| blueprint.saved.is_none()) {
-        if let Source::Copied(path) = &mount.source {
-            let name = Path::new(mount.target.trim_start_matches('/'));
-            engine.unpack(id, "/", tokio::task::block_in_place(|| packed(path, name))?).await?;
-        }
-    }
-    Ok(())
 }

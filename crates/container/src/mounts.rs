@@ -1,10 +1,7 @@
 //! What a container finds at a path, besides its image's files. No copy can change what another copy or the user has.
 
-use std::fs::File;
-use std::io::Seek;
 use std::path::{Path, PathBuf};
 
-use coact_base::error::{Error, Result};
 use coact_base::files::sha256;
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
@@ -94,17 +91,4 @@ impl Mount {
         };
         Some(sha256(String::from_iter(entries.filter(|entry| entry.file_type().is_file()).filter_map(line))))
     }
-}
-
-/// An archive that holds a file or folder under `name`.
-pub(crate) fn packed(path: &Path, name: &Path) -> Result<File> {
-    let pack = || {
-        let mut archive = tar::Builder::new(tempfile::tempfile()?);
-        archive.follow_symlinks(path.is_file());
-        archive.sparse(false);
-        if path.is_dir() { archive.append_dir_all(name, path) } else { archive.append_path_with_name(path, name) }?;
-        let mut file = archive.into_inner()?;
-        file.rewind().map(|()| file)
-    };
-    pack().map_err(|e| Error::unreadable(path, e))
 }

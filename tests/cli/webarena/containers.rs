@@ -144,7 +144,10 @@ fn the_papers_config_gives_both_tables_on_the_images_of_verified() {
     // The stand-in refuses what the profile's settings avoid.
     for (setting, words) in [
         ("shm_size = '64m'\nstart_timeout_seconds = 3", "status 500"),
-        ("url = 'localhost:8024'", "redirects to another host"),
+        (
+            "image = 'am1n3e/webarena-verified-gitlab'\nport = 8023\nshm_size = '1g'\nurl = 'localhost:8024'",
+            "redirects to another host",
+        ),
         ("setup = ['mysql']", "exit code 127"),
     ] {
         assert_has(&doctor(setting).exits(2).stdout, &["FAIL", words]);

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
 use std::time::Duration;
 
-use coact_base::error::{Error, Result};
+use coact_base::error::Result;
 use reqwest::{Body, Method, RequestBuilder};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -178,15 +177,22 @@ impl Engine {
         Some(Size(memory["usage"].as_u64()?.saturating_sub(memory["stats"]["inactive_file"].as_u64().unwrap_or(0))))
     }
 
-    /// Writes an archive of one of its folders.
-    pub(crate) async fn save_folder(&self, id: &str, folder: &str, to: &Path) -> Result<()> {
-        let request = self.request(Method::GET, &format!("/containers/{id}/archive")).query(&[("path", folder)]);
-        let (mut response, unwritable) = (self.send(request).await?, |e| Error::unwritable(to, e));
-        let mut file = std::fs::File::create(to).map_err(unwritable)?;
-        while let Some(chunk) = response.chunk().await.map_err(|e| self.lost(e))? {
-            file.write_all(&chunk).map_err(unwritable)?;
+    /// Until it has ended. Gives its exit code.
+    pub(crate) async fn wait(&self, id: &str) -> Result<i64> {
+        let ending: Value = self.ask(self.request(Method::POST, &format!("/containers/{id}/wait"))).await?;
+        Ok(ending["StatusCode"].as_i64().unwrap_or(-1))
+    }
+
+    /// Writes an archive that holds one of its files.
+    pub(crate) async fn pack(&self, id: &str, path: &str, to: &mut impl Write) -> Result<std::io::Result<()>> {
+        let request = self.request(Method::GET, &format!("/containers/{id}/archive")).query(&[("path", path)]);
+        let (mut response, mut written) = (self.send(request).await?, Ok(()));
+        while written.is_ok()
+            && let Some(chunk) = response.chunk().await.map_err(|e| self.lost(e))?
+        {
+            written = to.write_all(&chunk);
         }
-        Ok(())
+        Ok(written)
     }
 
     /// Unpacks an archive in one of its folders. The files keep their owners.

@@ -20,7 +20,16 @@ pub(super) fn of(
     // The site's one port, on loopback. No other can be reached from outside the engine's network.
     let port = (service.name == blueprint.main).then(|| format!("{}/tcp", blueprint.port));
     let for_port = |value: Value| Map::from_iter(port.clone().map(|port| (port, value)));
-    let mounts = service.mounts.iter().filter_map(|mount| mounted(mount, volumes, blueprint.saved.is_some()));
+    let own_volumes = service.mounts.iter().filter_map(|mount| {
+        // The image's files there would bring back what the set-up has removed.
+        let starts_empty = blueprint.saved.is_some() || matches!(mount.source, Source::Copied(_));
+        Some(format!(
+            "{}:{}{}",
+            volumes.get(&mount.volume()?)?,
+            mount.target,
+            if starts_empty { ":nocopy" } else { "" }
+        ))
+    });
     let aliases = Vec::from_iter(service.aliases.iter().chain([&service.name]));
     let mut settings = json!({
         "Image": service.image,
@@ -37,7 +46,8 @@ pub(super) fn of(
         "HostConfig": {
             "PortBindings": for_port(json!([{ "HostIp": "127.0.0.1", "HostPort": "" }])),
             "NetworkMode": network.unwrap_or("bridge"),
-            "Mounts": Vec::from_iter(mounts),
+            "Binds": Vec::from_iter(own_volumes),
+            "Mounts": Vec::from_iter(service.mounts.iter().filter_map(mounted)),
             "ShmSize": service.shm_size,
             "Memory": service.memory,
             "MemorySwap": service.memory,
@@ -53,20 +63,14 @@ pub(super) fn of(
     settings
 }
 
-/// Nothing for a single file that is copied in.
-fn mounted(mount: &Mount, volumes: &BTreeMap<String, String>, is_restored: bool) -> Option<Value> {
-    let target = &mount.target;
-    Some(match &mount.source {
-        Source::Memory => json!({ "Type": "tmpfs", "Target": target }),
+/// Of what is not the copy's own volume.
+fn mounted(mount: &Mount) -> Option<Value> {
+    match &mount.source {
+        Source::Memory => Some(json!({ "Type": "tmpfs", "Target": mount.target })),
         Source::ReadOnly(source) | Source::Shared(source) => {
             let kind = if mount.path().is_some() { "bind" } else { "volume" };
-            json!({ "Type": kind, "Source": source, "Target": target, "ReadOnly": !mount.is_shared() })
+            Some(json!({ "Type": kind, "Source": source, "Target": mount.target, "ReadOnly": !mount.is_shared() }))
         }
-        Source::Fresh(_) | Source::Copied(_) => {
-            // The image's files there would bring back what the set-up has removed.
-            let starts_empty = is_restored || matches!(mount.source, Source::Copied(_));
-            let name = volumes.get(&mount.volume()?)?;
-            json!({ "Type": "volume", "Source": name, "Target": target, "VolumeOptions": { "NoCopy": starts_empty } })
-        }
-    })
+        Source::Fresh(_) | Source::Copied(_) => None,
+    }
 }

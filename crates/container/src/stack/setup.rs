@@ -115,9 +115,10 @@ async fn keep(copy: &Instance, folder: &Path) -> Result<Kept> {
     }
     let (mut kept, mut seen) = (Kept { images: Vec::new(), volumes: Vec::new() }, BTreeSet::new());
     for (place, (service, id)) in copy.containers.iter().enumerate() {
-        for mount in service.mounts.iter().filter(|mount| mount.volume().is_some_and(|key| seen.insert(key))) {
+        let volumes = service.mounts.iter().filter_map(|mount| Some((mount, mount.volume()?)));
+        for (mount, key) in volumes.filter(|(_, key)| seen.insert(key.clone())) {
             let archive = folder.join(format!("volume-{}.tar", kept.volumes.len()));
-            copy.engine.save_folder(id, &mount.target, &archive).await?;
+            copy.save_volume(&key, &archive).await?;
             kept.volumes.push(SavedVolume { service: service.name.clone(), target: mount.target.clone(), archive });
         }
         let tag = format!("{}-{place}", folder.file_name().unwrap_or_default().display());
