@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Functions that install what the other scripts need, if it is missing. Each says what it installs.
-# Run by itself, it installs what coact needs: a browser, its driver and Rust.
+# Run by itself, it installs what coact needs: a browser, its driver and Rust. With --webarena, also Docker and coact.
 
 readonly tools=${XDG_CACHE_HOME:-$HOME/.cache}/coact/tools
 export PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin:$tools/bin
@@ -143,6 +143,15 @@ need_micromamba() {
         tar -xj -C "$tools" bin/micromamba
 }
 
+need_engine() {
+    if [[ -n ${DOCKER_HOST-} ]] || has podman; then return; fi
+    has dockerd || install_packages "brew install --cask docker" docker.io iptables
+    if ((EUID != 0)) && [[ ! -w /var/run/docker.sock ]]; then
+        say "adding $(id -un) to the group docker, whose members can do all that root can; log in again before you use it"
+        as_root usermod --append --groups docker "$(id -un)"
+    fi
+}
+
 need_venv() { python3 -c 'import ensurepip' 2>/dev/null || install_packages "brew install python" python3-venv; }
 
 # need_python NAME PACKAGE...: puts the packages in the environment $tools/NAME.
@@ -162,4 +171,10 @@ if [[ ${BASH_SOURCE[0]} == "$0" ]]; then
     cd "$(dirname "$0")/.."
     need_browser
     need_rust
+    if [[ ${1-} == --webarena ]]; then
+        need_engine
+        cargo build --release --locked
+        say "installing /usr/local/bin/coact"
+        as_root install "${CARGO_TARGET_DIR:-target}/release/coact" /usr/local/bin/
+    fi
 fi

@@ -43,7 +43,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let tasks =
         exam.note("tasks", selected_tasks(&config.tasks, &notice).await, |tasks| format!("{} selected", tasks.len()))?;
     let tasks = tasks.unwrap_or_default();
-    if let Err(error) = Sites::settle(&mut config.sites, &tasks, config.run.images) {
+    if let Err(error) = config.settle_sites(&tasks) {
         exam.note("sites", Err(error), |()| String::new())?;
     }
 
@@ -65,8 +65,12 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     if exam.failures == 0 {
         let plan = exam
             .note("plan", RunPlan::new(config, Mode::Play, tasks), |plan| counted(plan.episode_count(), "episode"))?;
-        if let Some((plan, browser)) = plan.as_ref().zip(browser.as_ref()) {
-            exam.own_sites(plan, browser).await?;
+        if let Some(plan) = &plan {
+            // It was started before anything was known of the sites, and a Grid may have no second slot.
+            if let Some(browser) = browser {
+                browser.close().await;
+            }
+            exam.own_sites(plan).await?;
         }
         if let Some(homepage) = plan.as_ref().and_then(|plan| plan.env.sites.homepage.as_ref()) {
             output(match homepage.find().await {
@@ -109,13 +113,14 @@ impl Examination {
     }
 
     /// Those that `coact` starts.
-    async fn own_sites(&mut self, plan: &RunPlan, browser: &Arc<Browser>) -> Result<()> {
+    async fn own_sites(&mut self, plan: &RunPlan) -> Result<()> {
         let (sites, config) = (&plan.env.sites, &plan.config);
         if let Err(error) =
             sites.provide(async |downloads| agree_to(downloads, config.run.download).await, &notice).await
         {
             return self.note("containers", Err(error), |()| String::new()).map(drop);
         }
+        let browser = &Arc::new(Browser::launch(&config.browser).await?);
         for replica in sites.all().filter(|replica| replica.is_owned()) {
             let started = self.note(&format!("site {}", replica.site), replica.reset().await, |()| STARTS.into())?;
             if started.is_some() {

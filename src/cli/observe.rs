@@ -62,6 +62,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     if let Some((name, site)) =
         config.sites.iter().find(|(name, site)| format!("{}/", site.alias(name)).starts_with(&format!("{origin}/")))
     {
+        config.browser.is_beside_containers = site.is_in_containers();
         let agrees = async |downloads: &_| agree_to(downloads, config.run.download).await;
         started = Sites::start_alone(name, site, agrees, &notice).await?;
         let address = started.as_ref().map(|copy| &copy.url).or(site.url.as_ref());

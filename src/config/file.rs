@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
+use coact_base::error::Result;
 use coact_base::words::any_case;
 use coact_browser::BrowserConfig;
+use coact_env::Sites;
 use coact_env::score::Rules;
 use coact_env::site::{ImageSet, ResetPolicy, SiteConfig, SiteConfigs};
 use coact_model::{ModelConfig, key_variables};
-use coact_task::Selection;
+use coact_task::{Selection, Task};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -99,6 +101,13 @@ impl Config {
     /// What its paths are relative to.
     pub(super) fn folder(&self) -> &Path {
         self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+
+    /// Decides where the sites of `tasks` are.
+    pub(crate) fn settle_sites(&mut self, tasks: &[Task]) -> Result<()> {
+        Sites::settle(&mut self.sites, tasks, self.run.images)?;
+        self.browser.is_beside_containers = self.sites.values().any(SiteConfig::is_in_containers);
+        Ok(())
     }
 
     /// The names of those that hold a key or a password of the run.

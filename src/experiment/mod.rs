@@ -109,7 +109,7 @@ impl PageSettings {
         #[rustfmt::skip]
         let BrowserConfig {
             observation, actions, max_observation_tokens, settle_seconds, allow,
-            binary: _, driver: _, webdriver: _, headed: _, timeout_seconds: _, full_tree: _,
+            binary: _, driver: _, webdriver: _, headed: _, timeout_seconds: _, full_tree: _, is_beside_containers: _,
         } = config.clone();
         let (actions, allow) = (actions.unwrap_or_default(), allow.into_iter().collect());
         Self { observation: observation.unwrap_or_default(), actions, max_observation_tokens, settle_seconds, allow }

@@ -56,7 +56,7 @@ impl RunPlan {
         check_agents(&config, &mode, &agents, &tasks)?;
         actions::settle(&mut config, &agents, &tasks)?;
         config.limits.settle(&tasks);
-        Sites::settle(&mut config.sites, &tasks, config.run.images)?;
+        config.settle_sites(&tasks)?;
         let (whole, mut tasks) = Whole::split(config.tasks.shard, tasks)?;
         let sites =
             Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow, config.run.jobs.get())?;

@@ -44,6 +44,8 @@ pub enum Keeping<'a> {
     Command,
     /// It may end well and leave a server running.
     Server,
+    /// As a command, which also cannot learn of the machine's network addresses, or gain privileges.
+    Unaware,
     /// As a command, which also cannot open these files and folders.
     Hiding(&'a [PathBuf]),
 }
@@ -98,8 +100,12 @@ impl Group {
         let mut command = self.command(keeper::executable().unwrap_or(&program.path));
         command.env_clear().env("TMPDIR", self.folder()).current_dir(&program.folder);
         if keeper::executable().is_some() {
-            let mut orders =
-                Orders { folder: self.folder().to_owned(), lingers: keeping == Keeping::Server, hidden: None };
+            let mut orders = Orders {
+                folder: self.folder().to_owned(),
+                lingers: keeping == Keeping::Server,
+                is_unaware: keeping == Keeping::Unaware,
+                hidden: None,
+            };
             if let Keeping::Hiding(paths) = keeping {
                 let list = Vec::from_iter(paths.iter().map(|path| path.as_os_str().as_encoded_bytes())).join(&0);
                 std::fs::write(orders.hidden.insert(self.folder().join(".hidden")), list)?;

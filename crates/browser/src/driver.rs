@@ -47,8 +47,9 @@ impl Driver {
 
     async fn start_once(program: &Path, config: &BrowserConfig) -> Result<Self, Failure> {
         let group = Group::start()?;
+        let keeping = if config.is_beside_containers { Keeping::Unaware } else { Keeping::Command };
         let mut driver = group
-            .confined(&home::furnish(group.folder(), program, config.headed)?, Keeping::Command)?
+            .confined(&home::furnish(group.folder(), program, config.headed)?, keeping)?
             .env("TZ", "UTC")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())

@@ -76,6 +76,9 @@ pub struct BrowserConfig {
     pub max_observation_tokens: usize,
     /// Fetch the whole accessibility tree: the same observation, more slowly.
     pub full_tree: bool,
+    /// Each container that starts gives the machine a new address, so the browser must not hear of those.
+    #[serde(skip)]
+    pub is_beside_containers: bool,
 }
 
 impl Default for BrowserConfig {
@@ -92,6 +95,7 @@ impl Default for BrowserConfig {
             actions: None,
             max_observation_tokens: 8000,
             full_tree: false,
+            is_beside_containers: false,
         }
     }
 }

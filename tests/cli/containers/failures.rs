@@ -2,14 +2,17 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use axum::extract::Path;
+use axum::routing::get;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::support::engine::{Engine, docker};
 use crate::support::notes::{self, SITE, writer};
 use crate::support::processes::{descendants, signal};
-use crate::support::{Model, Scratch, assert_has, eventually, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, eventually, pages, reply, task};
 
 #[test]
 fn a_table_that_cannot_work_and_a_missing_engine_are_refused_by_name() {
@@ -161,4 +164,33 @@ fn nothing_is_left_after_a_kill(engine: &Engine) {
     scratch.write("coact.toml", SITE);
     scratch.run("coact.toml --agents oracle").exits(0);
     assert_eq!(engine.leftovers(), "");
+}
+
+#[test]
+#[ignore = "needs root, and scripts/engine install"]
+fn a_new_address_of_the_machine_costs_no_request_beside_containers_and_is_never_the_agents_failure() {
+    let Some(engine) = Engine::apart("docker") else { return };
+    // The browser sends six requests to a host at once, and the others wait.
+    let script = "Promise.all([...'0123456789'].map((n) => fetch('/slow/' + n))).then(() => done.append('Fine'))";
+    // The second visit is the one with which a run tries a site that it has not started.
+    static VISITS: AtomicUsize = AtomicUsize::new(0);
+    let slow = async |Path(number): Path<u8>| {
+        let change = "ip address add 192.0.2.9/24 dev card || ip address delete 192.0.2.9/24 dev card";
+        assert!(number > 0 || VISITS.fetch_add(1, Ordering::Relaxed) == 1 || Command::new("sh").args(["-c", change]).output().unwrap().status.success());
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+    };
+    let site = Server::start(
+        pages(&[("/", &format!("<p id=done></p><script>{script}</script>"))]).route("/slow/{n}", get(slow)),
+    );
+    let outcome = |sites: &[&str], config: &str| {
+        let check = json!({ "url": "last", "locator": "document.body.innerText", "required_contents": { "exact_match": "Fine" } });
+        let mut fields = json!({ "sites": sites, "start_url": "__FAR__" });
+        fields["eval"] = json!({ "eval_types": ["program_html"], "program_html": [check] });
+        let scratch = notes::scratch(&engine, config, [task(1, fields)]).env("FAR", &site.url);
+        scratch.run("coact.toml --agents noop");
+        [scratch.column("status"), scratch.column("reason")].concat().join(": ")
+    };
+
+    assert_has(&outcome(&["far", "app"], SITE), &["success"]);
+    assert_has(&outcome(&["far"], "[run]\nretries = 0"), &["error", "this machine's addresses changed"]);
 }

@@ -1,20 +1,34 @@
-//! Hides files from this process and its children, behind mounts that only they see.
+//! Hides files and network addresses from this process and its children.
 
 use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use nix::libc;
 use nix::mount::{MsFlags, mount};
 use nix::sched::{CloneFlags, unshare};
 use nix::unistd::{getegid, geteuid};
 use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
 
 /// With these root could undo a mount, or look through another process's or at a file's handle.
 const WAYS_AROUND: [CapabilitySet; 3] =
     [CapabilitySet::SYS_ADMIN, CapabilitySet::SYS_PTRACE, CapabilitySet::DAC_READ_SEARCH];
 const NOTHING: Option<&str> = None;
 
+/// They are told over a netlink socket, which can then not be opened.
+pub(super) fn hide_addresses() -> Result<(), seccompiler::Error> {
+    let is_netlink = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::AF_NETLINK as u64)?;
+    let rules = [(libc::SYS_socket, vec![SeccompRule::new(vec![is_netlink])?])].into();
+    let refusal = SeccompAction::Errno(libc::EAFNOSUPPORT as u32);
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?;
+    seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+}
+
+/// Behind mounts that only they see.
 pub(super) fn hide_listed(list: &Path) -> io::Result<()> {
     let paths = std::fs::read(list)?;
     get_own_mounts().map_err(|e| io::Error::other(format!("it cannot get a mount namespace: {e}")))?;

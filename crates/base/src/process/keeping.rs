@@ -46,6 +46,10 @@ fn start(orders: &Orders) -> std::io::Result<(Pid, File)> {
     set_child_subreaper(true)?;
     setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
     orders.hidden.iter().try_for_each(|list| hiding::hide_listed(list))?;
+    if orders.is_unaware {
+        // Where the system has no such filters, a request that a change has cost is still a fault, and no failure.
+        _ = hiding::hide_addresses();
+    }
     let mut words = std::env::args_os().skip(1);
     let mut command = Command::new(words.next().unwrap_or_default());
     command.args(words).env_remove(VARIABLE).process_group(group.as_raw());

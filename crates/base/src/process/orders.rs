@@ -15,6 +15,8 @@ pub(super) struct Orders {
     pub(super) folder: PathBuf,
     /// The program may end well and leave a server running.
     pub(super) lingers: bool,
+    /// It must not learn of the machine's network addresses.
+    pub(super) is_unaware: bool,
     /// A file that lists the paths to hide, with a zero byte between them.
     pub(super) hidden: Option<PathBuf>,
 }

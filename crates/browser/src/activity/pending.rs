@@ -159,6 +159,9 @@ impl Activity {
                         let advice = "for a private certificate, set the site's `ca_file`";
                         self.fault = Some(Fault::site(format!("{failure}; {advice}")));
                     }
+                    LoadErrorKind::NetworkChanged if self.setting.reach.allows(&page.url) => {
+                        self.fault = Some(Fault::browser(format!("{failure}, as this machine's addresses changed")));
+                    }
                     LoadErrorKind::Outage if is_site => self.fault = Some(Fault::site(failure)),
                     _ if page.is_page || page.is_answered_page => {
                         self.message.get_or_insert_with(|| not_loaded(&page.url, &error.text));

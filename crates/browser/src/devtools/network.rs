@@ -77,6 +77,8 @@ pub(crate) enum LoadErrorKind {
     Aborted,
     Certificate,
     Outage,
+    /// The machine has gained or lost an address, at which the browser drops the requests that it has not yet sent.
+    NetworkChanged,
     /// A part of browsing, such as a form that cannot be sent again.
     #[default]
     Other,
@@ -84,9 +86,11 @@ pub(crate) enum LoadErrorKind {
 
 impl From<String> for LoadError {
     fn from(text: String) -> Self {
-        let outages = ["CONNECTION", "EMPTY_RESPONSE", "TIMED_OUT", "NAME_", "ADDRESS_", "INTERNET_", "NETWORK_"];
+        let outages =
+            ["CONNECTION", "EMPTY_RESPONSE", "TIMED_OUT", "NAME_", "ADDRESS_", "INTERNET_", "NETWORK_", "SOCKS_"];
         let kind = match text.strip_prefix("net::ERR_").unwrap_or_default() {
             "ABORTED" => LoadErrorKind::Aborted,
+            "NETWORK_CHANGED" => LoadErrorKind::NetworkChanged,
             name if name.starts_with("CERT_") => LoadErrorKind::Certificate,
             name if outages.iter().any(|outage| name.starts_with(outage)) => LoadErrorKind::Outage,
             _ => LoadErrorKind::Other,

@@ -36,7 +36,7 @@ pub(crate) struct Published {
 }
 
 impl SiteConfig {
-    pub(crate) fn is_in_containers(&self) -> bool {
+    pub fn is_in_containers(&self) -> bool {
         self.image.is_some() || self.compose.is_some() || self.published.is_some()
     }
 
