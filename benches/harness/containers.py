@@ -81,8 +81,8 @@ def compare() -> None:
             for own in tasks:
                 own["eval"] |= {"eval_types": ["program_html", "command"], "command": f"sleep {thinking}; echo pass"}
             (folder / "tasks.json").write_text(json.dumps(tasks))
-            play("MediaWiki", folder, wiki, "--agents oracle --trials 2")
-            play("MediaWiki, recreated by `reset`", folder, RECREATED + wiki[wiki.index("[sites.wiki.login]") :], "--agents oracle --trials 2")
+            play(f"MediaWiki, with a pause of {thinking} s", folder, wiki, "--agents oracle --trials 2")
+            play("The same, recreated by `reset`", folder, RECREATED + wiki[wiki.index("[sites.wiki.login]") :], "--agents oracle --trials 2")
         shell("docker rm --force wiki")
 
 

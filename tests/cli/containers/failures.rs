@@ -176,7 +176,11 @@ fn a_new_address_of_the_machine_costs_no_request_beside_containers_and_is_never_
     static VISITS: AtomicUsize = AtomicUsize::new(0);
     let slow = async |Path(number): Path<u8>| {
         let change = "ip address add 192.0.2.9/24 dev card || ip address delete 192.0.2.9/24 dev card";
-        assert!(number > 0 || VISITS.fetch_add(1, Ordering::Relaxed) == 1 || Command::new("sh").args(["-c", change]).output().unwrap().status.success());
+        assert!(
+            number > 0
+                || VISITS.fetch_add(1, Ordering::Relaxed) == 1
+                || Command::new("sh").args(["-c", change]).output().unwrap().status.success()
+        );
         tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     };
     let site = Server::start(
