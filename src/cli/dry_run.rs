@@ -52,11 +52,12 @@ pub(super) fn describe(plan: &RunPlan, outlooks: &[Outlook], margin: Option<f64>
 }
 
 fn containers(outlooks: &[Outlook]) -> Vec<String> {
-    let (mut lines, known) = (Vec::new(), |size: Option<Size>| size.map(|size| format!("about {size}")));
+    let mut lines = Vec::new();
     for Outlook { site, images, lacking, measures, copies_at_once, copies, .. } in outlooks {
         let images = images.iter().map(|(name, size)| size.map_or(name.clone(), |size| format!("{name} ({size})")));
-        let memory = known(measures.memory)
-            .map_or("memory unknown until it has run".to_owned(), |size| format!("{size} of memory each"));
+        let memory = measures
+            .memory
+            .map_or("memory unknown until it has run".to_owned(), |size| format!("about {size} of memory each"));
         let boot = measures.boot_seconds.map(|seconds| format!(", ready in {seconds:.0} s")).unwrap_or_default();
         lines.push(format!("site {site}: {}", Vec::from_iter(images).join(", ")));
         lines.push(format!("  copies: up to {copies}, {copies_at_once} at once; {memory}{boot}"));

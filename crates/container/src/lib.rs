@@ -30,3 +30,7 @@ pub use survey::Survey;
 
 /// Tells the user of something that takes time.
 pub type Notice<'a> = &'a (dyn Fn(String) + Sync);
+
+/// The next step, when a container runs and its site does not answer.
+pub const NOT_READY_HINT: &str =
+    "check its `port`, and that its server listens on 0.0.0.0; or raise `start_timeout_seconds`";

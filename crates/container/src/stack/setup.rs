@@ -13,6 +13,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, sleep, timeout_at};
 
+use crate::NOT_READY_HINT;
 use crate::engine::Engine;
 use crate::instance::{Blueprint, Instance, SavedVolume};
 use crate::owner::{COPY, OWNER};
@@ -80,8 +81,7 @@ async fn run(copy: &Instance, commands: &[CommandLine], allowed: Duration) -> Re
         copy.check_alive().await?;
         if Instant::now() >= deadline {
             let cause = format!("it did not answer within {} s, and its set-up waits for that", allowed.as_secs());
-            let hint = "check its `port`, and that its server listens on 0.0.0.0; or raise `start_timeout_seconds`";
-            return Err(copy.with_log(&copy.main, &cause, hint).await);
+            return Err(copy.with_log(&copy.main, &cause, NOT_READY_HINT).await);
         }
         sleep(POLL_INTERVAL).await;
     }

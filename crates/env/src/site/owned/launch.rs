@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use coact_base::error::{Error, Result};
 use coact_base::process::Program;
-use coact_container::Size;
+use coact_container::{NOT_READY_HINT, Size};
 use tokio::time::Instant;
 
 use super::containers::Containers;
@@ -88,9 +88,7 @@ impl Launch {
                     let replica = self.replica(&containers.recipe.url, &Access::routed(&containers.recipe.url)?)?;
                     let copy = containers.boot().await?;
                     replica.http.lead_to(copy.address);
-                    let hint =
-                        "check its `port`, and that its server listens on 0.0.0.0; or raise `start_timeout_seconds`";
-                    let ready = self.ready(replica, Arc::clone(&copy), began, hint).await?;
+                    let ready = self.ready(replica, Arc::clone(&copy), began, NOT_READY_HINT).await?;
                     containers.measure(copy, began.elapsed());
                     Ok(ready)
                 }
