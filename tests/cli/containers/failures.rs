@@ -175,13 +175,13 @@ fn a_new_address_of_the_machine_costs_no_request_beside_containers_and_is_never_
     // The second visit is the one with which a run tries a site that it has not started.
     static VISITS: AtomicUsize = AtomicUsize::new(0);
     let slow = async |Path(number): Path<u8>| {
-        let change = "ip address add 192.0.2.9/24 dev card || ip address delete 192.0.2.9/24 dev card";
-        assert!(
-            number > 0
-                || VISITS.fetch_add(1, Ordering::Relaxed) == 1
-                || Command::new("sh").args(["-c", change]).output().unwrap().status.success()
-        );
-        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+        // Several changes in a long wait, as a busy browser sends its requests and hears of a change late.
+        let changes = number == 0 && VISITS.fetch_add(1, Ordering::Relaxed) != 1;
+        for _ in 0..6 {
+            let change = "ip address add 192.0.2.9/24 dev card || ip address delete 192.0.2.9/24 dev card";
+            assert!(!changes || Command::new("sh").args(["-c", change]).output().unwrap().status.success());
+            tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+        }
     };
     let site = Server::start(
         pages(&[("/", &format!("<p id=done></p><script>{script}</script>"))]).route("/slow/{n}", get(slow)),
