@@ -14,7 +14,7 @@ use coact_env::{Booking, Driver, Env, Settings, Sites};
 use coact_model::{ModelConfig, Prompts, name_endpoints};
 use coact_task::Task;
 
-use super::actions;
+use super::{actions, hiding};
 use super::schedule::Claim;
 use super::shard::Whole;
 use crate::agent::{self, AgentSpec, Drives};
@@ -91,6 +91,7 @@ impl RunPlan {
         name_endpoints(plan.models_mut());
         plan.check_resets()?;
         plan.check_prices()?;
+        hiding::check_engine(&plan)?;
         Ok(plan)
     }
 

@@ -127,8 +127,8 @@ fn a_copy_serves_again_only_if_it_cannot_have_changed_or_its_changes_are_to_stay
     };
     let readers = || Vec::from_iter((1..=3).map(reader));
 
-    assert_eq!(copies("", "", [readers(), vec![posts_by_mistake, reader(5)]].concat()), 2);
-    assert_eq!(copies("readers_share = false", "", readers()), 3);
+    assert_eq!(copies("readers_share = true", "", [readers(), vec![posts_by_mistake, reader(5)]].concat()), 2);
+    assert_eq!(copies("", "", readers()), 3);
     assert_eq!(copies("read_only = true", "--jobs 3", readers()), 1);
     assert_eq!(copies("", "--reset agent --trials 2", vec![writer(1, "First"), writer(2, "First Hello")]), 1);
     assert_eq!(engine.leftovers(), "");

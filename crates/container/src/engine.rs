@@ -63,6 +63,11 @@ impl Engine {
         self.address.strip_prefix("unix://").map(Path::new)
     }
 
+    /// The address that `DOCKER_HOST` gives, if any program on this machine can connect to it.
+    pub fn open_port() -> Option<String> {
+        variable("DOCKER_HOST").filter(|address| address.starts_with("tcp:"))
+    }
+
     /// Of the machine that it runs containers on, which may be a virtual one.
     pub fn memory(&self) -> Size {
         self.info.mem_total

@@ -36,10 +36,13 @@ fn a_table_that_cannot_work_and_a_missing_engine_are_refused_by_name() {
     scratch.write("coact.toml", SITE);
     let planned = scratch.run("coact.toml --agents noop --dry-run").exits(0).stdout;
     assert_has(&planned, &["site app: notes", "it cannot run yet: no container engine"]);
-    scratch
-        .env("DOCKER_HOST", "ssh://elsewhere.invalid")
-        .run("coact.toml --agents noop")
-        .is_refused_for(&["no engine on this machine"]);
+    let scratch = scratch.env("DOCKER_HOST", "ssh://elsewhere.invalid");
+    scratch.run("coact.toml --agents noop").is_refused_for(&["no engine on this machine"]);
+
+    let port = Server::start(pages(&[]));
+    let scratch = scratch.env("DOCKER_HOST", &port.url.replace("http", "tcp"));
+    scratch.write("coact.toml", format!("{SITE}\n[agents.own]\ncommand = ['true']"));
+    scratch.run("coact.toml --agents own").is_refused_for(&["own could change a site", "unix://"]);
 }
 
 #[test]

@@ -109,7 +109,7 @@ pub struct SiteConfig {
     /// No agent can change it, so it needs no reset. True by default for WebArena's map, Wikipedia and homepage.
     pub(super) read_only: Option<bool>,
     /// Whether tasks that only read may use one copy. By default they may, except on WebArena's four
-    /// sites with a login, and on a site with a `start`.
+    /// sites with a login, and on a site that `coact` starts.
     #[serde(skip_serializing)]
     pub(super) readers_share: Option<bool>,
     /// For WebArena's forum: its account may post freely although it is not whitelisted.
@@ -206,7 +206,7 @@ impl SiteConfig {
 
     /// Whether a task that only reads may leave something there for the next.
     pub(crate) fn remembers_readers(&self) -> bool {
-        let usually = self.start.is_some() || self.known.is_some_and(|profile| profile.remembers_readers);
+        let usually = self.is_owned() || self.known.is_some_and(|profile| profile.remembers_readers);
         !self.is_read_only() && self.readers_share.map_or(usually, |share| !share)
     }
 

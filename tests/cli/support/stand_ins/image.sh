@@ -17,14 +17,26 @@ case "${0##*/} $*" in
     wait $!
     ;;
 "php /var/www/magento2/bin/magento setup:store-config:set --base-url=http://"*) need_database && echo "${3#*=}" >/state/saved/base_url ;;
-"php /var/www/magento2/bin/magento config:set admin/security/password_"*) need_database && echo "$4" >"/state/saved/${3##*/}" ;;
+"$magento config:set admin/security/password_is_forced "[01] | "$magento config:set admin/security/password_lifetime "[0-9]*)
+    need_database && echo "$4" >"/state/saved/${3##*/}"
+    ;;
 "php /var/www/magento2/bin/magento cache:flush") need_database && cp /state/saved/* /state/ ;;
 "php -r "*localhost:9200/_cluster/health*) [ -e /dev/shm/database ] ;;
-"mysql --user=magentouser --password=MyPassword magentodb --execute "*) need_database ;;
+"mysql --user=magentouser --password=MyPassword magentodb --execute "*)
+    need_database
+    case $5 in
+    "SELECT 1" | "UPDATE core_config_data SET value = 'http://"*"/' WHERE path = 'web/secure/base_url'") ;;
+    *) fail "no such statement, table or column: $5" ;;
+    esac
+    ;;
 "psql -h localhost -U postmill -d postmill -c "*)
     [ "$PGPASSWORD" = postmill ] || fail "password authentication failed"
     need_database
-    case $8 in "UPDATE users SET whitelisted = true WHERE username = 'MarvelsGrantMan136'") touch /state/whitelisted ;; esac
+    case $8 in
+    "SELECT 1") ;;
+    "UPDATE users SET whitelisted = true WHERE username = 'MarvelsGrantMan136'") touch /state/whitelisted ;;
+    *) fail "no such statement, table or column: $8" ;;
+    esac
     ;;
 "gitlab-ctl reconfigure") need_database && sed -n "s/^external_url '\(.*\)'$/\1/p" /etc/gitlab/gitlab.rb | tail -n 1 >/state/base_url ;;
 "gitlab-ctl stop") rm /dev/shm/database ;;
