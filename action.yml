@@ -13,6 +13,8 @@ inputs:
     default: "false"
   baseline:
     description: A run folder to compare with. By default, on a pull request, the base branch's last run that passed.
+  margin:
+    description: The drop in percentage points that passes.
   min-success:
     description: Also fail below this success rate, in percent.
   max-drop:
@@ -66,11 +68,23 @@ runs:
       with:
         pattern: ${{ inputs.name }}-shard-*
         path: ${{ runner.temp }}/coact/shards/${{ inputs.name }}
+    - id: baseline
+      name: Find the baseline
+      shell: bash
+      env:
+        BASELINE: ${{ inputs.baseline }}
+        NAME: ${{ inputs.name }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        GH_REPO: ${{ github.repository }}
+        GH_TOKEN: ${{ inputs.token }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" baseline'
     # No token here: this step runs the agents.
     - id: play
       name: Run
       shell: bash
       env:
+        BASELINE: ${{ steps.baseline.outputs.folder }}
+        MARGIN: ${{ inputs.margin }}
         CONFIG: ${{ inputs.config }}
         ARGS: ${{ inputs.args }}
         SHARD: ${{ inputs.shard }}
@@ -92,7 +106,8 @@ runs:
       if: ${{ !inputs.shard && steps.play.outputs.artifact }}
       shell: bash
       env:
-        BASELINE: ${{ inputs.baseline }}
+        BASELINE: ${{ steps.baseline.outputs.folder }}
+        MARGIN: ${{ inputs.margin }}
         MIN_SUCCESS: ${{ inputs.min-success }}
         MAX_DROP: ${{ inputs.max-drop }}
         MAX_COST_INCREASE: ${{ inputs.max-cost-increase }}

@@ -27,7 +27,6 @@ mod trial;
 pub(crate) use brief::{Brief, Speech};
 pub(crate) use client::{Client, Line, Move, Shown};
 pub(crate) use coact::CoActLimits;
-pub(crate) use computer::MAX_ROUNDS;
 pub(crate) use contract::{Agent, Asked, Decision, Setback, Situation};
 pub(crate) use event::Event;
 pub(crate) use launch::{Drives, ProgramSpec, Start};

@@ -1,9 +1,11 @@
 //! `coact compare`
 
+use std::path::{Path, PathBuf};
+
 use coact_base::error::Result;
 use coact_env::score::Rules;
 
-use super::{Exit, output};
+use super::{Exit, notice, output};
 use crate::report::{Comparison, Entrant, Gate, Report, Thresholds};
 use crate::store::{Folder, TierRule};
 
@@ -13,6 +15,9 @@ pub(super) struct Arguments {
     base: String,
     /// What is held against it; with no agent on either side, agents of the same name are paired
     new: String,
+    /// The drop in percentage points that passes [default: 0]
+    #[arg(long, value_name = "POINTS", value_parser = percent)]
+    margin: Option<f64>,
     /// Also fail if the new side's success rate is below this
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_success: Option<f64>,
@@ -34,6 +39,9 @@ pub(super) struct Arguments {
     /// Print JSON instead of Markdown
     #[arg(long)]
     json: bool,
+    /// Also write a report of both sides here, which opens each task where its episodes part
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
@@ -43,15 +51,27 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
         None => base.0.manifest()?.scoring_against(new.0.manifest()?.scoring),
     };
     let (mut base, mut new) = (entrant(base, scoring)?, entrant(new, scoring)?);
-    let Arguments { min_success, max_drop, max_cost_increase, max_token_increase, .. } = *arguments;
-    let thresholds = Thresholds { min_success, max_drop, max_cost_increase, max_token_increase };
+    let Arguments { margin, min_success, max_drop, max_cost_increase, max_token_increase, .. } = *arguments;
+    let thresholds = Thresholds { margin, min_success, max_drop, max_cost_increase, max_token_increase };
     let comparison = Comparison::new(&mut base, &mut new, thresholds, arguments.shared_tasks)?;
+    if let Some(out) = &arguments.out {
+        comparison.write_report(out)?;
+        notice(format!("both sides are in {}", out.join("report.html").display()));
+    }
     output(if arguments.json { format!("{:#}\n", comparison.json()) } else { comparison.markdown() })?;
     Ok(match comparison.gate() {
         Gate::Pass => Exit::Done,
         Gate::Open => Exit::EpisodesInError,
         Gate::Fail => Exit::GateFailed,
     })
+}
+
+/// For a run that has been held against `base`, which is `RUN:AGENT`.
+pub(super) fn why_lost(base: &str, run: &Path) -> Result<String> {
+    let (base, new) = (Folder::with_agent(base), Folder::at(run));
+    let scoring = base.0.manifest()?.scoring_against(new.manifest()?.scoring);
+    let (mut base, mut new) = (entrant(base, scoring)?, entrant((new, None), scoring)?);
+    Ok(Comparison::new(&mut base, &mut new, Thresholds::default(), false)?.why())
 }
 
 fn entrant((run, agent): (Folder, Option<String>), scoring: Rules) -> Result<Entrant> {

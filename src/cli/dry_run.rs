@@ -1,6 +1,6 @@
 //! What `coact run --dry-run` prints.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use coact_base::words::counted;
 use coact_container::{Download, Size};
@@ -9,11 +9,12 @@ use coact_env::site::ResetPolicy;
 use coact_model::{ModelConfig, REASONING_TOKENS};
 use indicatif::HumanCount;
 
-use crate::runner::{RunPlan, shuffled_templates};
-use crate::stats::{detectable_in_advance, templates_to_pass};
+use crate::runner::{Estimate, RunPlan};
+use crate::stats::detectable_in_advance;
+use crate::stats::gate::MAX_TRIALS;
+use crate::store::TaskLabel;
 
-/// `margin` is that of `--against`.
-pub(super) fn describe(plan: &RunPlan, outlooks: &[Outlook], margin: Option<f64>) -> String {
+pub(super) fn describe(plan: &RunPlan, outlooks: &[Outlook], estimates: &[Estimate], is_gate: bool) -> String {
     let settings = &plan.config.run;
     let agents: Vec<&str> = plan.agents.iter().map(|agent| agent.name.as_str()).collect();
     let writers = plan.tasks.iter().filter(|task| task.writes()).count();
@@ -32,22 +33,14 @@ pub(super) fn describe(plan: &RunPlan, outlooks: &[Outlook], margin: Option<f64>
     let own_sites = Vec::from_iter(plan.env.sites.unshared(&plan.tasks).into_keys());
     lines.extend((!own_sites.is_empty()).then(|| format!("fresh for each episode: {}", own_sites.join(", "))));
     lines.extend(containers(outlooks));
-    let judging = plan.judge.as_ref().map(|judge| ("judge", plan.judge_bound(judge)));
-    let mut total = Some(0.0);
-    for (role, bound) in [("model", plan.agents_bound())].into_iter().chain(judging) {
-        let [calls, read, written] =
-            [bound.calls, bound.usage.prompt_tokens, bound.usage.completion_tokens].map(HumanCount);
-        lines.push(format!("{role}: at most {calls} calls, {read} prompt tokens and {written} completion tokens"));
-        total = total.zip(bound.cost).map(|(total, cost)| total + cost);
-    }
-    lines.push(match total {
-        Some(total) => format!("cost: at most ${total:.2}, if every episode spends every budget in full"),
-        None => "cost: unknown; set input_price and output_price under [model] and any [judge]".to_owned(),
-    });
+    lines.extend(costs(estimates));
     if plan.models().chain(&plan.judge).any(ModelConfig::leaves_room) {
         lines.push(format!("reasoning: not counted above; a model that reasons gets {REASONING_TOKENS} tokens a reply or more, unless max_tokens is set"));
     }
-    lines.extend(power(plan, margin));
+    match is_gate {
+        true => lines.push(format!("against: a lost task is played again, up to {MAX_TRIALS} times in all")),
+        false => lines.extend(power(plan)),
+    }
     lines.join("\n") + "\n"
 }
 
@@ -89,8 +82,34 @@ fn containers(outlooks: &[Outlook]) -> Vec<String> {
     lines
 }
 
-fn power(plan: &RunPlan, margin: Option<f64>) -> Vec<String> {
-    let sizes: Vec<usize> = shuffled_templates(&plan.tasks, 0).iter().map(Vec::len).collect();
+fn costs(estimates: &[Estimate]) -> Vec<String> {
+    let line = |Estimate { subject, calls, basis, .. }: &Estimate| match calls {
+        Some((calls, usage)) => {
+            let [calls, read, written] = [*calls, usage.prompt_tokens, usage.completion_tokens].map(rounded);
+            format!("{subject}: about {calls} calls, {read} prompt tokens and {written} completion tokens ({basis})")
+        }
+        None => format!("{subject}: unknown; {basis}"),
+    };
+    let total = match estimates.iter().map(|estimate| estimate.cost).sum::<Option<f64>>() {
+        _ if estimates.is_empty() => "none, as no model is called".to_owned(),
+        Some(total) if total < 0.01 => "below $0.01".to_owned(),
+        Some(total) => format!("about ${total:.2}"),
+        None if estimates.iter().any(|estimate| estimate.calls.is_none()) => "unknown".to_owned(),
+        None => "unknown; set input_price and output_price under [model] and any [judge]".to_owned(),
+    };
+    estimates.iter().map(line).chain([format!("cost: {total}")]).collect()
+}
+
+/// To two digits, as no estimate is better.
+fn rounded(count: u64) -> HumanCount {
+    let unit = 10_u64.pow(count.checked_ilog10().unwrap_or(0).saturating_sub(1));
+    HumanCount(count.saturating_add(unit / 2) / unit * unit)
+}
+
+fn power(plan: &RunPlan) -> [String; 2] {
+    let (labels, mut sizes) = (Vec::from_iter(plan.tasks.iter().map(TaskLabel::of)), BTreeMap::new());
+    labels.iter().for_each(|task| *sizes.entry(task.template()).or_insert(0) += 1);
+    let sizes: Vec<usize> = sizes.into_values().collect();
     let (tasks, templates) = (plan.tasks.len() as f64, sizes.len());
     let detectable = match detectable_in_advance(&sizes, 1.0) {
         Some(difference) => format!("a difference of about {:.0} points between two agents", 100.0 * difference),
@@ -103,13 +122,8 @@ fn power(plan: &RunPlan, margin: Option<f64>) -> Vec<String> {
         };
         Some(format!("{} for {points} points", HumanCount((10..1_000_000).step_by(10).find(suffices)?.into())))
     });
-    let largest = sizes.iter().copied().max().unwrap_or(1);
-    let to_pass = margin.and_then(|margin| templates_to_pass(margin / 100.0, tasks / templates as f64, largest));
-    let mut lines = vec![
+    [
         format!("detectable: {detectable} (templates: {templates})"),
         format!("tasks needed: about {}", Vec::from_iter(needed).join(", ")),
-    ];
-    lines
-        .extend(to_pass.map(|count| format!("against: even an unchanged agent needs about {count} templates to pass")));
-    lines
+    ]
 }

@@ -20,6 +20,9 @@ pub(super) struct Arguments {
     /// Print every table in this format, instead of the main ones
     #[arg(long, value_name = "FORMAT")]
     format: Option<Format>,
+    /// Also write each episode here as a trajectory in ATIF
+    #[arg(long, value_name = "DIR")]
+    atif: Option<PathBuf>,
     #[command(flatten)]
     flags: ReportFlags,
 }
@@ -47,6 +50,9 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
         report.make_room(out)?;
     }
     report.write(out)?;
+    if let Some(folder) = &arguments.atif {
+        notice(format!("trajectories in {}: {}", folder.display(), report.write_atif(folder)?));
+    }
     output(arguments.format.map_or_else(|| Ok(report.overview()), |format| report.tables(format))?)?;
     Ok(if report.errors() == 0 { Exit::Done } else { Exit::EpisodesInError })
 }

@@ -7,14 +7,15 @@ use coact_base::error::Result;
 use coact_base::words::counted;
 use coact_env::benchmark::selected_tasks;
 
+use super::compare::why_lost;
 use super::flags::RunFlags;
 use super::status_bar::StatusBar;
 use super::{Exit, dry_run, interruption, notice, output, warn_of};
 use crate::config::Mode;
 use crate::experiment::Replay;
 use crate::report::Report;
-use crate::runner::{Referee, Run, RunPlan, Stop};
-use crate::stats::Decided;
+use crate::runner::{Referee, Reused, Run, RunPlan, Stop};
+use crate::stats::gate::Decided;
 use crate::store::Folder;
 
 #[derive(clap::Args)]
@@ -28,16 +29,22 @@ pub(super) struct Arguments {
     /// Take this run's recorded actions again, by their elements' roles and names, and score again
     #[arg(long, value_name = "RUN", conflicts_with = "replay")]
     replay_actions: Option<PathBuf>,
-    /// Stop as soon as the agent is shown to be worse than this baseline, RUN or RUN:AGENT, or within --margin of it
+    /// Decide whether the agent is worse than this baseline, RUN or RUN:AGENT, whose replies it reuses
     #[arg(long, value_name = "BASE", conflicts_with_all = ["replay", "replay_actions"])]
     against: Option<String>,
-    /// The drop in percentage points that --against accepts
-    #[arg(long, value_name = "POINTS", default_value = "10", requires = "against", value_parser = super::compare::percent)]
+    /// The drop in percentage points that passes
+    #[arg(long, value_name = "POINTS", default_value = "0", requires = "against", value_parser = super::compare::percent)]
     margin: f64,
+    /// Give each request this run's reply if it made the same request, and call the model otherwise
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["replay", "replay_actions"])]
+    reuse: Option<String>,
+    /// Call the model for every request, although there is a baseline
+    #[arg(long, conflicts_with_all = ["replay", "replay_actions"])]
+    fresh: bool,
     /// Keep a screenshot of each page, for report.html
     #[arg(long)]
     screenshots: bool,
-    /// Print the episodes, the resets, what the sites' containers need, an upper bound on cost and the difference that can be detected, and start nothing
+    /// Print the episodes, the resets, what the sites' containers need, an estimate of the cost and the difference that can be detected, and play nothing
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -55,12 +62,15 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let tasks = selected_tasks(&config.tasks, &notice).await?;
     let mut plan = RunPlan::new(config, mode, tasks)?;
     let mut referee = arguments.against.map(|base| Referee::new(&mut plan, &base, arguments.margin)).transpose()?;
+    let earlier = arguments.reuse.as_deref().or(referee.as_ref().map(Referee::base)).map(Reused::named).transpose()?;
     warn_of(&plan);
     if arguments.dry_run {
         let outlooks = plan.env.sites.outlooks(&plan.demands()).await?;
         referee.as_ref().map(|referee| referee.admit(&plan.manifest())).transpose()?;
-        return output(dry_run::describe(&plan, &outlooks, referee.map(|_| arguments.margin))).map(|()| Exit::Done);
+        let estimates = plan.estimates(earlier.as_ref()).await;
+        return output(dry_run::describe(&plan, &outlooks, &estimates, referee.is_some())).map(|()| Exit::Done);
     }
+    plan.reused = earlier.filter(|_| !arguments.fresh);
 
     let mut interrupted = std::pin::pin!(interruption()?);
     let run = tokio::select! {
@@ -84,6 +94,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     against.iter().try_for_each(|against| run.folder.conclude(against.clone()))?;
     let reported = Report::read(&run.folder, None, None).and_then(|report| {
         output(report.overview())?;
+        if let Some(against) = &against {
+            output(why_lost(&against.base, &out)?)?;
+        }
         report.write(&out).map(|()| report.errors())
     });
     let agreement = run.agreement_with_recording().filter(|_| ended.is_ok());

@@ -46,6 +46,7 @@ impl StatusBar {
     pub(super) fn show(&mut self, event: &Event) {
         let line = match event {
             Event::Retrying(id, fault) => format!("{}: trying again after an error: {fault}", name(id)),
+            Event::Added(count) => return self.bar.inc_length(*count as u64),
             Event::Finished(record) => {
                 self.count(record);
                 let (done, total) = (self.bar.position(), self.bar.length().unwrap_or_default());

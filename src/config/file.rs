@@ -69,6 +69,8 @@ pub(crate) struct RunConfig {
     pub(crate) max_cost: Option<f64>,
     /// A limit on model calls, for all jobs and models together. The calls are evenly spaced.
     pub(crate) requests_per_minute: Option<NonZeroU32>,
+    /// Regular expressions for text that may differ between two requests that count as the same, as `['order #\d+']`.
+    pub(crate) ignore: Vec<String>,
     /// Keep a picture of each page, for the report.
     pub(crate) screenshots: bool,
     /// Show the CoAct paper's figures beside the run's own.
@@ -91,6 +93,7 @@ impl Default for RunConfig {
             tiers: TierRule::default(),
             max_cost: None,
             requests_per_minute: None,
+            ignore: Vec::new(),
             screenshots: false,
             published: false,
         }

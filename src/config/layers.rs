@@ -17,7 +17,7 @@ use super::mode::Recording;
 
 /// What a replay keeps of how its recording ran, unless the file says otherwise. None of it names a program or a host.
 const CARRIED_OVER: [(&str, &[&str]); 3] = [
-    ("run", &["jobs", "retries", "check_timeout_seconds", "screenshots", "images"]),
+    ("run", &["jobs", "retries", "check_timeout_seconds", "screenshots", "images", "ignore"]),
     ("model", PRICES),
     ("judge", PRICES),
 ];
@@ -111,9 +111,12 @@ impl Layers {
         self.set(key, is_wanted.then_some(value))
     }
 
-    /// Tables are merged, so `extra` is first cleared.
+    /// Tables are merged, so what a spec may leave out is first cleared.
     fn with_model(self, table: &str, spec: Option<&ModelSpec>) -> Self {
-        self.set(&format!("{table}.extra"), spec.map(|_| ())).set(table, spec)
+        ["extra", "revision"]
+            .iter()
+            .fold(self, |layers, key| layers.set(&format!("{table}.{key}"), spec.map(|_| ())))
+            .set(table, spec)
     }
 
     /// From the recording's own copy, unless they use files that lie with their source.

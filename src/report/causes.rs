@@ -12,8 +12,21 @@ impl Row {
     }
 }
 
+/// Those that any of its episodes has.
+pub(super) fn present(report: &Report) -> Vec<Cause> {
+    Cause::VARIANTS.iter().copied().filter(|cause| report.rows.iter().any(|row| row.cause() == Some(*cause))).collect()
+}
+
+/// Nothing if no episode has one.
+pub(super) fn meanings(report: &Report) -> Option<String> {
+    let each = present(report).into_iter().map(|cause| format!("{}: {}", cause.in_words(), cause.meaning()));
+    each.reduce(|some, more| format!("{some}; {more}"))
+        .map(|all| format!("A failure has the first of these causes that fits it. {all}."))
+}
+
 pub(super) fn by_agent_and_tier(report: &Report) -> Table {
-    let names = Cause::VARIANTS.iter().map(|cause| cause.in_words());
+    let present = present(report);
+    let names = present.iter().map(|cause| cause.in_words());
     let mut table = Table::new(
         "Causes of failure, in percent of the failures",
         ["agent", "tier", "failures"].map(String::from).into_iter().chain(names),
@@ -31,7 +44,7 @@ pub(super) fn by_agent_and_tier(report: &Report) -> Table {
             let head =
                 [agent.clone(), tier.map_or("all".to_owned(), |tier| tier.to_string()), causes.len().to_string()];
             if !causes.is_empty() {
-                table.add_row(head.into_iter().chain(Cause::VARIANTS.iter().map(share)));
+                table.add_row(head.into_iter().chain(present.iter().map(share)));
             }
         }
     }

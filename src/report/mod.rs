@@ -1,5 +1,6 @@
 //! Tables and files of results. They come from a run folder alone, so they can always be rebuilt.
 
+mod atif;
 mod blocks;
 mod causes;
 mod charts;
@@ -15,8 +16,10 @@ mod junit;
 mod notes;
 mod paired;
 mod pairing;
+mod parting;
 mod published;
 mod rate;
+mod spending;
 mod summary;
 mod tiers;
 mod trials;
@@ -29,6 +32,7 @@ use coact_base::error::Result;
 use coact_base::files;
 use coact_env::StopReason;
 use coact_env::score::Rules;
+use coact_model::Sameness;
 use coact_task::{Id, Tier, site_order};
 pub(crate) use compare::{Comparison, Entrant, Gate, Thresholds};
 pub(crate) use formats::Format;
@@ -38,7 +42,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use summary::Summary;
 
-use crate::store::{Folder, Manifest, Record, Status, TaskLabel, TierRule};
+use crate::store::{EpisodeId, Folder, Manifest, Record, Status, TaskLabel, TierRule, Trace};
 
 /// What each task asks, by its id.
 type Intents = HashMap<Id, String>;
@@ -48,7 +52,23 @@ pub(crate) struct Report {
     manifest: Manifest,
     /// One for every planned episode, run or not.
     rows: Vec<Row>,
+    /// Present if its agents are those of two runs.
+    joined: Option<Joined>,
     summary: OnceCell<Summary>,
+}
+
+struct Joined {
+    /// By the name that an agent has in the report.
+    sources: HashMap<String, Source>,
+    /// The base and the new agent of each comparison.
+    pairs: Vec<[String; 2]>,
+    sameness: Option<Sameness>,
+    notes: Vec<String>,
+}
+
+struct Source {
+    folder: Folder,
+    agent: String,
 }
 
 struct Row {
@@ -85,7 +105,7 @@ impl Report {
         if manifest.tiers == TierRule::Outcome {
             tiers::by_outcome(&mut rows)?;
         }
-        Ok(Self { folder: Folder::at(&folder.path), manifest, rows, summary: OnceCell::new() })
+        Ok(Self { folder: Folder::at(&folder.path), manifest, rows, joined: None, summary: OnceCell::new() })
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
@@ -111,13 +131,34 @@ impl Report {
         self.rows.iter().filter(|row| row.status == Status::Error).count()
     }
 
+    /// The run that has an episode, and the episode's name there.
+    fn source(&self, id: &EpisodeId) -> (&Folder, EpisodeId) {
+        match self.joined.as_ref().and_then(|joined| joined.sources.get(&id.agent)) {
+            Some(Source { folder, agent }) => (folder, EpisodeId { agent: agent.clone(), ..id.clone() }),
+            None => (&self.folder, id.clone()),
+        }
+    }
+
+    fn trace(&self, row: &Row) -> Result<Trace> {
+        let (folder, id) = self.source(&row.record.id);
+        folder.trace(&id)
+    }
+
     /// They only illustrate, so a folder that has lost its `tasks.json` gives none.
     fn intents(&self) -> Intents {
         let tasks: Vec<Value> = files::read_json(&self.folder.path.join("tasks.json")).unwrap_or_default();
-        tasks
-            .iter()
-            .filter_map(|task| Some((Id::deserialize(&task["task_id"]).ok()?, task["intent"].as_str()?.to_owned())))
-            .collect()
+        let intent = |task: &Value| {
+            let id = Id::deserialize(&task["task_id"]).ok()?;
+            // A page that makes up its problem also states its goal, which is then that of the first trial.
+            let rows = self.rows.iter().filter(|_| !task["eval"]["instance_seed"].is_null());
+            let goals =
+                rows.filter(|row| row.task.task_id == id).filter_map(|row| Some(self.trace(row).ok()?.objective));
+            Some((
+                id.clone(),
+                goals.into_iter().find(|goal| !goal.is_empty()).or(task["intent"].as_str().map(String::from))?,
+            ))
+        };
+        tasks.iter().filter_map(intent).collect()
     }
 
     fn sites(&self) -> Vec<&str> {

@@ -12,7 +12,7 @@ use coact_task::{Selection, Tier};
 use serde::Deserialize;
 
 use super::blocks::Prose;
-use super::{Report, Row, imported};
+use super::{Report, Row, imported, spending};
 use crate::experiment::Replay;
 use crate::store::{Status, TierRule};
 
@@ -71,6 +71,11 @@ pub(super) fn setting(report: &Report) -> Prose {
 }
 
 pub(super) fn caveats(report: &Report) -> Vec<Prose> {
+    let of_both = report.joined.iter().flat_map(|joined| &joined.notes).map(Prose::text);
+    of_both.chain(own_caveats(report)).collect()
+}
+
+fn own_caveats(report: &Report) -> Vec<Prose> {
     let warnings = report.manifest.all_warnings().into_iter().map(|warning| format!("Warning: {warning}."));
     let warnings = warnings.chain(left_out(report));
     if report.manifest.imported.is_some() {
@@ -87,7 +92,8 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
         }),
         ("In error in WebArena-Verified's evaluator, and counted as not solved; episodes.csv says why", &in_evaluator),
         ("Warning: `trace.json` is damaged; the score stands until the same command plays it again", &|row| {
-            report.folder.damage_to_trace(&row.record.id).is_some()
+            let (folder, id) = report.source(&row.record.id);
+            folder.damage_to_trace(&id).is_some()
         }),
         ("Waiting for WebArena-Verified's evaluator", &|row| row.status == Status::Unscored),
         ("Warning: replies were cut off at the limit on tokens, so raise `max_tokens` under [model]", &|row| {
@@ -118,6 +124,7 @@ pub(super) fn caveats(report: &Report) -> Vec<Prose> {
     let against = report.manifest.against.iter().map(|against| against.describe(report.manifest.task_ids.len()));
     let messages = against
         .chain(shard)
+        .chain(spending::describe(report))
         .chain(warnings)
         .chain(listed)
         .chain(blocked(report))

@@ -33,8 +33,9 @@ impl Summary {
         let disagreements = if is_played { disagreements(report) } else { imported::disagreements(report) };
         let disagreements = Some(disagreements).filter(|table| !table.rows.is_empty());
         let causes = is_played.then(|| causes::by_agent_and_tier(report));
-        let tables = [trials::pass_rates(report), causes, Some(effort::by_agent(report)), disagreements];
-        detail.extend(tables.into_iter().flatten().map(Block::Table));
+        detail.extend(trials::pass_rates(report).into_iter().chain(causes).map(Block::Table));
+        detail.extend(causes::meanings(report).map(|meanings| Block::Paragraph(Prose::text(meanings))));
+        detail.extend([effort::by_agent(report)].into_iter().chain(disagreements).map(Block::Table));
         Self { setting: notes::setting(report), overview, caveats: notes::caveats(report), detail }
     }
 

@@ -12,6 +12,7 @@ use super::replay;
 use super::setup::Run;
 use crate::agent::{Agent, AgentSpec, Brief, Client, Kit, Outside, Proxy, Start};
 use crate::config::Player;
+use crate::store::EpisodeId;
 
 /// `client` is the one that has asked for the episode, if `coact env` serves it.
 pub(super) async fn make<'a>(
@@ -63,10 +64,12 @@ pub(super) async fn proxy(run: &Run, planned: &PlannedEpisode, episode: &Episode
         return Ok(Proxy(None));
     };
     let (id, hiding, revealing) = (&planned.id, episode.aliases().clone(), episode.aliases().clone());
+    let scope = |id: &EpisodeId| format!("{}-{}/{}", id.task_id, id.trial, id.agent);
     let terms = RelayTerms {
         upstream,
         replies: Arc::clone(&run.replies),
-        scope: format!("{}-{}/{}", id.task_id, id.trial, id.agent),
+        scope: scope(id),
+        earlier_scope: run.plan.earlier(id).map(|(_, earlier)| scope(&earlier)),
         token: format!("coact-{}", uuid::Uuid::new_v4().simple()),
         max_calls: run.plan.config.limits.model_calls(),
         hide: Box::new(move |text| hiding.hide(text)),

@@ -17,7 +17,7 @@ impl RunPlan {
             &self.config;
         #[rustfmt::skip]
         let RunConfig {
-            trials, reset, scoring, tiers, published, agents: _, images: _, download: _,
+            trials, reset, scoring, tiers, published, agents: _, images: _, download: _, ignore: _,
             jobs: _, out: _, retries: _, check_timeout_seconds: _, max_cost: _, requests_per_minute: _, screenshots: _,
         } = *run;
         let terms = |site: &String| (site.clone(), sites.get(site).cloned().unwrap_or_default().terms());
@@ -40,7 +40,8 @@ impl RunPlan {
             replay: self.mode.recording().map(|recording| recording.replay.clone()),
         };
         let (seed, warnings, config) = (selection.seed, self.warnings(), self.stored_config());
-        Manifest { seed, scoring, tiers, published, warnings, config, ..Manifest::new(experiment, &self.tasks) }
+        let reuses = self.reused.as_ref().map(|reused| reused.folder.path.clone());
+        Manifest { reuses, seed, scoring, tiers, published, warnings, config, ..Manifest::new(experiment, &self.tasks) }
     }
 
     fn variant(&self, player: &Player) -> Variant {

@@ -7,7 +7,6 @@ use coact_base::error::{Error, Result};
 use coact_base::files::cache_folder;
 use coact_container::Engine;
 use coact_env::benchmark::Source;
-use coact_env::site::SiteConfig;
 
 use super::plan::RunPlan;
 use crate::config::Player;
@@ -50,6 +49,7 @@ pub(super) fn paths(plan: &RunPlan, out: &Folder, player: &Player) -> Option<Vec
         .map(|recording| &recording.folder.path)
         .into_iter()
         .chain(&plan.baseline)
+        .chain(plan.reused.iter().map(|reused| &reused.folder.path))
         .chain([&out.path]);
     let usual = [PathBuf::from("."), "runs".into(), home.clone(), home.join("runs")];
     let beside = named.clone().map(|run| run.join("..")).chain(usual).flat_map(|place| entries(&place));
@@ -65,7 +65,7 @@ pub(super) fn paths(plan: &RunPlan, out: &Folder, player: &Player) -> Option<Vec
 
 /// A socket file can be hidden, but a port cannot.
 pub(super) fn check_engine(plan: &RunPlan) -> Result<()> {
-    let has_containers = plan.config.sites.values().any(SiteConfig::is_in_containers);
+    let has_containers = plan.config.browser.is_beside_containers;
     let program = plan.agents.iter().find(|agent| agent.spec.program().is_some_and(|own| !own.sees_answers));
     let Some((address, agent)) = Engine::open_port().filter(|_| has_containers).zip(program) else { return Ok(()) };
     Err(Error::new(

@@ -86,6 +86,10 @@ impl Models {
         Ok(None)
     }
 
+    pub(super) fn may_reuse(&self) -> bool {
+        self.known.iter().all(|known| known.model.may_reuse())
+    }
+
     /// What the trials have changed, a line for each.
     pub(crate) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();

@@ -11,12 +11,13 @@ use coact_base::secrets::{MIN_DISTINCT_PASSWORD, secret_variables};
 use coact_env::score::Checks;
 use coact_env::site::{Replica, ResetPolicy, SiteUse};
 use coact_env::{Booking, Driver, Env, Settings, Sites};
-use coact_model::{ModelConfig, Prompts, name_endpoints};
+use coact_model::{ModelConfig, Prompts, Sameness, name_endpoints};
 use coact_task::Task;
 
-use super::{actions, hiding};
+use super::reuse::Reused;
 use super::schedule::Claim;
 use super::shard::Whole;
+use super::{actions, hiding};
 use crate::agent::{self, AgentSpec, Drives};
 use crate::config::{Config, Mode, Player};
 use crate::store::{EpisodeId, TierRule};
@@ -34,6 +35,7 @@ pub(crate) struct RunPlan {
     pub(super) whole: Whole,
     /// The folder that `--against` names.
     pub(super) baseline: Option<PathBuf>,
+    pub(crate) reused: Option<Reused>,
     /// For each task.
     pub(super) checks: Vec<Checks>,
     pub(crate) env: Arc<Env>,
@@ -56,6 +58,7 @@ impl RunPlan {
         check_agents(&config, &mode, &agents, &tasks)?;
         actions::settle(&mut config, &agents, &tasks)?;
         config.limits.settle(&tasks);
+        Sameness::new(&[], &config.run.ignore)?;
         config.settle_sites(&tasks)?;
         let (whole, mut tasks) = Whole::split(config.tasks.shard, tasks)?;
         let sites =
@@ -86,8 +89,20 @@ impl RunPlan {
         // `noop` gives no answer.
         let needs_judge = whole.needs_judge && agents.iter().any(|agent| !matches!(agent.spec, AgentSpec::Noop {}));
         let judge = needs_judge.then(|| ModelConfig::judge(config.judge.as_ref(), &config.model));
-        let mut plan =
-            Self { config, mode, tasks, agents, judge, prompts, whole, baseline: None, checks, env, episodes };
+        let mut plan = Self {
+            config,
+            mode,
+            tasks,
+            agents,
+            judge,
+            prompts,
+            whole,
+            baseline: None,
+            reused: None,
+            checks,
+            env,
+            episodes,
+        };
         name_endpoints(plan.models_mut());
         plan.check_resets()?;
         plan.check_prices()?;
@@ -125,6 +140,11 @@ impl RunPlan {
         let booked = episode.booking.replicas.iter();
         let booked = booked.filter_map(|(site, index)| self.env.sites.replicas_of(site).get(*index));
         booked.map(Arc::as_ref).filter(|replica| !replica.read_only)
+    }
+
+    /// Whether a gate has added this episode to those that were planned.
+    pub(super) fn is_added(&self, id: &EpisodeId) -> bool {
+        self.baseline.is_some() && id.trial > self.config.run.trials.get()
     }
 
     pub(super) fn claim(&self, place: usize, episode: &PlannedEpisode) -> Claim {

@@ -1,18 +1,18 @@
-//! Holds a run against a baseline while it plays, one whole template at a time.
+//! Holds a run against a baseline while it plays, and says which tasks are to be played again.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use coact_base::error::{Error, Result};
 use coact_base::files::sha256;
 use coact_env::benchmark;
 use coact_env::score::Rules;
 use coact_env::site::ResetPolicy;
-use coact_task::{Id, Task};
+use coact_task::Id;
 
-use super::plan::RunPlan;
+use super::plan::{PlannedEpisode, RunPlan};
 use crate::experiment::Differences;
-use crate::stats::{Decided, SequentialTest};
-use crate::store::{Against, EpisodeId, Folder, Manifest, Mismatch, Record, Status, TaskLabel, TaskSet};
+use crate::stats::gate::{self, Contest, Next};
+use crate::store::{Against, EpisodeId, Folder, Manifest, Mismatch, Record, TaskSet};
 
 /// What a gate is there to judge a change of: the agent. All else must be as in the baseline.
 const UNDER_TEST: &[&str] = &[
@@ -34,59 +34,19 @@ pub(crate) struct Referee {
     scoring: Rules,
     trials: u32,
     /// In the order in which they are played.
-    templates: Vec<Template>,
-    template_of: HashMap<Id, usize>,
-    test: SequentialTest,
-    /// How many templates the test has been given.
-    weighed: usize,
-    decided: Option<Decided>,
-}
-
-struct Template {
-    tasks: Vec<Id>,
-    base: Tally,
-    new: Tally,
-}
-
-#[derive(Default)]
-struct Tally {
-    episodes: u32,
-    solved: u32,
-    /// Those in error could have gone either way.
-    not_failed: u32,
-}
-
-impl Tally {
-    fn add(&mut self, status: Status) {
-        self.episodes += 1;
-        self.solved += u32::from(status == Status::Success);
-        self.not_failed += u32::from(status != Status::Failure);
-    }
-
-    /// At worst and at best, with a task's trials as fractions of it.
-    fn tasks_solved(&self, tasks: usize) -> [f64; 2] {
-        [self.solved, self.not_failed].map(|count| f64::from(count) * tasks as f64 / f64::from(self.episodes.max(1)))
-    }
-}
-
-/// The tasks of each template, in an order that the seed alone decides.
-pub(crate) fn shuffled_templates(tasks: &[Task], seed: u64) -> Vec<Vec<Id>> {
-    let mut templates: BTreeMap<String, Vec<Id>> = BTreeMap::new();
-    for task in tasks.iter().map(TaskLabel::of) {
-        let (is_template, id) = task.template();
-        templates.entry(sha256(format!("{seed}:{is_template}:{id}"))).or_default().push(task.task_id.clone());
-    }
-    templates.into_values().collect()
+    task_ids: Vec<Id>,
+    places: HashMap<Id, usize>,
+    tasks: Vec<Contest>,
+    next: Next,
 }
 
 impl Referee {
-    /// `base` is `RUN` or `RUN:AGENT`. Puts the plan's episodes in the order of their templates.
+    /// `base` is `RUN` or `RUN:AGENT`. Puts the plan's episodes in an order that the seed alone decides.
     pub(crate) fn new(plan: &mut RunPlan, base: &str, margin: f64) -> Result<Self> {
         check_plan(plan, margin)?;
         let (folder, named) = Folder::with_agent(base);
         let (manifest, run) = (folder.manifest()?, folder.path.display());
-        let only = manifest.agents.keys().next().filter(|_| manifest.agents.len() == 1);
-        let agent = named.or(only.cloned()).unwrap_or(plan.agents[0].name.clone());
+        let agent = named.unwrap_or(manifest.counterpart(&plan.agents[0].name).to_owned());
         manifest.require_agent(&agent, &run.to_string())?;
         if manifest.stopped_after().is_some() {
             return Err(Error::new(
@@ -108,33 +68,26 @@ impl Referee {
 
         plan.baseline = Some(folder.path.clone());
         let scoring = manifest.scoring_against(plan.config.run.scoring);
-        let template = |tasks: Vec<Id>| {
-            let mut base = Tally::default();
-            for (task, trial) in tasks.iter().flat_map(|task| (1..=manifest.trials).map(move |trial| (task, trial))) {
-                let id = EpisodeId { task_id: task.clone(), agent: agent.clone(), trial };
-                base.add(folder.evaluated_record(&id).under(scoring).0);
+        let mut task_ids = Vec::from_iter(plan.tasks.iter().map(|task| task.task_id.clone()));
+        task_ids.sort_by_cached_key(|id| sha256(format!("{}:{id}", plan.config.tasks.seed)));
+        let contest = |task_id: &Id| {
+            let mut task = Contest::default();
+            for trial in 1..=manifest.trials {
+                let id = EpisodeId { task_id: task_id.clone(), agent: agent.clone(), trial };
+                task.base.add(folder.evaluated_record(&id).under(scoring).0.passed());
             }
-            Template { tasks, base, new: Tally::default() }
+            task
         };
-        let templates =
-            Vec::from_iter(shuffled_templates(&plan.tasks, plan.config.tasks.seed).into_iter().map(template));
-        let places = templates.iter().enumerate();
-        let template_of: HashMap<Id, usize> =
-            places.flat_map(|(place, own)| own.tasks.iter().map(move |task| (task.clone(), place))).collect();
-        plan.episodes.sort_by_key(|episode| template_of[&episode.id.task_id]);
-        let largest = templates.iter().map(|template| template.tasks.len()).max().unwrap_or(1);
-        Ok(Self {
-            base: format!("{run}:{agent}"),
-            baseline: manifest,
-            margin,
-            scoring,
-            trials: plan.config.run.trials.get(),
-            templates,
-            template_of,
-            test: SequentialTest::new(margin / 100.0, largest),
-            weighed: 0,
-            decided: None,
-        })
+        let places: HashMap<Id, usize> = task_ids.iter().cloned().zip(0..).collect();
+        plan.episodes.sort_by_key(|episode| places[&episode.id.task_id]);
+        let (base, tasks) = (format!("{run}:{agent}"), task_ids.iter().map(contest).collect());
+        let trials = plan.config.run.trials.get();
+        Ok(Self { base, baseline: manifest, margin, scoring, trials, task_ids, places, tasks, next: Next::Task })
+    }
+
+    /// As `RUN:AGENT`.
+    pub(crate) fn base(&self) -> &str {
+        &self.base
     }
 
     /// Refuses a run under other conditions than the baseline's. Gives what has changed in its agent.
@@ -151,41 +104,55 @@ impl Referee {
         }
     }
 
-    /// Templates are weighed in their order, whichever ends first, so the jobs have no say in the decision.
-    pub(crate) fn hear(&mut self, record: &Record) {
-        if let Some(place) = self.template_of.get(&record.id.task_id) {
-            self.templates[*place].new.add(record.under(self.scoring).0);
-        }
-        while let Some(Template { tasks, base, new }) = self.templates.get(self.weighed)
-            && new.episodes == self.trials * tasks.len() as u32
-            && self.decided.is_none()
-        {
-            let [base, new] = [base, new].map(|tally| tally.tasks_solved(tasks.len()));
-            self.decided = self.test.add(tasks.len(), [new[0] - base[1], new[1] - base[0]]);
-            self.weighed += 1;
+    /// Tasks are weighed in their order, whichever ends first, so the jobs have no say in the decision.
+    pub(super) fn hear(&mut self, record: &Record) {
+        let Some(task) = self.places.get(&record.id.task_id).map(|place| &mut self.tasks[*place]) else { return };
+        let is_added = record.id.trial > self.trials;
+        if is_added { &mut task.added } else { &mut task.new }.add(record.under(self.scoring).0.passed());
+        if !is_added && self.next == Next::Task {
+            self.decide();
         }
     }
 
-    pub(crate) fn has_decided(&self) -> bool {
-        self.decided.is_some()
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(self.next, Next::End(..))
     }
 
-    /// Nothing if the run was cut off before a decision.
-    pub(crate) fn conclusion(&self) -> Option<Against> {
-        let weighed = &self.templates[..self.weighed];
-        let task_ids: Vec<Id> = weighed.iter().flat_map(|template| template.tasks.clone()).collect();
-        let percent = |side: fn(&Template) -> &Tally| {
-            let solved: f64 = weighed.iter().map(|own| side(own).tasks_solved(own.tasks.len())[0]).sum();
-            100.0 * solved / task_ids.len() as f64
+    /// One more trial of each task that is still lost, once all that were asked for have been heard.
+    pub(super) fn next_round(&mut self, plan: &RunPlan) -> Option<Vec<PlannedEpisode>> {
+        self.decide();
+        let Next::Again(lost) = &self.next else { return None };
+        let again = |episode: &PlannedEpisode| {
+            let place =
+                Some(self.places[&episode.id.task_id]).filter(|place| episode.id.trial == 1 && lost.contains(place))?;
+            let (mut again, trial) = (episode.clone(), self.trials + self.tasks[place].added.trials + 1);
+            (again.id.trial, again.booking.site_use.lane) = (trial, trial as usize - 1);
+            Some(again)
         };
-        (self.has_decided() || self.weighed == self.templates.len()).then(|| Against {
+        Some(plan.episodes.iter().filter_map(again).collect())
+    }
+
+    /// Nothing if the run was cut off before its end.
+    pub(crate) fn conclusion(&self) -> Option<Against> {
+        let Next::End(count, decided) = self.next else { return None };
+        let percent =
+            |rate: fn(&Contest) -> f64| 100.0 * self.tasks[..count].iter().map(rate).sum::<f64>() / count as f64;
+        let added = self.task_ids.iter().cloned().zip(self.tasks.iter().map(|task| task.added));
+        Some(Against {
             base: self.base.clone(),
+            base_started: Some(self.baseline.started),
             margin: self.margin,
-            decided: self.decided,
-            base_success: percent(|template| &template.base),
-            new_success: percent(|template| &template.new),
-            task_ids: task_ids.clone(),
+            decided,
+            task_ids: self.task_ids[..count].to_vec(),
+            base_success: percent(|task| task.base.rates()[0]),
+            new_success: percent(|task| task.new.rates()[0]),
+            added: added.filter(|(_, added)| added.trials > 0).collect(),
         })
+    }
+
+    fn decide(&mut self) {
+        let played = self.tasks.iter().take_while(|task| task.new.trials == self.trials).count();
+        self.next = gate::next(&self.tasks[..played], self.tasks.len(), self.margin / 100.0);
     }
 }
 
@@ -196,8 +163,8 @@ fn check_plan(plan: &RunPlan, margin: f64) -> Result<()> {
         .any(|episode| episode.booking.site_use.writes && plan.changeable(episode).next().is_some());
     let (cause, hint) = if plan.agents.len() > 1 {
         ("--against holds one agent against the baseline", "name it with --agents")
-    } else if margin <= 0.0 || margin >= 100.0 {
-        ("the margin is not between 0 and 100 points", "give the drop that you would accept, as --margin 10")
+    } else if margin >= 100.0 {
+        ("the margin would accept any drop", "give the drop that you would accept, as --margin 10")
     } else if plan.config.tasks.shard.is_some() {
         ("--against needs all the tasks in one run", "drop --shard, and raise --jobs")
     } else if plan.tasks.iter().any(|task| benchmark::of(task).evaluator().is_some()) {

@@ -6,7 +6,7 @@ use tokio::sync::watch;
 
 /// What the schedule knows of an episode.
 pub(super) struct Claim {
-    /// Its place in the plan.
+    /// Its place among those that are played.
     pub(super) episode: usize,
     /// The replicas that it could change, by site and address.
     pub(super) replicas: Vec<(String, String)>,

@@ -9,7 +9,7 @@ use coact_base::error::{Error, Fault, Result};
 use coact_browser::{Browser, Setting, describe_blocked};
 use coact_env::site::{Claims, Replica, ResetPolicy};
 use coact_env::{Sites, StopReason};
-use coact_model::{Origin, Replies, Upstream};
+use coact_model::{Replies, Sameness, Upstream};
 use futures_util::future::try_join_all;
 
 use super::consent::agree_to;
@@ -64,12 +64,18 @@ impl Run {
         }
         let earlier: Vec<Record> = plan.episodes.iter().map(|episode| folder.record_to_resume(&episode.id)).collect();
         earlier.iter().filter_map(Record::damage).for_each(|damage| notice(format!("{damage}; playing it again")));
-        let origin =
-            plan.mode.recording().map_or(Origin::Live, |recording| recording.folder.as_origin(&recording.manifest));
-        let replies = Arc::new(Replies::new(folder.replies(), origin, Arc::clone(&plan.env.secrets)));
+        let other = plan
+            .mode
+            .recording()
+            .map(|recording| &recording.manifest)
+            .or(plan.reused.as_ref().map(|reused| &reused.manifest));
+        let times = Vec::from_iter(other.map(|other| other.started).into_iter().chain([jiff::Timestamp::now()]));
+        let sameness = Sameness::new(&times, &plan.config.run.ignore)?;
+        let replies = Arc::new(Replies::new(folder.replies(), plan.origin(), sameness, Arc::clone(&plan.env.secrets)));
         let has_proxy = plan.agents.iter().any(Player::has_proxy);
         let upstream = has_proxy.then(|| Arc::new(Upstream::new(&plan.config.model, &models.quota)));
         let mut run = Self { plan, folder, models, outage: None, replies, upstream, earlier, _lock, _claims };
+        run.why_not_reused().into_iter().for_each(&notice);
         run.prepare_sites(is_resumed, &browser, &notice).await?;
         // Last, as it is the only check that costs money.
         if run.unfinished().next().is_some() {
@@ -99,8 +105,12 @@ impl Run {
         self.plan.episodes.iter().enumerate().filter(|(place, _)| self.earlier[*place].is_error())
     }
 
-    pub(super) fn has_erred_before(&self, place: usize) -> bool {
-        self.earlier[place].stop_reason == StopReason::Error
+    /// What is left to play, each with whether it has ended in an error before.
+    pub(super) fn left(&self) -> Vec<(PlannedEpisode, bool)> {
+        let with_past = |(place, episode): (usize, &PlannedEpisode)| {
+            (episode.clone(), self.earlier[place].stop_reason == StopReason::Error)
+        };
+        self.unfinished().map(with_past).collect()
     }
 
     /// Of a replay that has ended.
@@ -159,6 +169,17 @@ impl Run {
         Ok(())
     }
 
+    fn why_not_reused(&self) -> Option<String> {
+        let reused = self.plan.reused.as_ref()?;
+        let is_unsure =
+            !self.models.may_reuse() || self.upstream.as_ref().is_some_and(|upstream| !upstream.may_reuse());
+        let cause = reused.obstacle().filter(|_| self.plan.uses_shared_model()).or(is_unsure.then_some(
+            "another model could be behind the same name on that server. To save those calls, give both runs the same \
+             revision = \"…\" under [model], and change it whenever the model changes",
+        ))?;
+        Some(format!("note: the model is asked again for what {} has, as {cause}", reused.folder.path.display()))
+    }
+
     /// Under a reset per agent, its later tasks would have met its earlier changes.
     fn undone_by_resume(&self) -> Option<String> {
         let lanes = |is_left: bool| {
@@ -201,6 +222,7 @@ fn resume(manifest: &mut Manifest, folder: &Folder) -> Result<()> {
         return Err(Error::new(format!("{run} holds a run with other settings: {differences}"), hint));
     }
     manifest.started = earlier.started;
+    manifest.reuses = manifest.reuses.take().or(earlier.reuses);
     manifest.model_notes = earlier.model_notes;
     manifest.coact_version = earlier.coact_version;
     manifest.browser_version = earlier.browser_version;

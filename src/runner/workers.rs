@@ -24,6 +24,8 @@ pub(crate) enum Event {
     /// With the error of the attempt before.
     Retrying(EpisodeId, String),
     Finished(Box<Record>),
+    /// A gate has added so many episodes.
+    Added(usize),
 }
 
 /// Why a run has ended before its last episode.
@@ -35,39 +37,63 @@ pub(crate) enum Stop {
 /// What the jobs share.
 struct Workers {
     run: Arc<Run>,
+    /// Each with whether an earlier process has left it in error.
+    episodes: Vec<(PlannedEpisode, bool)>,
     schedule: Schedule,
     streaks: Mutex<Streaks>,
     stopped_by: OnceLock<String>,
 }
 
 impl Run {
-    /// Plays what is unfinished. Dropping the future ends every job.
+    /// Plays what is unfinished, and then the trials that the referee adds. Dropping the future ends every job.
     pub(crate) async fn play(
         self: &Arc<Self>,
         mut referee: Option<&mut Referee>,
         mut show: impl FnMut(Event),
     ) -> Result<(), Stop> {
-        if let Some(fault) = &self.outage {
-            self.plan.env.close().await;
-            return Err(Stop::Fault(format!("a trial call failed, so nothing was played: {fault}")));
+        let mut ended = match &self.outage {
+            Some(fault) => Err(Stop::Fault(format!("a trial call failed, so nothing was played: {fault}"))),
+            None => self.play_round(self.left(), self.finished(), referee.as_deref_mut(), &mut show).await,
+        };
+        while ended.is_ok()
+            && let Some(round) = referee.as_mut().and_then(|referee| referee.next_round(&self.plan))
+        {
+            let earlier = Vec::from_iter(round.iter().map(|episode| self.folder.record_to_resume(&episode.id)));
+            let left = round.into_iter().zip(&earlier).filter(|(_, record)| record.is_error());
+            let left = Vec::from_iter(left.map(|(episode, _)| (episode, false)));
+            show(Event::Added(left.len()));
+            let finished = earlier.iter().filter(|record| !record.is_error());
+            ended = self.play_round(left, finished, referee.as_deref_mut(), &mut show).await;
         }
-        let claims = self.unfinished().map(|(place, episode)| self.plan.claim(place, episode));
+        self.plan.env.close().await;
+        ended
+    }
+
+    async fn play_round(
+        self: &Arc<Self>,
+        episodes: Vec<(PlannedEpisode, bool)>,
+        finished: impl Iterator<Item = &Record>,
+        mut referee: Option<&mut Referee>,
+        show: &mut impl FnMut(Event),
+    ) -> Result<(), Stop> {
+        let claims = episodes.iter().enumerate().map(|(place, (episode, _))| self.plan.claim(place, episode));
         let workers = Arc::new(Workers {
             run: Arc::clone(self),
             schedule: Schedule::new(claims),
+            episodes,
             streaks: Mutex::default(),
             stopped_by: OnceLock::new(),
         });
         let mut weigh = |record: &Record| {
             let Some(referee) = &mut referee else { return };
             referee.hear(record);
-            if referee.has_decided() {
+            if referee.has_ended() {
                 workers.schedule.close();
             }
         };
-        self.finished().for_each(&mut weigh);
+        finished.for_each(&mut weigh);
         let ((events, mut heard), mut jobs) = (unbounded_channel(), JoinSet::new());
-        for _ in 0..self.plan.config.run.jobs.get().min(self.unfinished().count()) {
+        for _ in 0..self.plan.config.run.jobs.get().min(workers.episodes.len()) {
             jobs.spawn(Arc::clone(&workers).work(events.clone()));
         }
         drop(events);
@@ -84,7 +110,6 @@ impl Run {
                 else => break,
             }
         }
-        self.plan.env.close().await;
         workers.stopped_by.get().cloned().map(Stop::Fault).map_or(Ok(()), Err)
     }
 }
@@ -92,7 +117,7 @@ impl Run {
 impl Workers {
     async fn work(self: Arc<Self>, events: UnboundedSender<Event>) {
         while let Some(place) = self.schedule.next().await {
-            let episode = &self.run.plan.episodes[place];
+            let episode = &self.episodes[place].0;
             let id = &episode.id;
             let span = tracing::debug_span!("episode", task = %id.task_id, agent = %id.agent, trial = id.trial);
             let (mut record, mut fault) = self.persist(episode, &events).instrument(span.clone()).await;
@@ -133,11 +158,11 @@ impl Workers {
     }
 
     fn weigh(&self, place: usize, fault: Option<Fault>) {
-        let episode = &self.run.plan.episodes[place];
+        let (episode, has_erred_before) = &self.episodes[place];
         let reason = match fault {
             Some(fault) if fault.is_fatal() => return self.stop(fault.to_string()),
             // An episode that errs again says nothing new, and must not keep a resume from those not yet run.
-            Some(_) if self.run.has_erred_before(place) => return,
+            Some(_) if *has_erred_before => return,
             // A replay costs nothing, so it may as well show every episode that differs.
             Some(Fault::Replay(_)) | None => None,
             Some(fault) => Some(fault.to_string()),

@@ -1,5 +1,6 @@
 //! Intervals and paired tests. Pure, and seeded, so the same results always give the same figures.
 
+pub(crate) mod gate;
 mod paired;
 mod rates;
 mod sequential;
@@ -12,7 +13,6 @@ pub(crate) use paired::{Differences, MIN_TEMPLATES, TaskPair, detectable_in_adva
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 pub(crate) use rates::{Sample, pass_all, pass_any};
-pub(crate) use sequential::{Decided, SequentialTest, templates_to_pass};
 pub(crate) use significance::{ALPHA, holm};
 
 /// The normal distribution's 97.5th percentile.

@@ -34,6 +34,9 @@ pub(crate) struct Manifest {
     pub(crate) imported: Option<Provenance>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) against: Option<Against>,
+    /// The run whose replies it took where it could.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reuses: Option<std::path::PathBuf>,
     /// How requests were fitted to the models, and what else their trial calls showed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) model_notes: Vec<String>,
@@ -114,6 +117,11 @@ impl Manifest {
     /// The tasks that count, if a decision has stopped the run before its end.
     pub(crate) fn stopped_after(&self) -> Option<&[Id]> {
         Some(self.against.as_ref()?.task_ids.as_slice()).filter(|played| played.len() < self.task_ids.len())
+    }
+
+    /// Its agent that another run's agent of this name is held against, if none is named.
+    pub(crate) fn counterpart<'a>(&'a self, agent: &'a str) -> &'a str {
+        self.agents.keys().next().filter(|_| self.agents.len() == 1).map_or(agent, String::as_str)
     }
 
     /// `run` is the name of its folder.

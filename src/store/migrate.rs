@@ -3,12 +3,13 @@
 use std::sync::LazyLock;
 
 use coact_browser::Action;
+use coact_env::score::{Miss, Rules};
 use coact_model::digest;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 
 use super::cause::Cause;
-use super::record::{Outcome, Record};
+use super::record::{Outcome, Record, Status};
 use super::trace::Trace;
 use crate::experiment::Difference;
 
@@ -112,7 +113,7 @@ pub(super) fn reply_digest(asked: &Value) -> String {
     digest(&json!([model, request]))
 }
 
-/// They gave MiniWoB's own verdict under both sets of rules.
+/// They gave MiniWoB's own verdict under both sets of rules, and had one cause for every failed check.
 pub(super) fn record(mut record: Record) -> Record {
     if let Outcome::Scored { strict, .. } = &mut record.outcome
         && strict.passed == Some(true)
@@ -121,6 +122,17 @@ pub(super) fn record(mut record: Record) -> Record {
         if strict.passed == Some(false) {
             record.cause.get_or_insert(Cause::WrongAnswer);
         }
+    }
+    if record.spending.is_none() && record.cause == Some(Cause::WrongAnswer) {
+        let reasons = [Rules::Strict, Rules::Reference].map(|rules| record.under(rules));
+        let reason = reasons.iter().find(|(status, _)| *status != Status::Success).map_or("", |(_, reason)| reason);
+        let begins = |starts: &[&str]| starts.iter().any(|start| reason.starts_with(start));
+        let miss = match () {
+            () if begins(&["the answer", "the judge"]) => Miss::Answer,
+            () if begins(&["ended on", "the agent left", "the page's address changed"]) => Miss::Address,
+            () => Miss::State,
+        };
+        record.cause = Some(Cause::of_miss(miss, record.stop_reason));
     }
     record
 }

@@ -11,6 +11,7 @@ mod merge;
 mod migrate;
 mod mismatch;
 mod record;
+mod spending;
 mod trace;
 
 pub(crate) use against::Against;
@@ -22,4 +23,5 @@ pub(crate) use manifest::{Manifest, TaskLabel, TierRule};
 pub(crate) use merge::merge;
 pub(crate) use mismatch::{Mismatch, TaskSet};
 pub(crate) use record::{EpisodeId, Outcome, Record, Status};
+pub(crate) use spending::Spending;
 pub(crate) use trace::{LastPage, Trace, Turn};

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use coact_env::StopReason;
-use coact_env::score::{Rules, Verdict};
+use coact_env::score::{Miss, Rules, Verdict};
 use coact_model::Usage;
 use coact_task::Id;
 use serde::{Deserialize, Serialize};
 
 use super::cause::Cause;
 use super::imported::{Effort, Imported};
+use super::spending::Spending;
 use super::trace::{Trace, Turn};
 use crate::agent::Event;
 
@@ -37,6 +38,9 @@ pub(crate) struct Record {
     /// Of those tokens in US dollars, if the prices are known.
     #[serde(default)]
     pub(crate) cost: Option<f64>,
+    /// Earlier releases did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) spending: Option<Spending>,
     pub(crate) seconds: f64,
     pub(crate) attempts: u32,
     /// Requests that may have changed a site, as "POST url".
@@ -112,6 +116,13 @@ pub(crate) enum Status {
     Unscored,
 }
 
+impl Status {
+    /// Nothing if it has no verdict.
+    pub(crate) fn passed(self) -> Option<bool> {
+        matches!(self, Self::Success | Self::Failure).then_some(self == Self::Success)
+    }
+}
+
 impl Record {
     /// Stands for a planned episode that has no record yet.
     pub(crate) fn not_run(id: EpisodeId) -> Self {
@@ -124,6 +135,7 @@ impl Record {
             model_calls: 0,
             usage: Usage::default(),
             cost: None,
+            spending: None,
             seconds: 0.0,
             attempts: 0,
             submissions: Vec::new(),
@@ -158,12 +170,12 @@ impl Record {
     }
 
     /// Nothing if it passed under both sets of rules.
-    pub(crate) fn find_cause(&self, trace: &Trace) -> Option<Cause> {
+    pub(crate) fn find_cause(&self, trace: &Trace, miss: Miss) -> Option<Cause> {
         let has_passed = [Rules::Reference, Rules::Strict].map(|rules| self.under(rules).0) == [Status::Success; 2];
-        (!has_passed).then(|| self.first_cause_that_fits(trace))
+        (!has_passed).then(|| self.first_cause_that_fits(trace, miss))
     }
 
-    fn first_cause_that_fits(&self, trace: &Trace) -> Cause {
+    fn first_cause_that_fits(&self, trace: &Trace, miss: Miss) -> Cause {
         let plans = trace.events().filter(|event| matches!(event, Event::Plan(_))).count();
         let answer = self.answer.trim();
         let did_nothing = answer.is_empty() && !trace.turns.iter().any(Turn::has_acted);
@@ -177,7 +189,7 @@ impl Record {
             StopReason::BudgetSpent | StopReason::MissingEvidence | StopReason::SolutionStuck => Cause::PlanAbandoned,
             _ if plans > 1 => Cause::PlanAbandoned,
             _ if did_nothing || answer.eq_ignore_ascii_case("N/A") => Cause::GaveUp,
-            _ => Cause::WrongAnswer,
+            _ => Cause::of_miss(miss, self.stop_reason),
         }
     }
 

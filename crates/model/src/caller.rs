@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use coact_base::error::Fault;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::config::Format;
 use super::model::Model;
@@ -25,6 +25,8 @@ pub struct Caller<'a> {
     occurrences: HashMap<String, u32>,
     exchanges: Vec<Exchange>,
     unanswered: Option<Vec<Message>>,
+    /// Present if it may have another run's replies: that run's exchanges in this episode that it has not had yet.
+    earlier: Option<Vec<Exchange>>,
 }
 
 /// A request and its reply, for the trace.
@@ -41,7 +43,10 @@ pub struct Exchange {
     #[serde(default)]
     pub cost: Option<f64>,
     /// Another episode, or an earlier attempt, had already paid for the reply.
-    pub(crate) shared: bool,
+    pub shared: bool,
+    /// The reply is that of the run that this one reuses.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reused: bool,
 }
 
 impl<'a> Caller<'a> {
@@ -60,7 +65,13 @@ impl<'a> Caller<'a> {
             occurrences: HashMap::new(),
             exchanges: Vec::new(),
             unanswered: None,
+            earlier: None,
         }
+    }
+
+    /// Lets it have the replies of the run that is replayed or reused. `earlier` are that run's in this episode.
+    pub fn after(self, earlier: Option<Vec<Exchange>>) -> Self {
+        Self { earlier, ..self }
     }
 
     pub fn text(&self, template: Template) -> &'a str {
@@ -81,13 +92,36 @@ impl<'a> Caller<'a> {
         let asked = json!({ "model": model.config.spec(), "request": request });
         let content = digest(&asked);
         let occurrence = *self.occurrences.entry(content.clone()).and_modify(|count| *count += 1).or_insert(1);
-        let key_of = |content: String| format!("{}/{content}-{occurrence}", self.scope);
-        let (key, recorded_key) = (key_of(content), self.replies.recorded_digest(&asked).map(key_of));
-        let answered = self.replies.get_as(&key, recorded_key.as_ref().unwrap_or(&key), model.complete(&request)).await;
+        let key = format!("{}/{content}-{occurrence}", self.scope);
+        let recorded = (self.replies.is_replay() || model.may_reuse())
+            .then(|| self.recorded(asked, &request, occurrence))
+            .flatten();
+        let offered = recorded.as_ref().filter(|_| !self.replies.is_replay()).map(|reply| reply.text.clone());
+        let answered = self.replies.get_or(&key, recorded, model.complete(&request)).await;
         let (reply, shared) = answered.inspect_err(|_| self.unanswered = Some(request.messages.clone()))?;
         let (cost, model, messages) = (model.config.cost(reply.usage), model.config.name.clone(), request.messages);
-        self.exchanges.push(Exchange { role, model, key, messages, reply: reply.clone(), cost, shared });
+        let reused = offered.is_some_and(|text| text == reply.text);
+        self.exchanges.push(Exchange { role, model, key, messages, reply: reply.clone(), cost, shared, reused });
         Ok(reply)
+    }
+
+    /// The other run's reply to the same request.
+    fn recorded(&mut self, mut asked: Value, request: &Request, occurrence: u32) -> Option<Reply> {
+        let (replies, earlier) = (self.replies, self.earlier.as_mut()?);
+        let exact = format!("{}/{}-{occurrence}", self.scope, replies.recorded_digest(&asked));
+        // With the words that it had then, a request has the name that it had, unless more than its words differ.
+        let mut is_alike = |other: &Exchange| {
+            replies.sameness.holds_for(&other.messages, &request.messages) && {
+                for (place, (then, now)) in other.messages.iter().zip(&request.messages).enumerate() {
+                    asked["request"]["messages"][place] =
+                        json!(Message { content: then.content.clone(), ..now.clone() });
+                }
+                other.key.contains(&replies.recorded_digest(&asked))
+            }
+        };
+        let place =
+            earlier.iter().position(|other| other.key == exact).or_else(|| earlier.iter().position(&mut is_alike));
+        replies.recorded(&place.map_or(exact, |place| earlier.remove(place).key))
     }
 
     /// How many requests it has made.

@@ -27,6 +27,9 @@ pub struct ModelConfig {
     /// The name by which a run knows the endpoint. By default it is the address of a public host, and `own server 1`
     /// and so on for others, so that those may move.
     pub endpoint: Option<String>,
+    /// Any text that changes whenever the model behind `name` does, such as its checkpoint. A run reuses another's
+    /// replies only if both have the same, except on a provider's own API.
+    pub revision: Option<String>,
     /// `openai` (`/chat/completions`), `responses` or `anthropic`; by default the one that the address or the key
     /// suggests.
     #[serde(deserialize_with = "any_case")]
@@ -70,6 +73,8 @@ pub struct ModelConfig {
 pub struct ModelSpec {
     pub name: Option<String>,
     endpoint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    revision: Option<String>,
     api: Option<Api>,
     format: Format,
     temperature: Option<f64>,
@@ -121,6 +126,7 @@ impl Default for ModelConfig {
             name: None,
             base_url: None,
             endpoint: None,
+            revision: None,
             api: None,
             api_key_env: None,
             format: Format::Text,
@@ -152,6 +158,7 @@ impl ModelConfig {
             judge.api = agents.api;
             judge.api_key_env = judge.api_key_env.or(agents.api_key_env.clone());
             judge.name = judge.name.or(agents.name.clone());
+            judge.revision = judge.revision.or(agents.revision.clone().filter(|_| judge.name == agents.name));
         }
         if judge.temperature.is_none() && judge.reasoning_effort.is_none() {
             judge.temperature = Some(0.0);
@@ -192,6 +199,9 @@ impl ModelConfig {
         if keys.contains_key("base_url") || keys.contains_key("api") {
             all["endpoint"].take();
         }
+        if is_renamed || keys.contains_key("base_url") {
+            all["revision"].take();
+        }
         all["optional"] =
             self.optional.iter().filter(|own| !keys.contains_key(&own.to_string())).map(|own| json!(own)).collect();
         for (key, value) in keys {
@@ -204,10 +214,10 @@ impl ModelConfig {
         Ok(copy)
     }
 
-    /// Without the key and the price that the file has `written` for an address and a name, if those are overridden.
+    /// Without the key, the revision and the price that the file has `written` for an address and a name, if those are overridden.
     pub fn in_place_of(mut self, written: &Self) -> Self {
         if written.base_url.is_some() && !self.has_service_of(written) {
-            self.api_key_env = None;
+            (self.api_key_env, self.revision) = (None, None);
         }
         if written.name.is_some() && self.name != written.name && written.own_price().is_some() {
             let name = std::mem::replace(&mut self.name, written.name.clone());
@@ -226,11 +236,23 @@ impl ModelConfig {
     pub fn spec(&self) -> ModelSpec {
         #[rustfmt::skip]
         let Self {
-            name, endpoint, api, format, temperature, top_p, reasoning_effort, max_tokens, optional, extra,
+            name, endpoint, revision, api, format, temperature, top_p, reasoning_effort, max_tokens, optional, extra,
             base_url: _, api_key_env: _, timeout_seconds: _, retries: _,
             input_price: _, cached_input_price: _, output_price: _, prices: _,
         } = self.clone();
-        ModelSpec { name, endpoint, api, format, temperature, top_p, reasoning_effort, max_tokens, optional, extra }
+        ModelSpec {
+            name,
+            endpoint,
+            revision,
+            api,
+            format,
+            temperature,
+            top_p,
+            reasoning_effort,
+            max_tokens,
+            optional,
+            extra,
+        }
     }
 
     /// In US dollars, if the prices are known.

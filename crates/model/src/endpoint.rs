@@ -105,6 +105,14 @@ impl Endpoint {
         )
     }
 
+    /// What says that its model is still the same behind the same name, if anything does. At Azure, a name is the
+    /// user's to give to another model.
+    pub(super) fn warrant(&self, config: &ModelConfig) -> Option<serde_json::Value> {
+        let is_makers = self.provider.is_some_and(|maker| maker != Provider::Azure && maker.owns(&self.base_url));
+        let place = if is_makers { Some(self.shown()) } else { config.endpoint.clone() };
+        (is_makers || config.revision.is_some()).then(|| serde_json::json!([place, config.revision]))
+    }
+
     /// Its address, fit for a message.
     pub(super) fn shown(&self) -> String {
         public_part(&self.base_url)

@@ -16,6 +16,7 @@ mod replies;
 mod reply;
 mod request;
 mod retry;
+mod sameness;
 mod service;
 mod wire;
 
@@ -26,8 +27,9 @@ pub use model::Model;
 pub use prompts::{Prompts, Template, fill, slots_in};
 pub use provider::key_variables;
 pub use quota::Quota;
-pub use relay::{Clock, Halt, Relay, RelayTerms, Upstream};
+pub use relay::{Clock, Halt, Relay, RelayTerms, Upstream, without_numbers};
 pub use replies::{Digest, Origin, Replies, digest};
 pub use reply::{Reply, ToolCall, Usage, count_tokens};
 pub use request::{Message, PICTURE_TOKENS, Picture, Prompt, Role, Round, Tool, ToolResult};
+pub use sameness::Sameness;
 pub use wire::{GRID_SIZE, GRID_TOOL, OPENAI_COMPUTER_CALL};

@@ -48,6 +48,11 @@ impl Model {
         self.config.name.as_deref().unwrap_or_default()
     }
 
+    /// Whether another run's reply to the same request is sure to be this model's.
+    pub fn may_reuse(&self) -> bool {
+        self.service.as_ref().is_some_and(|service| service.endpoint.warrant(&self.config).is_some())
+    }
+
     /// Sends a small prompt of the kind that the run will send, and fits later requests to what the model refuses.
     /// An error is in the settings. A fault is the service's, and may pass.
     pub async fn try_out(&mut self, prompt: Prompt, table: &str) -> Result<Option<Fault>> {

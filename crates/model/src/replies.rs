@@ -12,9 +12,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::sameness::Sameness;
+
 pub struct Replies {
     folder: PathBuf,
     origin: Origin,
+    pub(crate) sameness: Sameness,
     secrets: Arc<Secrets>,
     /// A second agent waits for the first one's request instead of sending its own.
     in_flight: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
@@ -28,6 +31,10 @@ pub enum Origin {
         folder: PathBuf,
         digest: Digest,
     },
+    /// Another run's replies are taken where it has them, and a service is asked for the rest.
+    Reuse {
+        folder: PathBuf,
+    },
 }
 
 /// Names a request, which is given with its model's spec.
@@ -38,8 +45,8 @@ pub fn digest(asked: &Value) -> String {
 }
 
 impl Replies {
-    pub fn new(folder: PathBuf, origin: Origin, secrets: Arc<Secrets>) -> Self {
-        Self { folder, origin, secrets, in_flight: Mutex::default() }
+    pub fn new(folder: PathBuf, origin: Origin, sameness: Sameness, secrets: Arc<Secrets>) -> Self {
+        Self { folder, origin, sameness, secrets, in_flight: Mutex::default() }
     }
 
     /// What is stored under `key`, or else what `fetch` brings, which is then stored. True if nothing was fetched.
@@ -48,13 +55,14 @@ impl Replies {
         key: &str,
         fetch: impl Future<Output = Result<T, Fault>>,
     ) -> Result<(T, bool), Fault> {
-        self.get_as(key, key, fetch).await
+        self.get_or(key, self.is_replay().then(|| self.recorded(key)).flatten(), fetch).await
     }
 
-    pub(super) async fn get_as<T: Serialize + DeserializeOwned>(
+    /// The same, with what another run has for it.
+    pub(super) async fn get_or<T: Serialize + DeserializeOwned>(
         &self,
         key: &str,
-        recorded_key: &str,
+        recorded: Option<T>,
         fetch: impl Future<Output = Result<T, Fault>>,
     ) -> Result<(T, bool), Fault> {
         let turn = self.turn(key);
@@ -62,27 +70,44 @@ impl Replies {
         if let Some(stored) = self.read(&self.folder, key) {
             return Ok((stored, true));
         }
-        let reply = match self.is_replay() {
-            true => self.recorded(recorded_key).ok_or_else(|| Fault::Replay("no reply was recorded".to_owned()))?,
-            false => fetch.await?,
+        let is_recorded = recorded.is_some();
+        let reply = match recorded {
+            Some(reply) => reply,
+            None if self.is_replay() => return Err(Fault::Replay("no reply was recorded".to_owned())),
+            None => fetch.await?,
         };
         self.put(key, &reply)?;
-        Ok((reply, self.is_replay()))
+        Ok((reply, is_recorded))
     }
 
     pub(super) fn is_replay(&self) -> bool {
         matches!(self.origin, Origin::Recording { .. })
     }
 
-    pub(super) fn recorded_digest(&self, asked: &Value) -> Option<String> {
-        let Origin::Recording { digest, .. } = &self.origin else { return None };
-        Some(digest(asked))
+    /// The name that the other run would have given a request.
+    pub(super) fn recorded_digest(&self, asked: &Value) -> String {
+        if let Origin::Recording { digest, .. } = &self.origin { digest(asked) } else { digest(asked) }
     }
 
-    /// What the recording of a replay has under `key`.
+    /// What the other run has under `key`.
     pub(super) fn recorded<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        let Origin::Recording { folder, .. } = &self.origin else { return None };
-        self.read(folder, key)
+        self.read(self.other_folder()?, key)
+    }
+
+    /// The numbers of what it has under keys that are this and a number, in order.
+    pub(super) fn recorded_numbers(&self, scope: &str) -> Vec<u32> {
+        let (folder, name) = scope.rsplit_once('/').unwrap_or_default();
+        let entries =
+            self.other_folder().and_then(|other| other.join(folder).read_dir().ok()).into_iter().flatten().flatten();
+        let number = |file: String| file.strip_prefix(name)?.strip_prefix('-')?.strip_suffix(".json")?.parse().ok();
+        let mut numbers = Vec::from_iter(entries.filter_map(|entry| number(entry.file_name().into_string().ok()?)));
+        numbers.sort_unstable();
+        numbers
+    }
+
+    fn other_folder(&self) -> Option<&Path> {
+        let (Origin::Recording { folder, .. } | Origin::Reuse { folder }) = &self.origin else { return None };
+        Some(folder)
     }
 
     /// In place of what an earlier attempt has stored.

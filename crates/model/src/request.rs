@@ -75,7 +75,7 @@ pub struct Picture {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Message {
-    pub(crate) role: String,
+    pub role: String,
     pub content: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) picture: Option<Picture>,

@@ -18,7 +18,7 @@ use super::{acting, prompts, schema};
 const OTHER_TOOLS: [&str; 9] =
     ["goto", "go_back", "go_forward", "new_tab", "close_tab", "tab_focus", "upload", "stop", "infeasible"];
 /// A conversation only grows, as caches and signed reasoning need. Services limit its pictures, so it then begins anew.
-pub(crate) const MAX_ROUNDS: usize = 40;
+const MAX_ROUNDS: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Computer {

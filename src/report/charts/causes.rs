@@ -3,8 +3,8 @@
 use maud::html;
 use strum::VariantArray;
 
-use super::Chart;
 use super::drawing::{Anchor, MARGIN, WIDTH, at, colour, label, left_of, legend, shortened, width_of};
+use super::{Chart, TO_GRID};
 use crate::report::{Report, Row};
 use crate::store::Cause;
 
@@ -33,9 +33,13 @@ pub(super) fn by_agent(report: &Report) -> Option<Chart> {
             (label(left - 8.0, y, Anchor::End, &shortened(agent)))
             @for (cause, count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
                 @let (x, width) = (left + length(counts[..cause].iter().sum()), length(*count));
-                rect x=(at(x)) y=(at(y - 11.0)) width=(at(width)) height="22" fill=(colour(cause)) {}
-                @if width >= width_of(&count.to_string()) {
-                    g fill="#000" { (label(x + width / 2.0, y, Anchor::Middle, &count.to_string())) }
+                @let own = Cause::VARIANTS[cause];
+                a href={ (TO_GRID) "?cause=" (own) "&of=" (agent) } aria-label={ (agent) ": " (own.in_words()) ", " (count) } {
+                    title { (own.meaning()) }
+                    rect x=(at(x)) y=(at(y - 11.0)) width=(at(width)) height="22" fill=(colour(cause)) {}
+                    @if width >= width_of(&count.to_string()) {
+                        g fill="#000" { (label(x + width / 2.0, y, Anchor::Middle, &count.to_string())) }
+                    }
                 }
             }
             (label(WIDTH - MARGIN, y, Anchor::End, &counts.iter().sum::<usize>().to_string()))

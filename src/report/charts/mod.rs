@@ -21,6 +21,9 @@ const NOTE_LINE_CHARS: usize = 88;
 /// A file keeps its own background, so it can be read on a page whose theme is not the reader's.
 const DARK_MODE: &str = "@media (prefers-color-scheme: dark) { svg { color: #e4e8ef } .paper { fill: #151b23 } }";
 
+/// How a link in a chart begins.
+const TO_GRID: &str = "#tasks";
+
 type Draw = fn(&Report) -> Option<Chart>;
 
 pub(super) struct Chart {
@@ -52,7 +55,11 @@ pub(super) fn write(report: &Report, folder: &Path) -> Result<()> {
     for (path, draw) in CHARTS {
         let path = folder.join(path);
         match draw(report) {
-            Some(chart) => files::write(&path, chart.svg(Some(&setting)).0 + "\n")?,
+            Some(chart) => files::write(
+                &path,
+                chart.svg(Some(&setting)).0.replace(&format!("=\"{TO_GRID}"), &format!("=\"../report.html{TO_GRID}"))
+                    + "\n",
+            )?,
             // It would show the figures of an earlier report.
             None if path.exists() => std::fs::remove_file(&path).map_err(|e| Error::unwritable(&path, e))?,
             None => {}
@@ -67,7 +74,7 @@ impl Chart {
         let (lines, bottom) = (wrapped(note.unwrap_or_default()), TITLE_HEIGHT + self.height);
         let height = bottom + NOTE_LINE_HEIGHT * lines.len() as f64 + MARGIN;
         html! {
-            svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label=(self.title) width=(WIDTH) height=(height)
+            svg xmlns="http://www.w3.org/2000/svg" role=(if self.body.0.contains("<a ") { "group" } else { "img" }) aria-label=(self.title) width=(WIDTH) height=(height)
                 viewBox={ "0 0 " (WIDTH) " " (height) } font-family="system-ui, sans-serif" font-size="12"
                 color="#1c2330" fill="currentColor" {
                 @if note.is_some() {

@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::sides::name;
-use super::upshot::Upshot;
+use super::why::Loss;
 use super::{Comparison, Flip, flips};
 use crate::report::Intents;
 use crate::report::pairing::{Pairing, Side};
 
 const FORMAT_VERSION: u32 = 1;
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
     pub(crate) fn json(&self) -> Value {
         let intents = self.new.intents();
         json!({
@@ -22,12 +22,14 @@ impl Comparison<'_> {
             "scoring": self.new.manifest.scoring,
             "thresholds": self.thresholds,
             "pairs": self.pairings.iter().map(|pairing| self.pair(pairing, &intents)).collect::<Value>(),
+            "against": self.verdict,
             "notes": self.notes,
         })
     }
 
-    fn pair(&self, pairing: &Pairing<'_>, intents: &Intents) -> Value {
+    fn pair(&self, pairing: &Pairing<'a>, intents: &Intents) -> Value {
         let differences = &pairing.seen.differences;
+        let losses = self.losses(pairing);
         let flipped = |flip: &Flip<'_>| {
             json!({
                 "task_id": flip.miss.task.task_id,
@@ -38,13 +40,14 @@ impl Comparison<'_> {
                 "new_successes": flip.solved[1],
                 "status": flip.miss.status,
                 "reason": self.reason(flip),
+                "why": losses.iter().find(|loss| std::ptr::eq(loss.rows[1], flip.miss)).map(Loss::json),
             })
         };
         json!({
             "gate": self.gate_of(pairing),
             "grounds": self.grounds(pairing),
             "finding": pairing.finding(),
-            "upshot": Upshot::of(pairing).to_string(),
+            "upshot": self.upshot(pairing).to_string(),
             "base": side(&pairing.base),
             "new": side(&pairing.new),
             "difference": pairing.seen.change(),

@@ -1,8 +1,7 @@
 //! A comparison as a comment on a pull request: what it shows, the tasks that flipped, and then how sure it is.
 
 use super::sides::{has_import, name};
-use super::upshot::Upshot;
-use super::{Breach, Comparison, Flip, Gate, flips};
+use super::{Breach, Comparison, Flip, Gate, flips, label};
 use crate::report::Intents;
 use crate::report::blocks::{Table, shortened};
 use crate::report::effort::{MeanEffort, figure};
@@ -20,15 +19,21 @@ impl Comparison<'_> {
         parts.extend((!self.notes.is_empty()).then(|| bullets(self.notes.iter().map(|note| escaped(note)))));
         let intents = self.new.intents();
         parts.extend(self.pairings.iter().filter_map(|pairing| self.flipped(pairing, &intents)));
+        parts.extend(Some(self.why().trim().to_owned()).filter(|why| !why.is_empty()));
         parts.push("### How sure this is".to_owned());
-        parts.push(bullets(self.pairings.iter().map(|pairing| self.certainty(pairing))));
-        parts.push(self.method());
+        parts.extend(match &self.verdict {
+            Some(verdict) => [
+                escaped(&verdict.describe(self.new.manifest.task_ids.len())),
+                "The run was held against this baseline while it played. An equally good agent fails that at most 5 times in 100.".to_owned(),
+            ],
+            None => [bullets(self.pairings.iter().map(|pairing| self.certainty(pairing))), self.method()],
+        });
         parts.join("\n\n") + "\n"
     }
 
     /// That of the pair that is most pressing.
     fn headline(&self) -> String {
-        let upshots = self.pairings.iter().rev().map(|pairing| (Upshot::of(pairing), pairing));
+        let upshots = self.pairings.iter().rev().map(|pairing| (self.upshot(pairing), pairing));
         let Some((upshot, pairing)) = upshots.max_by_key(|(upshot, _)| *upshot) else { return String::new() };
         let percent =
             |side: &Side<'_>| side.rate.percent().map_or(side.rate.lack().to_owned(), |rate| format!("{rate:.1}%"));
@@ -40,14 +45,19 @@ impl Comparison<'_> {
 
     fn outcome(&self) -> String {
         let gate = self.gate();
-        let grounds = self.pairings.iter().filter(|pairing| self.gate_of(pairing) == gate).map(|pairing| {
-            let breaches = Vec::from_iter(self.grounds(pairing).into_iter().map(|breach| self.describe(breach)));
-            format!("{} ({})", breaches.join(" and "), escaped(&label(pairing)))
-        });
+        let grounds = self
+            .pairings
+            .iter()
+            .filter(|pairing| self.gate_of(pairing) == gate && !self.grounds(pairing).is_empty())
+            .map(|pairing| {
+                let breaches = Vec::from_iter(self.grounds(pairing).into_iter().map(|breach| self.describe(breach)));
+                format!("{} ({})", breaches.join(" and "), escaped(&label(pairing)))
+            });
         let grounds = Vec::from_iter(grounds).join("; ");
-        let is_blind = self.thresholds.max_drop.is_none()
-            && self.pairings.iter().any(|pairing| Upshot::of(pairing) == Upshot::TooFewTasks);
+        let is_unjudged = self.pairings.iter().all(|pairing| self.grounds(pairing).is_empty());
         match gate {
+            Gate::Open if is_unjudged && self.verdict.is_some() => "**The gate is open**: the drop could be chance. Accept it with `--margin`, or play the baseline with more trials.".to_owned(),
+            Gate::Open if is_unjudged => "**The gate is open**: the drop could be chance. `coact run --against` plays the lost tasks again to find out, and `--margin` accepts a drop.".to_owned(),
             Gate::Fail => format!("**The gate fails** on {grounds}."),
             Gate::Open if has_import(self.base, self.new) => {
                 format!("**The gate is open**: episodes with no verdict decide whether it fails on {grounds}.")
@@ -56,9 +66,6 @@ impl Comparison<'_> {
                 "**The gate is open**: episodes with no verdict decide whether it fails on {grounds}. Resume the run, \
                  or have it scored, and compare again."
             ),
-            Gate::Pass if is_blind => "The gate lets this through, because so few tasks cannot tell a drop from \
-                chance. Add tasks, or set a limit with `--max-drop`."
-                .to_owned(),
             Gate::Pass => "The gate passes.".to_owned(),
         }
     }
@@ -101,7 +108,7 @@ impl Comparison<'_> {
                 change(|effort| effort.steps, 1),
                 change(MeanEffort::tokens, 0),
                 change(|effort| effort.cost, 4),
-                Upshot::of(pairing).to_string().to_lowercase(),
+                self.upshot(pairing).to_string().to_lowercase(),
             ]);
         }
         grid(&table)
@@ -183,14 +190,10 @@ impl Comparison<'_> {
         let correction = if self.pairings.len() > 1 { ", raised to allow for the number of pairs" } else { "" };
         format!(
             "Tasks made from one template tend to pass or fail together, so they count as one piece of evidence. \
-             Templates: {templates}. A change is significant if p, from a sign-flip test{correction}, is at most 0.05."
+             Templates: {templates}. A change is significant if p, from a sign-flip test{correction}, is at most 0.05. \
+             So is a drop in which too many tasks went from solved in every trial to solved in none."
         )
     }
-}
-
-fn label(pairing: &Pairing<'_>) -> String {
-    let (base, new) = (pairing.base.agent, pairing.new.agent);
-    if base == new { new.to_owned() } else { format!("{base} → {new}") }
 }
 
 fn bullets(points: impl Iterator<Item = String>) -> String {

@@ -9,8 +9,8 @@ use coact_task::Task;
 
 use super::Entrant;
 use crate::experiment::Differences;
-use crate::report::{Report, imported};
-use crate::store::{Mismatch, TaskSet};
+use crate::report::{Report, imported, spending};
+use crate::store::{Against, Mismatch, TaskSet};
 
 fn mismatch(base: &Report, new: &Report) -> Mismatch {
     let [before, after] = [base, new].map(|side| TaskSet::of_run(&side.folder, &side.manifest));
@@ -48,8 +48,31 @@ pub(super) fn keep_shared_tasks(base: &mut Report, new: &mut Report) -> Result<O
     Ok(left_out.map(|which| format!("Only the tasks that both runs share are compared. Left out: {which}.")))
 }
 
-pub(super) fn check_comparable(base: &Report, new: &Report, has_only_shared_tasks: bool) -> Result<()> {
+/// The verdict that `new` has reached against this base while it played. The base then keeps only the tasks that count.
+pub(super) fn own_verdict(base: &mut Entrant, new: &Report, margin: Option<f64>) -> Option<Against> {
+    let is_for_base = |verdict: &Against| {
+        let is_same_run = verdict.base_started == Some(base.report.manifest.started);
+        is_same_run && base.agent.as_deref().is_none_or(|agent| verdict.is_against(agent))
+    };
+    let is_as_asked = |verdict: &Against| margin.is_none_or(|asked| asked == verdict.margin);
+    let verdict = new.manifest.against.clone().filter(is_for_base).filter(is_as_asked)?;
+    let counted = BTreeSet::from_iter(&verdict.task_ids);
+    base.report.manifest.tasks.retain(|task| counted.contains(&task.task_id));
+    base.report.rows.retain(|row| counted.contains(&row.task.task_id));
+    Some(verdict)
+}
+
+pub(super) fn check_comparable(
+    base: &Report,
+    new: &Report,
+    has_only_shared_tasks: bool,
+    has_verdict: bool,
+) -> Result<()> {
     let (before, after) = (&base.manifest, &new.manifest);
+    // The gate has made sure of all this.
+    if has_verdict {
+        return Ok(());
+    }
     if let Some(side) = [base, new].into_iter().find(|side| side.manifest.stopped_after().is_some()) {
         let cause = format!("{} stopped early, and the test of a whole run does not hold on it", name(side));
         return Err(Error::new(cause, "its summary.md has the verdict; or resume it without --against"));
@@ -160,6 +183,7 @@ pub(super) fn notes(base: &Entrant, new: &Entrant) -> Vec<String> {
         if base.agent.is_none() && new.agent.is_none() && !has_import {
             notes.extend(unpaired.map(|agent| format!("Not compared: {agent}, which is only in {run}.")));
         }
+        notes.extend(spending::describe(&side.report).filter(|_| std::ptr::eq(side, new)));
         notes.extend(manifest.replay.iter().map(|replay| format!("{run} is a replay of {}.", replay.run().display())));
         if let Some((from, scoring)) = manifest.imported.as_ref().zip(imported::scoring(&side.report)) {
             notes.push(format!(

@@ -12,8 +12,12 @@ const WIDEST_USEFUL_BOUND: u32 = 50;
 pub(super) enum Upshot {
     /// In percentage points.
     NoDifferenceBeyond(u32),
+    /// By the verdict of `--against`.
+    Passed,
     Better,
     TooFewTasks,
+    /// There is a drop, which could be chance.
+    Undecided,
     Worse,
 }
 
@@ -40,6 +44,8 @@ impl fmt::Display for Upshot {
         match self {
             Self::NoDifferenceBeyond(1) => f.write_str("No difference beyond 1 point"),
             Self::NoDifferenceBeyond(points) => write!(f, "No difference beyond {points} points"),
+            Self::Passed => f.write_str("No worse than the margin allows"),
+            Self::Undecided => f.write_str("Undecided"),
             Self::Better => f.write_str("Better"),
             Self::TooFewTasks => f.write_str("Too few tasks to judge"),
             Self::Worse => f.write_str("Worse"),

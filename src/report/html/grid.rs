@@ -3,14 +3,14 @@
 use maud::{Markup, html};
 
 use super::by_task;
-use crate::report::{Intents, Report, Row, charts};
+use crate::report::{Intents, Report, Row, causes, charts};
 use crate::store::{Cause, Status};
 
 const STATUSES: [Status; 4] = [Status::Success, Status::Failure, Status::Error, Status::Unscored];
 
 pub(super) fn render(report: &Report) -> Markup {
     let agents = &report.manifest.agent_names();
-    let intents = report.intents();
+    let (intents, causes) = (report.intents(), causes::present(report));
     html! {
         section #tasks {
             h2 { "Tasks" }
@@ -20,20 +20,23 @@ pub(super) fn render(report: &Report) -> Markup {
                 (choice("site", "Site", report.sites()))
                 (choice("tier", "Tier", report.tiers()))
                 (choice("status", "Status", STATUSES))
+                (choice("cause", "Cause", &causes))
                 (choice("of", "Status of", agents))
                 label { input name="differ" type="checkbox"; " Agents differ" }
                 (agent_choice(report))
                 output #count .quiet {}
             }
+            @for cause in &causes { p.quiet data-meaning=(cause) hidden { (cause.in_words()) ": " (cause.meaning()) "." } }
             noscript { p { "The filters and trajectories need JavaScript." } }
-            div.card.scrolls {
+            div.card {
                 table #grid {
                     thead {
                         tr {
-                            th { "task" } th { "site" } th { "tier" } th { "intent" }
+                            th { "task" }
                             @for (place, agent) in agents.iter().enumerate() {
                                 th data-agent=(agent) style={ "--agent:" (charts::colour(place)) } { span.agent { (agent) } }
                             }
+                            th { "intent" } th { "site" } th { "tier" }
                         }
                     }
                     tbody { @for episodes in by_task(report) { (line(episodes, &intents)) } }
@@ -62,7 +65,7 @@ fn choice(name: &str, label: &str, options: impl IntoIterator<Item = impl ToStri
             (label) " "
             select name=(name) {
                 option value="" { "any" }
-                @for option in options { option value=(option.to_string()) { (option.to_string()) } }
+                @for option in options { option value=(option.to_string()) { (if name == "cause" { option.to_string().replace('_', " ") } else { option.to_string() }) } }
             }
         }
     }
@@ -73,12 +76,12 @@ fn line(episodes: &[Row], intents: &Intents) -> Markup {
     html! {
         tr data-task=(task.task_id) data-site=(task.site) data-tier=(task.tier) {
             td { button.link aria-label={ "Task " (task.task_id) } { (task.task_id) } }
-            td { (task.site) }
-            td { (task.tier) }
-            td.prose { (intents.get(&task.task_id).map_or("", String::as_str)) }
             @for trials in episodes.chunk_by(|a, b| a.record.id.agent == b.record.id.agent) {
                 td data-agent=(trials[0].record.id.agent) { @for row in trials { (mark(row, trials.len() == 1)) } }
             }
+            td.prose { (intents.get(&task.task_id).map_or("", String::as_str)) }
+            td { (task.site) }
+            td { (task.tier) }
         }
     }
 }
@@ -93,7 +96,7 @@ fn mark(row: &Row, has_room: bool) -> Markup {
     let word = row.cause().map_or(row.status.to_string(), Cause::in_words);
     let trial = row.record.id.trial;
     html! {
-        span.mark.(row.status) data-trial=(trial) data-word=(word)
+        span.mark.(row.status) data-trial=(trial) data-word=(word) data-cause=[row.cause()]
             title=[(!has_room).then(|| format!("Trial {trial}: {word}"))] {
             (sign) @if has_room { " " (word) }
         }

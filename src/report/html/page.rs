@@ -18,6 +18,7 @@ const SCRIPT: &str = concat!(
     include_str!("scripts/turn.js"),
     include_str!("scripts/column.js"),
     include_str!("scripts/viewer.js"),
+    include_str!("scripts/history.js"),
     include_str!("scripts/main.js")
 );
 
@@ -35,7 +36,7 @@ pub(super) fn render(report: &Report, summary: &Summary) -> Markup {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
                 title { "coact: " (manifest.agent_names().join(", ")) }
-                style { (PreEscaped(STYLE)) }
+                style { (PreEscaped(style(manifest.agents.len()))) }
             }
             body {
                 header.top {
@@ -57,7 +58,7 @@ pub(super) fn render(report: &Report, summary: &Summary) -> Markup {
                     section #tables {
                         h2 { "Tables" }
                         (blocks(&summary.overview))
-                        details { summary { "More tables" } (blocks(&summary.detail)) }
+                        details #more { summary { "More tables" } (blocks(&summary.detail)) }
                     }
                     (grid::render(report))
                 }
@@ -66,6 +67,12 @@ pub(super) fn render(report: &Report, summary: &Summary) -> Markup {
             }
         }
     }
+}
+
+fn style(agents: usize) -> String {
+    // The task, its intent, its site and its tier, and a column for each agent.
+    let (width, cards) = (660 + 150 * agents, include_str!("cards.css"));
+    format!(":root {{ --grid: {width}px; }}\n{STYLE}@media (max-width: {width}px) {{\n{cards}}}\n")
 }
 
 /// Behind the escaping, a second guard: only our script and the folder's files load.

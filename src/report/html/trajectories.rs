@@ -10,6 +10,7 @@ use coact_model::Exchange;
 use serde_json::{Value, json};
 
 use super::by_task;
+use crate::report::parting::{Part, Parting};
 use crate::report::{Report, Row, imported};
 use crate::store::{Cause, EpisodeId, LastPage, Record, Trace};
 
@@ -28,7 +29,8 @@ struct Writer<'a> {
 pub(super) fn write(report: &Report, out: &Path) -> Result<()> {
     let writer = Writer { report, out, is_apart: out.canonicalize().ok() != report.folder.path.canonicalize().ok() };
     by_task(report).try_for_each(|rows| {
-        let episodes = rows.iter().map(|row| writer.episode(row)).collect::<Result<Value>>()?;
+        let mut episodes = rows.iter().map(|row| writer.episode(row)).collect::<Result<Value>>()?;
+        mark_partings(report, rows, &mut episodes);
         let id = &rows[0].task.task_id;
         // The id is text, since JavaScript's numbers cannot hold every one.
         files::write(&out.join(format!("{FOLDER}/{id}.js")), format!("{SCRIPT_START}\"{id}\", {episodes});\n"))
@@ -39,7 +41,7 @@ impl Writer<'_> {
     fn episode(&self, row: &Row) -> Result<Value> {
         let record = &row.record;
         // A lost trace costs only its turns.
-        let read = self.report.folder.trace(&record.id);
+        let read = self.report.trace(row);
         let (no_turns, trace) = (why_no_turns(record, read.as_ref().err()), read.unwrap_or_default());
         let (mut pages, mut turns) = (Vec::new(), Vec::new());
         for turn in &trace.turns {
@@ -123,15 +125,40 @@ impl Writer<'_> {
     fn screenshot(&self, id: &EpisodeId, name: Option<&String>) -> Result<Option<String>> {
         let is_plain = |name: &&String| name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
         let Some(name) = name.filter(is_plain) else { return Ok(None) };
-        let run = &self.report.folder;
-        let source = run.episode(id).join(name);
+        let (run, own) = self.report.source(id);
+        let source = run.episode(&own).join(name);
         let is_there = source.symlink_metadata().is_ok_and(|found| found.is_file());
-        let Some(path) = source.strip_prefix(&run.path).ok().filter(|_| is_there) else { return Ok(None) };
+        let placed = run.episode(id).join(name);
+        let Some(path) = placed.strip_prefix(&run.path).ok().filter(|_| is_there) else { return Ok(None) };
         let path = if self.is_apart { Path::new(FOLDER).join(path) } else { path.to_owned() };
         if self.is_apart {
             files::write(&self.out.join(&path), std::fs::read(&source).map_err(|e| Error::unreadable(&source, e))?)?;
         }
         Ok(Some(path.to_string_lossy().into_owned()))
+    }
+}
+
+/// In a report of two runs, tells both episodes of each trial where they part.
+fn mark_partings(report: &Report, rows: &[Row], episodes: &mut Value) {
+    let Some((joined, sameness)) = report.joined.as_ref().and_then(|joined| Some((joined, joined.sameness.as_ref()?)))
+    else {
+        return;
+    };
+    for (pair, trial) in
+        joined.pairs.iter().flat_map(|pair| (1..=report.manifest.trials).map(move |trial| (pair, trial)))
+    {
+        let find = |agent: &String| {
+            let place = rows.iter().position(|row| row.record.id.agent == *agent && row.record.id.trial == trial)?;
+            Some((place, report.trace(&rows[place]).ok().filter(|trace| !trace.turns.is_empty())?))
+        };
+        let [Some((base, then)), Some((new, now))] = pair.each_ref().map(find) else { continue };
+        let Parting { part, place, turns, lines } = Parting::between(&then, &now, sameness);
+        if part != Part::Ending || rows[base].status != rows[new].status {
+            for (side, episode) in [base, new].into_iter().enumerate() {
+                episodes[episode]["parting"] =
+                    json!({ "place": place, "turn": turns[side], "lines": lines[side], "isNew": side == 1 });
+            }
+        }
     }
 }
 

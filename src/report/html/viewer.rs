@@ -30,6 +30,7 @@ pub(super) fn render(report: &Report) -> Markup {
                     @for (kind, meaning) in KINDS_OF_TURN { span.chip.(kind) { (meaning) } }
                 }
             }
+            p #no-trial .problem role="alert" hidden {}
             div #columns {}
         }
     }

@@ -15,7 +15,7 @@ use super::plan::PlannedEpisode;
 use super::setup::Run;
 use super::{agents, replay};
 use crate::agent::Client;
-use crate::store::{Outcome, Record};
+use crate::store::{Outcome, Record, Spending};
 
 pub(super) struct Attempt<'a> {
     run: &'a Run,
@@ -65,10 +65,13 @@ impl<'a> Attempt<'a> {
         let (run, planned) = (self.run, self.planned);
         let (plan, player, id) = (&run.plan, &run.plan.agents[planned.agent], &planned.id);
         let caller = |models| Caller::new(models, &run.replies, &plan.prompts, &id.task_id, id.trial);
-        let mut model = caller(run.models.by_role(player.models(&plan.config.model)));
-        let mut judge = caller(run.models.by_role(plan.judge.iter().map(|judge| (Role::Judge, judge))));
+        let (of_agent, of_judge) = plan.earlier_exchanges(id).unzip();
+        let mut model = caller(run.models.by_role(player.models(&plan.config.model))).after(of_agent);
+        let mut judge = caller(run.models.by_role(plan.judge.iter().map(|judge| (Role::Judge, judge)))).after(of_judge);
 
-        let mut episode = plan.env.reset(&planned.task, id.trial, &planned.booking, player.driver()).await?;
+        // Where each trial is another problem, an added one repeats that which was lost.
+        let problem = if plan.is_added(id) { 1 } else { id.trial };
+        let mut episode = plan.env.reset(&planned.task, problem, &planned.booking, player.driver()).await?;
         self.record.browser_version = Some(episode.browser_version().to_owned());
         episode.objective().clone_into(&mut self.journal.trace.objective);
         let driven = match player.driver() {
@@ -151,13 +154,14 @@ impl<'a> Attempt<'a> {
         record.usage = trace.exchanges().map(|exchange| exchange.reply.usage).chain([self.own_usage]).sum();
         let own_cost = self.run.plan.config.model.cost(self.own_usage).or(self.own_usage.is_zero().then_some(0.0));
         record.cost = trace.exchanges().map(|exchange| exchange.cost).chain([own_cost]).sum();
+        record.spending = Some(Spending::of(trace, self.run.plan.agents.len() > 1, self.own_usage, own_cost));
         if let Some(ending) = finished.ending {
             record.stop_reason = ending.reason;
             record.answer = ending.answer;
         }
-        let Verdicts { reference, strict } = finished.verdicts?;
+        let Verdicts { reference, strict, miss } = finished.verdicts?;
         record.outcome = Outcome::Scored { reference, strict };
-        record.cause = record.find_cause(trace);
+        record.cause = record.find_cause(trace, miss);
         self.evaluator_inputs = finished.evaluator_inputs;
         Ok(())
     }

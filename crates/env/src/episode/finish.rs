@@ -7,11 +7,12 @@ use std::time::Duration;
 use coact_base::error::Fault;
 use coact_browser::Observation;
 use coact_model::Caller;
+use coact_task::expand;
 
 use super::Episode;
 use crate::benchmark::{EvaluatorInput, Scorer};
 use crate::ending::{Ending, StopReason};
-use crate::score::{Capture, Checks, Rules, Sources, Verdict};
+use crate::score::{Capture, Checks, Miss, Rules, Sources, Verdict};
 
 /// The last page only illustrates, so it does not hold up a run.
 const LAST_PAGE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -40,6 +41,8 @@ pub struct Finished {
 pub struct Verdicts {
     pub reference: Verdict,
     pub strict: Verdict,
+    /// It means something only if one of them is a failure.
+    pub miss: Miss,
 }
 
 impl Episode {
@@ -112,7 +115,10 @@ impl Episode {
             let verdict = checks.verdict(capture, rules);
             Verdict { reason: aliases.hide(&verdict.reason), ..verdict }
         });
-        Ok(Verdicts { reference, strict })
+        // A page that keeps no state is the whole of its task.
+        let has_left = self.benchmark.keeps_no_state()
+            && capture.final_url != Some(expand(&task.start_url, &self.lease.addresses));
+        Ok(Verdicts { reference, strict, miss: if has_left { Miss::Address } else { checks.miss(capture) } })
     }
 
     async fn close(self, verdicts: Result<Verdicts, Fault>) -> Finished {

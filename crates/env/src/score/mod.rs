@@ -21,7 +21,7 @@ pub use ruling::Ruling;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub(crate) use sources::Sources;
-pub use verdict::Verdict;
+pub use verdict::{Miss, Verdict};
 
 /// How a capture is read.
 #[derive(

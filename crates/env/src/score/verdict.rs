@@ -17,10 +17,32 @@ pub struct Verdict {
     pub reason: String,
 }
 
+/// What a failed check has looked at.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Miss {
+    Answer,
+    Address,
+    /// Of the site.
+    State,
+}
+
 /// A check's result, or what it lacks.
 type Finding = Result<Result<(), String>, &'static str>;
 
 impl Checks {
+    /// Of the first check that fails under either set of rules.
+    pub fn miss(&self, capture: &Capture) -> Miss {
+        let fails = |(place, check): &(usize, &Check)| {
+            let under = |rules| Reading { capture, rules, site: &self.site }.check(*place, check);
+            [Rules::Strict, Rules::Reference].into_iter().any(|rules| matches!(under(rules), Ok(Err(_))))
+        };
+        match self.list.iter().enumerate().find(fails) {
+            Some((_, Check::AnswerIs(_) | Check::AnswerIncludes(_) | Check::Judged(_))) => Miss::Answer,
+            Some((_, Check::Url(_))) => Miss::Address,
+            _ => Miss::State,
+        }
+    }
+
     pub fn verdict(&self, capture: &Capture, rules: Rules) -> Verdict {
         let reading = Reading { capture, rules, site: &self.site };
         let findings: Vec<Finding> =

@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use coact_base::error::{Error, Fault};
-use serde::{Deserialize, Serialize};
+use coact_base::sync::locked;
+use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 
 use super::call::Call;
-use super::{Shared, numbering, reading};
+use super::recorded::{Recorded, first_difference, gist};
+use super::{Shared, reading};
 use crate::answer::Answer;
 use crate::caller::Exchange;
 use crate::failure::{Failure, Kind};
@@ -26,30 +28,23 @@ const HELD_UP: Duration = Duration::from_secs(1);
 /// Takes an answer whole, or a stream in parts.
 type Program = UnboundedSender<Answer>;
 
-#[derive(Serialize, Deserialize)]
-struct Recorded {
-    #[serde(flatten)]
-    answer: Answer,
-    /// The numbers by which its request showed the page's elements.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    elements: Vec<u64>,
-}
-
 impl Shared {
-    pub(super) async fn answer(&self, call: &Call, key: String, program: &Program) -> Result<(), Fault> {
-        let (terms, is_replay) = (&self.terms, self.terms.replies.is_replay());
-        let elements = numbering::shown(call.request.messages.last().map_or("", |last| &last.content));
-        let (answer, reply) = if is_replay {
-            let surplus = || Fault::Replay("the agent made more model calls than were recorded".to_owned());
-            let recorded: Recorded = terms.replies.recorded(&key).ok_or_else(surplus)?;
-            let body = numbering::renumbered(&(terms.reveal)(&recorded.answer.body), &recorded.elements, &elements);
-            let answer = Answer { body, ..recorded.answer };
-            let reply = self.read(call, &answer).map_err(|failure| Fault::Model(failure.message))?;
-            (answer, reply)
-        } else {
-            self.fetch(call, program).await?
+    pub(super) async fn answer(&self, call: &Call, number: u32, program: &Program) -> Result<(), Fault> {
+        let (terms, key) = (&self.terms, format!("{}-{number}", self.terms.scope));
+        let service = terms.upstream.service(call.maker).ok();
+        let warrant = service.and_then(|service| service.endpoint.warrant(&terms.upstream.config));
+        let earlier = self.recorded(call, warrant.as_ref())?;
+        let is_recorded = earlier.is_some();
+        let (answer, reply, warrant) = match earlier {
+            Some((answer, warrant)) => {
+                let answer = Answer { body: (terms.reveal)(&answer.body), ..answer };
+                let reply = self.read(call, &answer, |_| ()).map_err(|failure| Fault::Model(failure.message))?;
+                (answer, reply, warrant)
+            }
+            None => self.fetch(call, program).await.map(|(answer, reply)| (answer, reply, warrant))?,
         };
-        let hidden = Recorded { answer: Answer { body: (terms.hide)(&answer.body), ..answer.clone() }, elements };
+        let stored = Answer { body: (terms.hide)(&answer.body), ..answer.clone() };
+        let hidden = Recorded { answer: stored, asked: call.asked.clone(), elements: Vec::new(), warrant };
         terms.replies.put(&key, &hidden)?;
         let exchange = reply.map(|reply| Exchange {
             role: Role::Program,
@@ -58,7 +53,8 @@ impl Shared {
             messages: call.request.messages.clone(),
             cost: terms.upstream.config.cost_at(call.model.as_deref(), reply.usage),
             reply,
-            shared: is_replay,
+            shared: is_recorded,
+            reused: is_recorded && !terms.replies.is_replay(),
         });
         self.ledger.send_modify(|ledger| match exchange {
             Some(exchange) => {
@@ -70,10 +66,41 @@ impl Shared {
             }
             None => {}
         });
-        if is_replay || !answer.is_stream() {
+        if is_recorded || !answer.is_stream() {
             _ = program.send(Answer { body: call.as_asked(answer.body), ..answer });
         }
         Ok(())
+    }
+
+    /// The other run's answer to the same request, with its warrant. Each is given once.
+    fn recorded(&self, call: &Call, warrant: Option<&Value>) -> Result<Option<(Answer, Option<Value>)>, Fault> {
+        let (mut earlier, is_replay) = (locked(&self.earlier), self.terms.replies.is_replay());
+        if earlier.is_empty() && !is_replay {
+            return Ok(None);
+        }
+        let (asked, last) = (gist(&call.asked, &self.terms.replies.sameness), call.request.messages.last());
+        let found = earlier.iter().enumerate().find_map(|(place, (recorded, its_gist))| {
+            let is_same = match is_replay {
+                // An earlier release's has only its order to go by.
+                true => *its_gist == asked || its_gist.is_null(),
+                false => {
+                    *its_gist == asked
+                        && recorded.answer.is_success()
+                        && warrant.is_some()
+                        && recorded.warrant.as_ref() == warrant
+                }
+            };
+            Some((place, is_same.then(|| recorded.answer_for(&call.asked, last.map_or("", |last| &last.content)))??))
+        });
+        match (found, earlier.first()) {
+            (Some((place, answer)), _) => Ok(Some((answer, earlier.remove(place).0.warrant))),
+            (None, _) if !is_replay => Ok(None),
+            (None, None) => Err(Fault::Replay("the agent made more model calls than were recorded".to_owned())),
+            (None, Some((_, next))) => Err(Fault::Replay(format!(
+                "the agent's request is not the recorded one: {}; `ignore` under [run] names text that may differ",
+                first_difference(next, &asked)
+            ))),
+        }
     }
 
     async fn fetch(&self, call: &Call, program: &Program) -> Result<(Answer, Option<Reply>), Fault> {
@@ -129,7 +156,7 @@ impl Shared {
                 if !answer.is_success() {
                     answer.body = service.without_key(&answer.body);
                 }
-                self.read(call, &answer).map(|reply| (answer, reply))
+                self.read(call, &answer, |usage| self.charge(call, usage)).map(|reply| (answer, reply))
             });
         match read {
             Ok(answered) => is_awaited().map(|()| answered),
@@ -147,11 +174,11 @@ impl Shared {
     }
 
     /// No reply for a free request, or for one that the service finds fault with, which is the program's to read.
-    fn read(&self, call: &Call, answer: &Answer) -> Result<Option<Reply>, Failure> {
+    fn read(&self, call: &Call, answer: &Answer, charge: impl Fn(Usage)) -> Result<Option<Reply>, Failure> {
         let read = match call.form {
             Some(form) if answer.is_success() => {
                 let (api, whole) = reading::answer(form, &(self.terms.hide)(&answer.body));
-                answer.reply(api, &whole, &call.request, |usage| self.charge(call, usage)).map(Some)
+                answer.reply(api, &whole, &call.request, &charge).map(Some)
             }
             None if answer.is_success() || answer.status == 404 => Ok(None),
             _ => Err(answer.failure(&answer.json())),
@@ -160,7 +187,7 @@ impl Shared {
             Kind::Filtered => Ok(Some(Reply::refused(&failure.message))),
             Kind::OutOfRoom => {
                 let usage = call.usage_at_most();
-                self.charge(call, usage);
+                charge(usage);
                 Ok(Some(Reply { cut_off: true, usage, ..Reply::default() }))
             }
             Kind::Refused => Ok(None),
@@ -169,9 +196,7 @@ impl Shared {
     }
 
     fn charge(&self, call: &Call, usage: Usage) {
-        let (upstream, is_live) = (&self.terms.upstream, !self.terms.replies.is_replay());
-        upstream
-            .quota
-            .spend(upstream.config.cost_at(call.model.as_deref(), usage).filter(|_| is_live).unwrap_or_default());
+        let upstream = &self.terms.upstream;
+        upstream.quota.spend(upstream.config.cost_at(call.model.as_deref(), usage).unwrap_or_default());
     }
 }

@@ -5,6 +5,7 @@ use axum::http::{HeaderMap, Method, Uri};
 use serde_json::{Value, json};
 
 use super::reading::{self, Form};
+use super::recorded::kept;
 use crate::config::{Api, REASONING_TOKENS};
 use crate::provider::Provider;
 use crate::reply::Usage;
@@ -30,6 +31,8 @@ pub(super) struct Call {
     pub(super) model: Option<String>,
     /// As it is recorded.
     pub(super) request: Request,
+    /// All of it that can change its answer.
+    pub(super) asked: Value,
     /// Its limit on the reply, or a usual one.
     max_tokens: u64,
     /// The body with which the answer has the count of its tokens, if the program's own would not.
@@ -78,11 +81,15 @@ impl Call {
         };
         let passed =
             PASSED_HEADERS.into_iter().filter_map(|name| Some((name.parse().ok()?, headers.get(name)?.clone())));
+        let query = Vec::from_iter(query(uri).filter(|(name, _)| name != "key"));
+        let betas = ["anthropic-beta", "openai-beta"].map(|name| headers.get(name)?.to_str().ok());
+        let sent = if fields.is_null() { json!(String::from_utf8_lossy(&body)) } else { fields.clone() };
         Some(Self {
+            asked: kept(&json!({ "to": [method.as_str(), uri.path(), query, betas], "body": sent }), hide),
             method,
             maker,
             path: parts[usize::from(maker != Provider::Gemini)..].join("/"),
-            query: query(uri).filter(|(name, _)| name != "key").collect(),
+            query,
             headers: passed.collect(),
             body,
             form,

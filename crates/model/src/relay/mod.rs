@@ -5,14 +5,18 @@ mod call;
 mod clock;
 mod numbering;
 mod reading;
+mod recorded;
 mod serving;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use clock::Clock;
 use coact_base::error::{Error, Fault, Result};
 use coact_base::files::variable;
 use coact_base::loopback::Server;
+pub use numbering::without_numbers;
+use recorded::Recorded;
+use serde_json::Value;
 use tokio::sync::watch;
 
 use super::caller::Exchange;
@@ -37,8 +41,10 @@ pub struct Upstream {
 pub struct RelayTerms {
     pub upstream: Arc<Upstream>,
     pub replies: Arc<Replies>,
-    /// Begins the keys of its replies. Programs put the time into prompts, so replies are found by their order.
+    /// Begins the keys of its replies, which end in their number.
     pub scope: String,
+    /// The same in the run that is replayed or reused, if it may have that run's replies.
+    pub earlier_scope: Option<String>,
     /// The key that it accepts.
     pub token: String,
     pub max_calls: u32,
@@ -64,6 +70,8 @@ struct Shared {
     terms: RelayTerms,
     ledger: watch::Sender<Ledger>,
     clock: Clock,
+    /// That run's calls whose answers have not been given yet, each with its gist.
+    earlier: Mutex<Vec<(Recorded, Value)>>,
 }
 
 #[derive(Default)]
@@ -94,6 +102,12 @@ impl Upstream {
         Self { config: config.clone(), quota: Arc::clone(quota), openai, anthropic, gemini }
     }
 
+    /// As [`Model::may_reuse`](crate::Model::may_reuse), for all the services that it has.
+    pub fn may_reuse(&self) -> bool {
+        let mut services = [&self.openai, &self.anthropic, &self.gemini].into_iter().flatten();
+        services.all(|service| service.endpoint.warrant(&self.config).is_some())
+    }
+
     fn service(&self, maker: Provider) -> Result<&Service, Error> {
         let service = match maker {
             Provider::OpenAi | Provider::Azure => &self.openai,
@@ -106,7 +120,15 @@ impl Upstream {
 
 impl Relay {
     pub async fn start(terms: RelayTerms) -> Result<Self> {
-        let shared = Arc::new(Shared { terms, ledger: watch::Sender::default(), clock: Clock::default() });
+        let keys = terms.earlier_scope.iter().flat_map(|scope| {
+            terms.replies.recorded_numbers(scope).into_iter().map(move |number| format!("{scope}-{number}"))
+        });
+        let with_gist = |call: Recorded| {
+            let gist = recorded::gist(&call.asked, &terms.replies.sameness);
+            (call, gist)
+        };
+        let earlier = Mutex::new(keys.filter_map(|key| terms.replies.recorded(&key)).map(with_gist).collect());
+        let shared = Arc::new(Shared { terms, ledger: watch::Sender::default(), clock: Clock::default(), earlier });
         Ok(Self { server: Server::start("the model proxy", serving::routes(Arc::clone(&shared)), 0).await?, shared })
     }
 

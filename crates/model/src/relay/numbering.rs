@@ -1,24 +1,41 @@
-//! Keeps a replayed reply pointing at the same elements. browser-use shows Chromium's own node ids, which depend on
-//! whether a page was first painted or first read, and so differ from run to run.
+//! Keeps a recorded reply pointing at the same elements and tabs. browser-use shows Chromium's own ids for them, which
+//! differ from run to run.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-static SHOWN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[(\d+)\]<").expect("valid pattern"));
-static CHOSEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"("index\\*":\s*)(\d+)"#).expect("valid pattern"));
+static SHOWN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\[([0-9]+)\]<|(?:Tab |tab: |tab #|tab_id: )([0-9A-F]{4})(?-u:\b)").expect("valid pattern")
+});
+static CHOSEN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"("index\\*":\s*|"tab_id\\*":\s*\\*")([0-9A-F]+)"#).expect("valid pattern"));
 
-/// The numbers of the elements in a prompt, in order.
-pub(super) fn shown(prompt: &str) -> Vec<u64> {
-    SHOWN.captures_iter(prompt).filter_map(|found| found[1].parse().ok()).collect()
+/// A prompt with no such ids.
+pub(super) fn without_shown(prompt: &str) -> Cow<'_, str> {
+    SHOWN.replace_all(prompt, |found: &Captures<'_>| found[0].replace(id_in(found), "#"))
+}
+
+/// A prompt or a reply with none.
+pub fn without_numbers(text: &str) -> String {
+    CHOSEN.replace_all(&without_shown(text), "$1#").into_owned()
+}
+
+/// The ids in a prompt, in order.
+pub(super) fn shown(prompt: &str) -> Vec<String> {
+    SHOWN.captures_iter(prompt).map(|found| id_in(&found).to_owned()).collect()
 }
 
 /// Left as it is where the page has other elements than it had.
-pub(super) fn renumbered(answer: &str, then: &[u64], now: &[u64]) -> String {
+pub(super) fn renumbered(answer: &str, then: &[String], now: &[String]) -> String {
     let renumber = |found: &Captures<'_>| {
-        let place = then.iter().rposition(|number| found[2].parse() == Ok(*number));
-        let same = place.filter(|_| then.len() == now.len()).map(|place| now[place]);
-        same.map_or(found[0].to_owned(), |number| format!("{}{number}", &found[1]))
+        let place = then.iter().rposition(|id| *id == found[2]).filter(|_| then.len() == now.len());
+        place.map_or(found[0].to_owned(), |place| format!("{}{}", &found[1], now[place]))
     };
     CHOSEN.replace_all(answer, renumber).into_owned()
+}
+
+fn id_in<'a>(found: &Captures<'a>) -> &'a str {
+    found.get(1).or(found.get(2)).map_or("", |id| id.as_str())
 }

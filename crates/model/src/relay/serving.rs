@@ -53,7 +53,7 @@ async fn receive(
     let (program, mut parts) = mpsc::unbounded_channel::<Answer>();
     // Apart from the connection, as a call is paid for also where the program hangs up.
     tokio::spawn(async move {
-        let outcome = shared.answer(&call, format!("{}-{number}", shared.terms.scope), &program).await;
+        let outcome = shared.answer(&call, number, &program).await;
         shared.ledger.send_modify(|ledger| {
             ledger.in_flight -= 1;
             if let Err(fault) = outcome {

@@ -18,6 +18,7 @@ function withoutPositions() {
 
 // A change is a value, a list of them, or nothing. Only a new `page` is a step for the Back button.
 function go(changes, { anchor = place.anchor, page = false } = {}) {
+  if (page) keepSpot();
   place.anchor = anchor;
   for (const [name, values] of Object.entries(changes)) {
     place.query.delete(name);
@@ -25,6 +26,6 @@ function go(changes, { anchor = place.anchor, page = false } = {}) {
   }
   dispatchEvent(new Event("place"));
   // Last, as a browser may refuse it while a key is held down.
-  history[page ? "pushState" : "replaceState"](null, "", addressOf(anchor, place.query));
+  history[page ? "pushState" : "replaceState"](page ? null : history.state, "", addressOf(anchor, place.query));
 }
 

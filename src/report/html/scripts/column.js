@@ -2,7 +2,27 @@
 
 // The agent's own turn or trial, or else that of all. A turn may lie beyond the episode, which keeps agents in step.
 const numberIn = (name) => Number.parseInt(place.query.get(name), 10);
-const positionOf = (name, agent) => [numberIn(`${name}.${agent}`), numberIn(name), 1].find(Number.isFinite);
+const positionOf = (name, agent) => [numberIn(`${name}.${agent}`), numberIn(name), usualPosition(name, agent), 1].find(Number.isFinite);
+
+// With none in the address: a trial on which the agents differ, and the turn at which two runs part.
+function usualPosition(name, agent) {
+  if (name === "turn") return episodeOf(agent)?.parting?.turn;
+  const chosen = shown.episodes.filter((episode) => chosenAgents().includes(episode.agent));
+  const differs = (one) => one.status === "success" && chosen.some((other) => other.trial === one.trial && other.status === "failure");
+  return chosen.find(differs)?.trial;
+}
+
+function episodeOf(agent) {
+  const trials = shown.episodes.filter((episode) => episode.agent === agent);
+  return trials.find((own) => own.trial === positionOf("trial", agent)) ?? trials[0];
+}
+
+function partingView({ parting }, turn) {
+  if (parting?.turn !== turn) return null;
+  const lines = parting.lines.map((line) => make(parting.isNew ? "ins" : "del", "", line));
+  const only = lines.length ? "Only this episode has:" : "This episode has nothing that the other lacks.";
+  return make("div", "parting", part(`First difference: ${parting.place}`, make("div", "quiet", only), lines.length && box("reply", lines)));
+}
 
 // The last page comes after the last turn.
 const endOf = (episode) => episode.turns.length + 1;
@@ -55,7 +75,7 @@ function stepperView(episode) {
     return Object.assign(element, { ariaDisabled: exists ? null : "true", ariaCurrent: turn === current ? "step" : null });
   };
   // Tab passes over the numbers, as the arrows reach each of them.
-  const numbered = (turn, at) => Object.assign(chip(kindOf(turn), `${at + 1}`, `turn ${at + 1}`, at + 1), { tabIndex: -1 });
+  const numbered = (turn, at) => Object.assign(chip(`${kindOf(turn)} ${episode.parting?.turn === at + 1 ? "parts" : ""}`, `${at + 1}`, `turn ${at + 1}`, at + 1), { tabIndex: -1 });
   const arrows = [chip("", "‹", "back", current - 1), chip("", "›", "on", current + 1)];
   return [
     make("div", "position", current < end ? `Turn ${current} of ${turns.length}` : `After turn ${turns.length} of ${turns.length}`),
@@ -70,7 +90,7 @@ function columnView(episode, trials, intent) {
   const at = turnOf(episode) - 1;
   const turn = turns[at];
   const stepper = turns.length ? stepperView(episode) : episode.noTurns;
-  const decision = turn && [...planView(turns, at), ...decisionView(turn)];
+  const decision = [partingView(episode, at + 1), ...(turn ? [...planView(turns, at), ...decisionView(turn)] : [])];
   const lastView = () => (turns.length || lastPage.url) && pageView("Last page", lastPage);
   const page = turn ? pageView("Observation", { ...turn, text: pages[turn.page] }) : lastView();
   return [outcome, stepper, decision, page].map((children) => make("div", "", children));

@@ -31,7 +31,7 @@ function setControls(agents) {
       unknown.push(`${control.name === "of" ? "agent" : control.name} ${value}`);
       control.value = "";
     }
-    if (control.name === "of") control.disabled = !place.query.get("status");
+    if (control.name === "of") control.disabled = !place.query.get("status") && !place.query.get("cause");
   }
   for (const box of document.getElementsByName("agent")) box.checked = agents.includes(box.value);
   return unknown;
@@ -41,6 +41,7 @@ function filterRows(agents) {
   const wanted = Object.fromEntries(filters.map(({ name, type, checked, value }) => [name, type === "checkbox" ? checked : value]));
   const words = spaced(wanted.search).toLowerCase().split(/\s+/);
   for (const cell of byId("grid").querySelectorAll("[data-agent]")) cell.toggleAttribute("hidden", !agents.includes(cell.dataset.agent));
+  let episodes = 0;
   for (const row of rows) {
     const { task, site, tier } = row.dataset;
     const cells = [...row.querySelectorAll("[data-agent]")];
@@ -48,16 +49,21 @@ function filterRows(agents) {
     const causes = visible.flatMap((cell) => [...cell.children].map((mark) => mark.dataset.word));
     const searched = spaced([task, site, intentOf(row), ...causes].join(" ")).toLowerCase();
     const asked = wanted.of ? cells.filter((cell) => cell.dataset.agent === wanted.of) : visible;
+    const ofCause = asked.flatMap((cell) => [...cell.children]).filter((mark) => mark.dataset.cause === wanted.cause).length;
     const isDiffering = row.toggleAttribute("data-differ", differ(visible));
     const passes =
       words.every((word) => searched.includes(word)) &&
       (!wanted.site || site === wanted.site) &&
       (!wanted.tier || tier === wanted.tier) &&
       (!wanted.status || asked.some((cell) => cell.querySelector(`.${wanted.status}`))) &&
+      (!wanted.cause || ofCause > 0) &&
       (!wanted.differ || isDiffering);
     row.toggleAttribute("hidden", !passes);
+    if (passes) episodes += ofCause;
   }
-  byId("count").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} tasks`;
+  for (const meaning of document.querySelectorAll("[data-meaning]")) meaning.hidden = meaning.dataset.meaning !== wanted.cause;
+  const counted = wanted.cause ? `, ${episodes} ${episodes === 1 ? "episode" : "episodes"}` : "";
+  byId("count").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} tasks${counted}`;
 }
 
 function drawGrid() {
@@ -82,7 +88,7 @@ for (const controls of document.querySelectorAll(".filters, .options")) controls
 byId("grid").tBodies[0].onclick = ({ target }) => {
   const [row, isSelecting] = [target.closest("tr"), getSelection().type === "Range" && !target.matches("button")];
   if (!row || isSelecting) return;
-  const trial = target.dataset.trial > 1 ? target.dataset.trial : null;
+  const trial = target.parentNode.children.length > 1 ? target.dataset.trial : null;
   go({ ...withoutPositions(), trial }, { anchor: `task-${row.dataset.task}`, page: true });
 };
 

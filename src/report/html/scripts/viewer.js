@@ -46,7 +46,7 @@ function keepingFocus(draw) {
 
 function drawColumn(column, agent) {
   const trials = shown.episodes.filter((episode) => episode.agent === agent);
-  const episode = trials.find((own) => own.trial === positionOf("trial", agent)) ?? trials[0];
+  const episode = episodeOf(agent);
   column.element.hidden = !chosenAgents().includes(agent);
   if (column.element.hidden || (column.episode === episode && column.turn === turnOf(episode))) return;
   Object.assign(column, { episode, turn: turnOf(episode) });
@@ -63,10 +63,14 @@ function drawViewer() {
     shown = null;
     viewer.close();
     left?.querySelector("button").focus();
+    left?.scrollIntoView({ block: "nearest" });
     return;
   }
   if (shown?.row !== row) openTask(row);
   keepingFocus(() => shown.columns.forEach(drawColumn));
+  const asked = [...place.query].filter(([name]) => /^trial(\.|$)/.test(name)).map(([, trial]) => trial);
+  const lacking = shown.episodes.length ? asked.filter((trial) => !shown.episodes.some((own) => String(own.trial) === trial)) : [];
+  Object.assign(byId("no-trial"), { hidden: !lacking.length, textContent: `This task has no trial ${lacking[0]}, so its first is shown.` });
   // A button that is really disabled would lose the focus.
   const usable = { "all-back": canMove(-1), "all-on": canMove(1), "all-last": canMove(1), "task-back": neighbour(-1), "task-on": neighbour(1) };
   for (const [id, isUsable] of Object.entries(usable)) byId(id).ariaDisabled = isUsable ? null : "true";
@@ -80,7 +84,8 @@ function moveAll(by) {
   if (!canMove(by)) return;
   const beyond = (episode) => Math.max(0, by * (turnOf(episode) - positionOf("turn", episode.agent)));
   const shift = by * (1 + Math.min(...steppedEpisodes().map(beyond)));
-  const own = allAgents.filter((agent) => place.query.has(`turn.${agent}`));
+  const isOwn = (agent) => place.query.has(`turn.${agent}`) || positionOf("turn", agent) !== positionOf("turn", "");
+  const own = allAgents.filter(isOwn);
   const moved = own.map((agent) => [`turn.${agent}`, positionOf("turn", agent) + shift]);
   go({ turn: positionOf("turn", "") + shift, ...Object.fromEntries(moved) });
 }
