@@ -13,6 +13,8 @@ on:
   workflow_dispatch:
 
 permissions:
+  # For the baseline, whose replies each shard reuses.
+  actions: read
   contents: read
 
 concurrency:

@@ -48,6 +48,17 @@ fn it_runs_and_fails_its_gate_on_a_drop() {
         step(&scratch, "play", &inputs).exits(2);
     }
 
+    let against = [("CONFIG", "my config.toml"), ("BASELINE", "base")];
+    for (out, more, is_gate) in [("gated", "", true), ("part", "--shard 1/1", false)] {
+        let args = format!("--agents mine --task-ids 1001 {more}");
+        step(&scratch, "play", &[&against[..], &[("ARGS", &*args), ("OUT", out), ("PULL_REQUEST", "7")]].concat())
+            .exits(0);
+        let run = scratch.json(&format!("{out}/run.json"));
+        assert_eq!((run["reuses"].as_str(), run["against"].is_object()), (Some("base"), is_gate));
+    }
+    step(&scratch, "gate", &[("OUT", "gated"), ("BASELINE", "base")]).exits(3);
+    assert_has(&scratch.read("GITHUB_STEP_SUMMARY"), &["1 of 1 lost task", "0 of 11 further trials"]);
+
     step(&scratch, "gate", &[("OUT", "base"), ("MIN_SUCCESS", "100")]).exits(0);
     step(&scratch, "gate", &[("OUT", "new"), ("MIN_SUCCESS", "100")]).exits(1);
     step(&scratch, "gate", &[("OUT", "new"), ("BASELINE", "base"), ("MAX_DROP", "5")]).exits(1);
@@ -66,6 +77,7 @@ fn a_forks_pull_request_is_warned_of_where_it_lacks_a_key_and_gated_where_it_nee
         step(&scratch, "play", &[inputs, &[("OUT", "out")]].concat()).exits(2);
     }
 
+    assert_has(&on_fork("baseline", &[]).exits(0).stdout, &["::warning::There is no baseline"]);
     on_fork("play", &[("ARGS", "--agents noop --task-ids 1001")]).exits(0);
     assert_eq!(scratch.read("GITHUB_OUTPUT"), "artifact=results\n");
     assert_has(&on_fork("gate", &[]).exits(0).stdout, &["::warning::No comment was made"]);

@@ -88,14 +88,16 @@ fn a_run_passes_against_itself_and_oracle_to_noop_fails() {
 }
 
 #[test]
-fn a_large_fall_on_few_tasks_is_never_headed_as_a_pass() {
+fn a_large_fall_on_few_tasks_is_no_pass_unless_the_margin_accepts_it() {
     let scratch = two_runs();
     set_oracle(&scratch, "new", 1, "fffffsss");
 
-    let comment = scratch.coact("compare base new").exits(0).stdout;
+    let comment = scratch.coact("compare base new").exits(3).stdout;
 
     assert!(comment.starts_with("## Too few tasks to judge: 100.0% to 37.5% (oracle)\n"), "{comment}");
-    assert_has(&comment, &["cannot tell a drop from chance", "--max-drop"]);
+    assert_has(&comment, &["The gate is open", "--against", "--margin"]);
+    scratch.coact("compare base new --margin 62").exits(3);
+    scratch.coact("compare base new --margin 62.5").exits(0);
 }
 
 /// Where the sides agree on all of 100 tasks, a change would have to strike 7.9% of them to show.
@@ -145,7 +147,7 @@ fn a_mismatch_names_the_task_and_the_field_and_shared_tasks_leaves_it_out() {
 
     scratch.coact("compare base new").is_refused_for(&[which, "eval.reference_answers.exact_match", "--shared-tasks"]);
 
-    let comment = squeezed(&scratch.coact("compare base new --shared-tasks").exits(0).stdout);
+    let comment = squeezed(&scratch.coact("compare base new --shared-tasks").exits(3).stdout);
     assert_has(&comment, &["100.0 (6/6) → 83.3 (5/6)", "Tasks: 6.", which, "| 3 | app | lost |"]);
     scratch.edit("new/run.json", |run| run["tasks"].as_array_mut().unwrap().truncate(1));
     scratch.coact("compare base new --shared-tasks").is_refused_for(&["share no task"]);
@@ -171,7 +173,10 @@ fn each_further_pair_raises_the_bar() {
     let scratch = two_runs();
     set_oracle(&scratch, "new", 1, "sfffffff");
     assert_has(&scratch.coact("compare base new:oracle").exits(1).stdout, &["0.031", "between -99.7 and -7.4"]);
-    assert_has(&scratch.coact("compare base new").exits(0).stdout, &["0.062", "between -99.7 and +0.1"]);
+    assert_has(&scratch.coact("compare base new").stdout, &["0.062", "between -99.7 and +0.1", "on these very tasks"]);
+    set_oracle(&scratch, "new", 1, "ssffffff");
+    scratch.coact("compare base new:oracle").exits(1);
+    scratch.coact("compare base new").exits(3);
 }
 
 #[test]
@@ -179,7 +184,7 @@ fn thresholds_fail_a_drop_that_is_not_significant() {
     let scratch = two_runs();
     set_oracle(&scratch, "new", 1, "ffrsssss");
     for (flags, code) in [
-        ("", 0),
+        ("", 3),
         ("--min-success 75 --max-drop 25 --scoring reference", 0),
         ("--min-success 75.1 --scoring reference", 1),
         ("--max-drop 0.5%", 1),
@@ -194,7 +199,8 @@ fn thresholds_fail_a_drop_that_is_not_significant() {
 #[test]
 fn errors_leave_the_answer_open_only_if_they_could_change_it() {
     for (base, new, flags, code) in [
-        ("ssssssss", "esssssss", "", 0),
+        ("ssssssss", "esssssss", "", 3),
+        ("ssssssss", "esssssss", "--margin 15", 0),
         ("ssssssss", "efffffff", "", 1),
         ("ssssssss", "eeffffff", "", 3),
         ("ssssssss", "uuuuuuuu", "", 3),

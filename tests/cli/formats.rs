@@ -68,7 +68,7 @@ fn a_run_of_an_earlier_format_is_compared_with_one_of_today_and_says_why_it_is_n
     assert_eq!(scratch.everything_in("out"), stored);
     run("--max-steps 9 --reset agent --observation webarena --out new").exits(0);
     let changes = ["Changed: agents.react.edition (was 1, now 2), limits.max_steps (was 30, now 9).\n", "in edition 1"];
-    assert_has(&scratch.coact("compare out new").exits(0).stdout, &changes);
+    assert_has(&scratch.coact("compare out new").exits(3).stdout, &changes);
     assert_has(&scratch.coact("run --replay-actions out --out again").exits(0).stderr, &["2 of 2 episodes"]);
 }
 

@@ -2,6 +2,7 @@
 
 mod action;
 mod against;
+mod atif;
 mod bad_input;
 mod browser;
 #[cfg(target_os = "linux")]

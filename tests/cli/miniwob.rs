@@ -26,6 +26,8 @@ fn every_page_starts_without_its_reward_display_and_noop_solves_none() {
     assert!(regex::Regex::new("color #[0-9a-f]{6} with").unwrap().is_match(&goal("use-colorwheel-2")));
     assert_has(&goal("unicode-test"), &["ヘルプ"]);
     assert!(!goal("email-inbox-nl-turk").contains("fields"));
+    let report = scratch.read("out/report.html");
+    assert!(report.contains(&goal("use-colorwheel-2")) && !report.contains("Do what the page"));
 }
 
 #[test]

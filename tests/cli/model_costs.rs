@@ -5,7 +5,7 @@ use axum::response::IntoResponse;
 use axum::routing::post;
 use serde_json::json;
 
-use crate::support::{Model, Server, assert_has, jobs, reply};
+use crate::support::{Model, Scratch, Server, assert_has, jobs, reply};
 
 const DONE: &str = "```stop [done]```";
 const PRICED: &str = "[model]\nname = 'scripted'\ninput_price = 1000\noutput_price = 2000\n";
@@ -78,4 +78,16 @@ fn a_limit_that_cannot_be_kept_is_refused() {
 
         scratch.run("coact.toml --agents own --max-cost 1").is_refused_for(&["--max-cost", words]);
     }
+}
+
+#[test]
+fn a_dry_run_goes_by_first_pages_and_knows_nothing_of_a_program() {
+    let scratch = Scratch::new();
+    scratch.write("coact.toml", "[model]\ninput_price = 10\noutput_price = 10\n[agents.own]\ncommand = ['true']");
+    let plan = |agents: &str| {
+        scratch.coact(&format!("run coact.toml --task-ids 1000,1001 --dry-run --agents {agents}")).exits(0).stdout
+    };
+
+    assert_has(&plan("react"), &["react: about 20 calls", "from 2 first pages", "cost: about $0."]);
+    assert_has(&plan("own"), &["own: unknown; play a few tasks", "cost: unknown\n"]);
 }

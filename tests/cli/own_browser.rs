@@ -132,7 +132,7 @@ with sync_playwright() as playwright, open("seen", "w") as seen:
     assert_eq!(scratch.read("seen"), "False\nClub\nFalse\nClub\n", "{trace}");
     assert_eq!(visits.load(std::sync::atomic::Ordering::Relaxed), 0);
     assert_eq!(scratch.column("status"), ["success", "failure"]);
-    assert_eq!(scratch.column("cause"), ["", "wrong_answer"]);
+    assert_eq!(scratch.column("cause"), ["", "not_done"]);
     assert_eq!(scratch.column("steps"), ["1", "1"]);
     let events = scratch.events(1, "own");
     assert!(events.contains(&json!({ "event": "click", "element": "button 'Wish tea'" })), "{events:?}");

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::support::{Scratch, assert_has, project_file};
 
-fn with_the_recording(benchmark: &str) -> Scratch {
+pub fn with_the_recording(benchmark: &str) -> Scratch {
     let (scratch, archives) = (Scratch::new(), project_file(&format!("results/{benchmark}/recording")));
     let mut unpack = Command::new(project_file("scripts/recording"));
     assert!(unpack.arg("unpack").arg(archives).arg(scratch.path("recording")).status().unwrap().success());

@@ -2,6 +2,7 @@
 
 mod charts;
 mod last_page;
+mod places;
 mod viewer;
 
 use std::path::PathBuf;
@@ -35,7 +36,7 @@ fn serve(folder: PathBuf) -> Server {
 }
 
 /// Has the oracle take each visit's steps from its page, after which its script must be true.
-fn visit(folder: PathBuf, visits: &[(&str, Value, &str)]) {
+pub fn visit(folder: PathBuf, visits: &[(&str, Value, &str)]) {
     let tasks = visits.iter().zip(1..).map(|((page, steps, script), id)| {
         let locator = format!("document.title !== 'owned' && ({script})");
         let check = json!({ "url": "last", "locator": locator, "required_contents": { "exact_match": "True" } });

@@ -18,5 +18,5 @@ fn a_report_in_every_format_and_a_comparison() {
     for format in ["markdown", "latex", "csv", "json"] {
         assert_snapshot!(format, scratch.coact(&format!("report out --format {format}")).exits(0).stdout);
     }
-    assert_snapshot!("comparison", scratch.coact("compare out:react out:noop").exits(0).stdout);
+    assert_snapshot!("comparison", scratch.coact("compare out:react out:noop").exits(3).stdout);
 }

@@ -119,7 +119,7 @@ fn every_official_task_gets_its_evaluator_and_its_sites() {
     let planned =
         StandIns::start().scratch().coact(&format!("run --tasks {} --agents react --dry-run", file.display())).exits(0);
 
-    assert_has(&planned.stdout, &["episodes: 812", "of which 380 change a site", "judge: at most"]);
+    assert_has(&planned.stdout, &["episodes: 812", "of which 380 change a site", "judge: about"]);
     assert_eq!(planned.stderr.matches("is not reset").count(), 4);
 }
 

@@ -180,6 +180,24 @@ mod tests {
     }
 
     #[test]
+    fn only_a_makers_own_api_vouches_for_a_name() {
+        let vouches = |base_url: &str, revision: Option<&str>| {
+            let config =
+                serde_json::from_value(serde_json::json!({ "base_url": base_url, "revision": revision })).unwrap();
+            let key = |name: &str| name.ends_with("_API_KEY").then(|| "key".to_owned());
+            Endpoint::of(&config, key).unwrap().warrant(&config).is_some()
+        };
+
+        for own in ["api.openai.com/v1", "api.anthropic.com/v1", "generativelanguage.googleapis.com/v1beta/openai"] {
+            assert!(vouches(&format!("https://{own}"), None), "{own}");
+        }
+        for other in ["https://team.openai.azure.com", "https://api.openai.com.example/v1", "http://localhost:8000/v1"]
+        {
+            assert!(!vouches(other, None) && vouches(other, Some("one")), "{other}");
+        }
+    }
+
+    #[test]
     fn a_public_endpoint_is_known_by_its_address_and_any_other_by_its_place() {
         let cases = [
             ("http://localhost:8000/v1", "own server 1"),

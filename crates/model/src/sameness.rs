@@ -18,7 +18,8 @@ const MARK: &str = "\u{fffc}";
 
 #[derive(Clone)]
 pub struct Sameness {
-    noise: Vec<Regex>,
+    /// Each with what is put in its place.
+    noise: Vec<(Regex, &'static str)>,
 }
 
 impl Sameness {
@@ -33,23 +34,27 @@ impl Sameness {
         let now =
             format!(r"(?-u:\b)(?:{CLOCK},? (?:on )?)?(?:{WEEKDAY})?(?:{days})(?:(?:T|,? (?:at )?){CLOCK}|(?-u:\b))");
         let ours = format!("{now}|{HOME}").replace(r"\d", "[0-9]").replace(r"}\b", r"}(?-u:\b)");
-        let compiled = |pattern: &String| {
+        let compiled = |(pattern, mark): (&String, _)| {
             let invalid = |e| {
                 Error::new(
                     format!("`ignore` has a pattern that cannot be read: {e}"),
                     "write it as a regular expression",
                 )
             };
-            Regex::new(pattern).map_err(invalid)
+            Regex::new(pattern).map(|noise| (noise, mark)).map_err(invalid)
         };
-        Ok(Self { noise: patterns.iter().chain([&ours]).map(compiled).collect::<Result<_>>()? })
+        Ok(Self {
+            noise: patterns.iter().map(|own| (own, "")).chain([(&ours, MARK)]).map(compiled).collect::<Result<_>>()?,
+        })
     }
 
-    /// With a mark in place of whatever is no difference.
+    /// Without whatever is no difference.
     pub fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.noise.iter().fold(Cow::Borrowed(text), |text, noise| match noise.replace_all(&text, NoExpand(MARK)) {
-            Cow::Owned(masked) => Cow::Owned(masked),
-            Cow::Borrowed(_) => text,
+        self.noise.iter().fold(Cow::Borrowed(text), |text, (noise, mark)| {
+            match noise.replace_all(&text, NoExpand(mark)) {
+                Cow::Owned(masked) => Cow::Owned(masked),
+                Cow::Borrowed(_) => text,
+            }
         })
     }
 

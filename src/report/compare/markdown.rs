@@ -7,7 +7,7 @@ use crate::report::blocks::{Table, shortened};
 use crate::report::effort::{MeanEffort, figure};
 use crate::report::formats::markdown::{escaped, grid};
 use crate::report::paired::p_value;
-use crate::report::pairing::{Pairing, Side};
+use crate::report::pairing::{Finding, Pairing, Side};
 use crate::stats::MIN_TEMPLATES;
 
 /// Over all pairs. It keeps a comment within GitHub's 65,536 characters.
@@ -172,6 +172,9 @@ impl Comparison<'_> {
             1000.0 => "Chance alone would always give a change at least this large (p 1.000).".to_owned(),
             times => format!("Chance alone would give a change this large {times} times in 1,000 (p {}).", p_value(p)),
         });
+        if pairing.finding() != Some(Finding::Worse) && self.has_broken_tasks(pairing) {
+            sentences.push("But on these very tasks, too many went from always solved to never for chance.".to_owned());
+        }
         sentences.extend(differences.detectable().map(|share| {
             format!("These tasks would reveal a true change of {:.1} points 4 times in 5.", 100.0 * share)
         }));
@@ -190,8 +193,7 @@ impl Comparison<'_> {
         let correction = if self.pairings.len() > 1 { ", raised to allow for the number of pairs" } else { "" };
         format!(
             "Tasks made from one template tend to pass or fail together, so they count as one piece of evidence. \
-             Templates: {templates}. A change is significant if p, from a sign-flip test{correction}, is at most 0.05. \
-             So is a drop in which too many tasks went from solved in every trial to solved in none."
+             Templates: {templates}. A change is significant if p, from a sign-flip test{correction}, is at most 0.05."
         )
     }
 }

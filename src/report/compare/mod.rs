@@ -144,18 +144,21 @@ impl<'a> Comparison<'a> {
         if let Some(verdict) = &self.verdict {
             return verdict.decided == Some(Decided::Worse);
         }
-        // The test on templates has the other half, as it is two-sided.
-        let has_broken_tasks = || chance_of_losses(&contests(pairing)) * self.pairings.len() as f64 <= ALPHA / 2.0;
         -case.change() > self.thresholds.margin.unwrap_or(0.0) + ROUNDING
-            && (case.finding() == Finding::Worse || has_broken_tasks())
+            && (case.finding() == Finding::Worse || self.has_broken_tasks(pairing))
+    }
+
+    fn has_broken_tasks(&self, pairing: &Pairing<'_>) -> bool {
+        // The test on templates has the other half, as it is two-sided.
+        chance_of_losses(&contests(pairing)) * self.pairings.len() as f64 <= ALPHA / 2.0
     }
 
     /// Whether a pair that does not fail has a drop that the user has not accepted, and that is not shown to be small.
     fn is_unjudged(&self, pairing: &Pairing<'_>) -> bool {
-        if let Some(verdict) = &self.verdict {
-            return verdict.decided.is_none();
-        }
         let accepted = [self.thresholds.margin, self.thresholds.max_drop].into_iter().flatten().fold(0.0, f64::max);
+        if let Some(verdict) = &self.verdict {
+            return verdict.decided.is_none() && -pairing.worst.change() > accepted + ROUNDING;
+        }
         -pairing.seen.change() > accepted + ROUNDING && pairing.interval().is_none_or(|(low, _)| -low > SMALL_DROP)
     }
 

@@ -113,7 +113,7 @@ fn a_drop_within_the_margin_passes_and_an_error_decides_nothing() {
         next(&tasks, 20, margin)
     };
 
-    assert_eq!(with_lost(10, "f", 0.0), Next::End(9, Some(Decided::Worse)));
+    assert_eq!(with_lost(10, "f", 0.0), Next::End(8, Some(Decided::Worse)));
     assert!(matches!(with_lost(10, "f", 0.5), Next::End(_, Some(Decided::WithinMargin))));
     assert_eq!(with_lost(2, "ffffff", 0.05), Next::End(20, Some(Decided::Worse)));
     assert_eq!(with_lost(2, "fs", 0.0), Next::End(20, Some(Decided::WithinMargin)));
