@@ -11,6 +11,7 @@ history = Agent(
     task=os.environ["COACT_OBJECTIVE"],
     llm=ChatOpenAI(model=os.environ["COACT_MODEL"]),
     browser=Browser(cdp_url=os.environ["COACT_CDP_URL"], keep_alive=True),
+    available_file_paths=os.environ["COACT_UPLOAD_FILES"].splitlines(),
     use_judge=False,
 ).run_sync(max_steps=30)
 Path(os.environ["COACT_ANSWER_FILE"]).write_text(history.final_result() or "")

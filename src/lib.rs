@@ -10,6 +10,7 @@ mod import;
 mod knowledge;
 pub mod plan;
 pub mod protocol;
+mod record;
 mod report;
 mod runner;
 mod serve;

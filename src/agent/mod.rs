@@ -30,6 +30,7 @@ pub(crate) use coact::CoActLimits;
 pub(crate) use contract::{Agent, Asked, Decision, Setback, Situation};
 pub(crate) use event::Event;
 pub(crate) use launch::{Drives, ProgramSpec, Start};
+pub(crate) use oracle::matches;
 pub(crate) use outside::{Outside, Proxy};
 pub(crate) use program::Running;
 pub(crate) use rerun::{RecordedStep, Rerun};

@@ -102,13 +102,7 @@ impl Oracle {
             Some(text) => page.elements.iter().position(|element| shows(element, text)).or(passed.then_some(0))?,
             None => 0,
         };
-        let is_named =
-            |name: &str| target.name.strip_suffix('*').map_or(name == target.name, |head| name.starts_with(head));
-        let named = page.elements.iter().skip(start).filter(|it| is_named(&it.name) || is_named(it.name_or_hint()));
-        let with_role = |role: &str| {
-            let matches = named.clone().filter(|element| element.role.eq_ignore_ascii_case(role));
-            matches.filter_map(|element| page.id_for(element)).nth(target.nth.map_or(0, |nth| nth.get() - 1))
-        };
+        let with_role = |role| matches(role, &target.name, page, start).nth(target.nth.map_or(0, |nth| nth.get() - 1));
         // The compact form gives a cell's text in place of its name.
         let role = target.role.trim();
         with_role(role).or_else(|| with_role("StaticText").filter(|_| role.eq_ignore_ascii_case("cell")))
@@ -159,6 +153,13 @@ impl Oracle {
         let (number, named) = (self.played + 1, Vec::from_iter(named).join(", "));
         format!("step {number}: nothing on the page fits {}\nnearest on the page: {named}", json!(step))
     }
+}
+
+/// The ids of the elements that a step with this role and name could mean, from the line `start` on.
+pub(crate) fn matches(role: &str, name: &str, page: &Observation, start: usize) -> impl Iterator<Item = u32> {
+    let is_named = move |own: &str| name.strip_suffix('*').map_or(own == name, |head| own.starts_with(head));
+    let named = page.elements.iter().skip(start).filter(move |it| is_named(&it.name) || is_named(it.name_or_hint()));
+    named.filter(move |element| element.role.eq_ignore_ascii_case(role)).filter_map(|element| page.id_for(element))
 }
 
 fn shows(element: &Element, text: &str) -> bool {

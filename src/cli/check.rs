@@ -1,17 +1,17 @@
 //! `coact check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coact_base::error::Result;
 use coact_env::StopReason;
 use coact_env::benchmark::selected_tasks;
-use coact_task::Task;
+use coact_task::{Id, Task};
 
 use super::flags::RunFlags;
 use super::{Exit, interruption, notice, output, printable, scratch_folder, warn_of};
 use crate::agent::Event;
-use crate::config::Mode;
+use crate::config::{Config, Mode};
 use crate::report::Report;
 use crate::runner::{Run, RunPlan, Stop};
 use crate::store::{EpisodeId, Folder, Record, Status};
@@ -42,16 +42,21 @@ enum Grade {
 }
 
 pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
-    let mut config = arguments.flags.config(&Mode::Check)?;
+    let config = arguments.flags.config(&Mode::Check)?;
+    arguments.out.iter().try_for_each(|out| Folder::at(out).refuse_run("remove it, or choose another --out"))?;
+    let tasks = selected_tasks(&config.tasks, &notice).await?;
+    Ok(prove(config, tasks, arguments.out.as_deref()).await?.0)
+}
+
+/// Prints what it finds, and gives the tasks that have no fault. `kept` is a folder for its episodes.
+pub(super) async fn prove(mut config: Config, tasks: Vec<Task>, kept: Option<&Path>) -> Result<(Exit, Vec<Id>)> {
     // `noop` goes second, so that it also passes where a reset leaves a change behind.
     config.run.agents = ["oracle", "noop"].map(String::from).into();
     config.run.trials = std::num::NonZeroU32::MIN;
     config.run.tiers = Default::default();
-    config.run.screenshots = arguments.out.is_some();
+    config.run.screenshots = kept.is_some();
     let scratch = scratch_folder()?;
-    let out = arguments.out.as_deref().unwrap_or(scratch.folder());
-    Folder::at(out).refuse_run("remove it, or choose another --out")?;
-    let tasks = selected_tasks(&config.tasks, &notice).await?;
+    let out = kept.unwrap_or(scratch.folder());
     let plan = RunPlan::new(config, Mode::Check, tasks)?;
     warn_of(&plan);
 
@@ -63,7 +68,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     };
     let (run, stopped_by) = tokio::select! {
         played = playing => played?,
-        () = interrupted => return Ok(Exit::Interrupted),
+        () = interrupted => return Ok((Exit::Interrupted, Vec::new())),
     };
     if let Err(Stop::Fault(reason)) = stopped_by {
         notice(format!("error: the check stopped early: {reason}"));
@@ -85,15 +90,22 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         run.plan.tasks.iter().filter(is_solved).count()
     };
     output(format!("\ntasks: {}; oracle solved {}, noop {}\n", grades.len(), solved("oracle"), solved("noop")))?;
-    if arguments.out.is_some() {
+    if kept.is_some() {
         Report::read(&run.folder, None, None)?.write(out)?;
         notice(format!("every page is in {}", out.join("report.html").display()));
     }
-    Ok(match grades.into_iter().max() {
+    let sound = run
+        .plan
+        .tasks
+        .iter()
+        .zip(&grades)
+        .filter(|(task, grade)| **grade <= Grade::Doubtful && !task.solution.is_empty());
+    let exit = match grades.iter().max() {
         Some(Grade::Faulty) => Exit::GateFailed,
         Some(Grade::InError) => Exit::EpisodesInError,
         _ => Exit::Done,
-    })
+    };
+    Ok((exit, sound.map(|(task, _)| task.task_id.clone()).collect()))
 }
 
 fn record(run: &Run, task: &Task, agent: &str) -> Record {

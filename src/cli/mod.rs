@@ -10,6 +10,7 @@ mod import;
 mod init;
 mod learn;
 mod observe;
+mod record;
 #[cfg(test)]
 mod reference;
 mod report;
@@ -52,6 +53,9 @@ enum Command {
     /// Try out tasks with no model; exit 1 if a reference solution fails, or doing nothing passes
     #[command(after_help = "Example:\n  coact check coact.toml")]
     Check(check::Arguments),
+    /// Make a task by doing it in a window, or take solutions from a run; then check them
+    #[command(after_help = "Examples:\n  coact record 'Add a page about roses.'\n  coact record --from runs/base")]
+    Record(record::Arguments),
     /// List the selected tasks
     #[command(after_help = "Example:\n  coact tasks --tasks webarena --sample 100 --seed 1 --json")]
     Tasks(tasks::Arguments),
@@ -81,7 +85,7 @@ enum Command {
     Env(env::Arguments),
     /// Serve the practice sites for a person to browse
     Serve(serve::Arguments),
-    /// Write a commented config and an example task
+    /// Write a config, a first task and a workflow for your site
     Init(init::Arguments),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(coact completions bash)")]
@@ -133,6 +137,7 @@ impl Command {
         let outcome = match self {
             Self::Run(arguments) => run::execute(arguments).await,
             Self::Check(arguments) => check::execute(arguments).await,
+            Self::Record(arguments) => record::execute(arguments).await,
             Self::Tasks(arguments) => tasks::execute(arguments).await,
             Self::Observe(arguments) => observe::execute(arguments).await,
             Self::Score(arguments) => score::execute(arguments).await,
@@ -143,7 +148,7 @@ impl Command {
             Self::Doctor(arguments) => doctor::execute(arguments).await,
             Self::Env(arguments) => env::execute(arguments).await,
             Self::Serve(arguments) => serve::execute(arguments).await,
-            Self::Init(arguments) => init::execute(&arguments),
+            Self::Init(arguments) => init::execute(arguments).await,
             Self::Completions { shell } => {
                 // The generator panics if it cannot write.
                 let mut script = Vec::new();

@@ -15,7 +15,7 @@ const CALLS_PER_STEP: u32 = 4;
 pub(crate) struct Limits {
     /// Browser actions and unreadable replies in an episode. By default the benchmark's own: 50 on WebArena-Infinity,
     /// and 30 elsewhere.
-    max_steps: Option<NonZeroU32>,
+    pub(crate) max_steps: Option<NonZeroU32>,
     /// Ends an agent that talks without acting. By default `4 × (max_steps + max_exchanges + 2)`.
     max_model_calls: Option<NonZeroU32>,
     /// Unreadable replies in a row.

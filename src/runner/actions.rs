@@ -1,9 +1,9 @@
 //! Which set of actions a run has, and the observation that goes with it.
 
 use coact_base::error::{Error, Result};
-use coact_browser::{ActionSet, View};
+use coact_browser::{ActionSet, Notation, View};
 use coact_env::benchmark;
-use coact_task::Task;
+use coact_task::{Step, Task};
 
 use crate::agent::AgentSpec;
 use crate::config::{Config, Player};
@@ -27,7 +27,15 @@ pub(crate) fn settle(config: &mut Config, agents: &[Player], tasks: &[Task]) -> 
         let cause = "agents that see only a screenshot act at points, which WebArena's actions cannot";
         return Err(Error::new(cause, "use --actions full, or give ids with --observation marks"));
     }
-    let needs_full = |task: &Task| benchmark::of(task).actions == ActionSet::Full || !task.upload_files.is_empty();
+    let is_beyond = |step: &Step| match step {
+        Step::Act { action, .. } => Notation::from(ActionSet::Webarena).read(&action.replace("[?]", "[1]")).is_err(),
+        _ => false,
+    };
+    let needs_full = |task: &Task| {
+        // A file of solutions must not change how a benchmark is played.
+        let by_solution = config.tasks.solutions.is_none() && task.solution.iter().any(is_beyond);
+        benchmark::of(task).actions == ActionSet::Full || !task.upload_files.is_empty() || by_solution
+    };
     let usual = tasks.iter().any(needs_full).then_some(ActionSet::Full);
     let set = *config.browser.actions.get_or_insert(usual.unwrap_or_default());
     for task in tasks {

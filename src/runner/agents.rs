@@ -10,6 +10,7 @@ use super::hiding;
 use super::plan::PlannedEpisode;
 use super::replay;
 use super::setup::Run;
+use super::uploads::Files;
 use crate::agent::{Agent, AgentSpec, Brief, Client, Kit, Outside, Proxy, Start};
 use crate::config::Player;
 use crate::store::EpisodeId;
@@ -23,13 +24,15 @@ pub(super) async fn make<'a>(
     model: &Caller<'_>,
 ) -> Result<Box<dyn Agent + 'a>, Fault> {
     let (player, config) = (&run.plan.agents[planned.agent], &run.plan.config);
-    let (objective, proxy) = (episode.objective(), proxy(run, planned, episode).await?);
+    let (objective, proxy) = (episode.objective(), proxy(run, planned, episode, &Files::default()).await?);
     let agent: Box<dyn Agent> = match (&player.spec, client, run.plan.mode.recording()) {
         (_, Some(client), _) => Box::new(client),
         (AgentSpec::Absent {}, _, Some(recording)) => {
             Box::new(replay::rerun(&recording.folder, &planned.id, &run.plan.env.secrets)?)
         }
         (spec, ..) => {
+            let mut solution = planned.task.solution.clone();
+            run.plan.env.secrets.restore(&mut solution);
             let kit = Kit {
                 brief: Brief {
                     texts: &player.texts,
@@ -40,7 +43,7 @@ pub(super) async fn make<'a>(
                 limits: config.limits.on_coact(),
                 briefing: &briefing(player, objective, &planned.task.sites, &run.replies).await?,
                 program: start(run, player, &proxy),
-                solution: &planned.task.solution,
+                solution: &solution,
             };
             spec.start(kit, model).await?
         }
@@ -59,12 +62,18 @@ pub(super) fn start(run: &Run, player: &Player, proxy: &Proxy) -> Option<Start> 
     Some(proxy.0.iter().flat_map(Relay::variables).fold(start, |start, (name, value)| start.with(name, &value)))
 }
 
-pub(super) async fn proxy(run: &Run, planned: &PlannedEpisode, episode: &Episode) -> Result<Proxy, Fault> {
+pub(super) async fn proxy(
+    run: &Run,
+    planned: &PlannedEpisode,
+    episode: &Episode,
+    files: &Files,
+) -> Result<Proxy, Fault> {
     let Some(upstream) = run.upstream.clone().filter(|_| run.plan.agents[planned.agent].has_proxy()) else {
         return Ok(Proxy(None));
     };
     let (id, hiding, revealing) = (&planned.id, episode.aliases().clone(), episode.aliases().clone());
     let scope = |id: &EpisodeId| format!("{}-{}/{}", id.task_id, id.trial, id.agent);
+    let [fix, unfix] = files.renamers();
     let terms = RelayTerms {
         upstream,
         replies: Arc::clone(&run.replies),
@@ -72,8 +81,8 @@ pub(super) async fn proxy(run: &Run, planned: &PlannedEpisode, episode: &Episode
         earlier_scope: run.plan.earlier(id).map(|(_, earlier)| scope(&earlier)),
         token: format!("coact-{}", uuid::Uuid::new_v4().simple()),
         max_calls: run.plan.config.limits.model_calls(),
-        hide: Box::new(move |text| hiding.hide(text)),
-        reveal: Box::new(move |text| revealing.reveal(text)),
+        hide: Box::new(move |text| fix(hiding.hide(text))),
+        reveal: Box::new(move |text| unfix(revealing.reveal(text))),
     };
     Ok(Proxy(Some(Relay::start(terms).await?)))
 }

@@ -18,6 +18,8 @@ mod schedule;
 mod served;
 mod setup;
 mod shard;
+mod studio;
+mod uploads;
 mod workers;
 
 pub(crate) use actions::settle;
@@ -29,4 +31,5 @@ pub(crate) use referee::Referee;
 pub(crate) use reuse::Reused;
 pub(crate) use served::{Desk, Play, Progress, Refusal, Wish};
 pub(crate) use setup::Run;
+pub(crate) use studio::Studio;
 pub(crate) use workers::{Event, Stop};

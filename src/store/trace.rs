@@ -1,7 +1,7 @@
 //! Every turn of an episode, as `trace.json` keeps it.
 
 use coact_base::files::sha256;
-use coact_browser::{Action, Observation, Point, fingerprint};
+use coact_browser::{Action, Cue, Observation, Point, fingerprint};
 use coact_env::score::Capture;
 use coact_model::Exchange;
 use serde::{Deserialize, Serialize};
@@ -62,6 +62,9 @@ pub(crate) struct Turn {
     /// A hash of the page with its scroll position, selection and drawings, equal where the action has got nowhere.
     #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<String>,
+    /// How to do again what a program has done in the browser.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cue: Option<Box<Cue>>,
     /// Where its pointer landed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) point: Option<Point>,

@@ -44,6 +44,7 @@ mod own_model_calls;
 mod paper_agents;
 mod practice;
 mod published;
+mod record;
 mod records;
 mod replay;
 mod report_page;

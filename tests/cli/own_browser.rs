@@ -1,5 +1,8 @@
 //! Agents that drive the browser themselves, or that are given it as the tools of an MCP server.
 
+mod inputs;
+mod libraries;
+
 use serde_json::{Value, json};
 
 use crate::support::{Club, Model, Request, Scratch, Server, assert_has, outsider, pages, project_file, reply, task};

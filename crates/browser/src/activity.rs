@@ -128,8 +128,11 @@ impl Activity {
 
     pub(super) fn hear(&mut self, devtools: &DevTools, session: &str, event: &Event) {
         self.count_if_blocked(event);
-        if self.watch.as_mut().is_some_and(|watch| watch.hear(session, event, &mut self.passwords)) {
-            self.focused = self.tabs.iter().position(|tab| tab.session == session).unwrap_or(self.focused);
+        if let Some(watch) = &mut self.watch
+            && let Some(tab) = self.tabs.iter().position(|tab| tab.session == session)
+            && watch.hear(session, tab, event, &mut self.passwords)
+        {
+            self.focused = tab;
         }
         self.reloads.hear(session, event);
         self.follow_sockets(session, event);
@@ -154,11 +157,12 @@ impl Activity {
                 let (message, input) = (message.clone(), default_prompt.clone());
                 self.dialog = Some(Dialog { session: session.to_owned(), kind: *r#type, message, input });
             }
-            Event::DialogClosed {} => _ = self.dialog.take_if(|dialog| dialog.session == session),
+            Event::DialogClosed { .. } => _ = self.dialog.take_if(|dialog| dialog.session == session),
             Event::DownloadBegins { guid, suggested_filename } => {
                 self.begin_download(devtools, guid, suggested_filename)
             }
-            Event::DownloadProgress { guid, received_bytes, state } => {
+            Event::DownloadProgress { guid, received_bytes, state, file_path } => {
+                file_path.iter().for_each(|path| self.fetch_download(guid, path));
                 self.follow_download(devtools, guid, *received_bytes as u64, *state);
             }
             Event::FileChooserOpened { backend_node_id } => self.file_field = *backend_node_id,

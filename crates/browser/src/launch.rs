@@ -81,10 +81,11 @@ impl Browser {
         Self::launch_with(config, None).await
     }
 
-    /// A browser for one episode, which another program will drive. All its contexts have this setting's reach.
+    /// A browser for one episode, which another program or a person will drive. All its contexts have this setting's reach.
     pub async fn launch_to_hand_over(config: &BrowserConfig, setting: &Setting) -> Result<Self> {
         let containment = Containment::of(setting).map_err(|e| Error::new(e, "raise the limit on open files"))?;
-        Self::launch_with(config, Some(containment)).await
+        let config = BrowserConfig { headed: config.headed || setting.is_for_person, ..config.clone() };
+        Self::launch_with(&config, Some(containment)).await
     }
 
     async fn launch_with(config: &BrowserConfig, containment: Option<Containment>) -> Result<Self> {
@@ -181,9 +182,8 @@ fn capabilities(config: &BrowserConfig, binary: Option<PathBuf>, containment: Op
     // Episodes set their own proxy rules; this keeps the browser's own traffic from going anywhere.
     flags.push(format!("--proxy-server={}", containment.map_or(format!("http://{NOWHERE}"), |own| own.proxy.clone())));
     flags.extend(containment.map(|own| format!("--proxy-bypass-list={}", own.bypass)));
-    if !config.headed {
-        flags.push("--headless".to_owned());
-    }
+    // A window has room for the viewport below its bars.
+    flags.push(if config.headed { "--window-size=1290,880" } else { "--headless" }.to_owned());
     // Chromium refuses to start its sandbox as root.
     if nix::unistd::geteuid().is_root() {
         flags.push("--no-sandbox".to_owned());

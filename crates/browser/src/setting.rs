@@ -27,6 +27,8 @@ pub struct Setting {
     pub page_script: Option<String>,
     /// Whether its pages get a clock that can be stopped, in place of the real one.
     pub has_own_clock: bool,
+    /// A person has the browser, in a window.
+    pub is_for_person: bool,
     /// What the agent may upload, by name.
     pub files: BTreeMap<String, PathBuf>,
 }

@@ -31,8 +31,9 @@ impl Sameness {
             (-1..=2).filter_map(move |offset| day.checked_add(offset.days()).ok())
         });
         let days = Vec::from_iter(days.map(spellings)).join("|");
-        let now =
-            format!(r"(?-u:\b)(?:{CLOCK},? (?:on )?)?(?:{WEEKDAY})?(?:{days})(?:(?:T|,? (?:at )?){CLOCK}|(?-u:\b))");
+        let now = format!(
+            r"(?-u:\b)(?:{CLOCK},? (?:on )?)?(?:{WEEKDAY})?(?:{days})(?:(?:T|,? (?:at )?){CLOCK}|T\d\d-\d\d-\d\d(?:-\d+)?Z?|(?-u:\b))"
+        );
         let ours = format!("{now}|{HOME}").replace(r"\d", "[0-9]").replace(r"}\b", r"}(?-u:\b)");
         let compiled = |(pattern, mark): (&String, _)| {
             let invalid = |e| {
@@ -95,6 +96,7 @@ mod tests {
         assert!(is_same("at 2026-03-09T10:00:01.5+00:00, ok", "at 2026-12-31T23:04:09.25+00:00, ok"));
         assert!(is_same("edited on 9 March 2026, at 10:02.", "edited on 31 December 2026, at 23:15."));
         assert!(is_same("10:02, 9 March 2026 (UTC)", "23:15, 31 December 2026 (UTC)"));
+        assert!(is_same("page-2026-03-09T10-00-01-095Z.yml", "page-2026-12-31T23-04-09-798Z.yml"));
         assert!(is_same("Mon Mar  9 10:00:00 2026", "Thu Dec 31 23:00:00 2026"));
         assert!(is_same("Monday, March 9, 2026 10:00 AM", "Thursday, December 31, 2026 11:00 PM"));
         assert!(is_same("in /tmp/coact-a1B2c3/x, order #7", "in /tmp/coact-Zz9Yy8/x, order #12"));

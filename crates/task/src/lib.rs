@@ -23,7 +23,7 @@ pub use entry::tidy;
 pub use eval::{Answers, Contents, Eval, EvalKind, Fuzzy, PageCheck};
 pub use id::Id;
 pub use id_list::IdList;
-pub use load::{load, parse};
+pub use load::{files_in, load, parse};
 use regex::{Captures, Regex};
 pub use select::{Selection, site_order};
 use serde::{Deserialize, Serialize};

@@ -44,7 +44,8 @@ pub fn load(path: &Path, is_published: fn(&Task) -> bool, notice: impl Fn(String
     Ok(tasks)
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// Those of a folder that hold tasks.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(|e| Error::unreadable(folder, e))?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -49,9 +49,10 @@ impl Writer<'_> {
             if pages.last() != Some(&&turn.observation) {
                 pages.push(&turn.observation);
             }
-            let replies = turn.exchanges.iter().map(
-                |Exchange { role, reply, .. }| json!({ "role": role, "text": reply.text, "reasoning": reply.reasoning, "cut": reply.cut_off }),
-            );
+            let replies = turn.exchanges.iter().map(|Exchange { role, reply, .. }| {
+                let calls = Vec::from_iter(reply.calls.iter().map(|call| format!("{} {}", call.name, call.arguments)));
+                json!({ "role": role, "text": reply.text, "calls": calls, "reasoning": reply.reasoning, "cut": reply.cut_off })
+            });
             turns.push(json!({
                 "url": turn.url,
                 "page": pages.len() - 1,

@@ -7,23 +7,26 @@ use coact_env::{Ending, Episode};
 
 use super::journal::Journal;
 use crate::agent::{Event, Proxy, Running, Start};
+use crate::runner::uploads::Files;
 
 /// From a deed to the picture of what came of it. A page is never read, as that would renumber the program's elements.
 const PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) async fn watch(
     start: Start,
+    files: &Files,
     proxy: &Proxy,
     episode: &mut Episode,
     journal: &mut Journal<'_>,
 ) -> Result<Ending, Fault> {
     let socket = episode.devtools_url();
     let start = start.with("COACT_CDP_URL", socket).with("COACT_BROWSER_URL", &http_address(socket));
+    let start = start.with("COACT_UPLOAD_FILES", &files.paths.join("\n"));
     let mut url = episode.observation().map(|page| page.url.clone()).unwrap_or_default();
     journal.keep_picture(&episode.screenshot().await?)?;
-    journal.note(&url, Event::HandedOver, None, Vec::new())?;
+    journal.note(&url, Event::HandedOver, Vec::new())?;
 
-    let (mut program, mut is_picture_due) = (Running::start(start, episode.objective())?, false);
+    let (mut program, mut is_picture_due) = (Running::start(start, &files.told_in(episode.objective()))?, false);
     let (clock, mut is_thinking) = (proxy.clock(), false);
     let stopped = |ending: Ending| (ending.clone(), Event::Stopped { event: ending.reason });
     let (ending, event) = loop {
@@ -54,7 +57,7 @@ pub(super) async fn watch(
     episode.take_back().await?;
     note_deeds(&mut url, proxy, episode, journal).await?;
     journal.keep_picture(&episode.screenshot().await?)?;
-    journal.note(&url, event, None, proxy.take_exchanges()).map(|()| ending)
+    journal.note(&url, event, proxy.take_exchanges()).map(|()| ending)
 }
 
 /// Each with the model calls that came before it.
@@ -68,8 +71,8 @@ async fn note_deeds(
     journal.mind_passwords(episode)?;
     for deed in deeds {
         let before = std::mem::replace(url, deed.url.clone());
-        let (page, point) = (if deed.is_input() { &*url } else { &before }, deed.point);
-        journal.note(page, Event::Deed(deed), point, proxy.take_exchanges())?;
+        let page = if deed.is_input() { &*url } else { &before };
+        journal.note(page, Event::Deed(deed), proxy.take_exchanges())?;
     }
     Ok(())
 }

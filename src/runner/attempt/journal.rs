@@ -6,7 +6,7 @@ use std::sync::Arc;
 use coact_base::error::Fault;
 use coact_base::files::sha256;
 use coact_base::secrets::Secrets;
-use coact_browser::{Observation, Point};
+use coact_browser::Observation;
 use coact_env::Episode;
 use coact_model::Exchange;
 
@@ -70,14 +70,11 @@ impl<'a> Journal<'a> {
     }
 
     /// A turn of a program that drives the browser, on the page of the last picture.
-    pub(super) fn note(
-        &mut self,
-        url: &str,
-        event: Event,
-        point: Option<Point>,
-        exchanges: Vec<Exchange>,
-    ) -> Result<(), Fault> {
-        self.trace.turns.push_mut(Turn::new(url, self.screenshot.clone(), exchanges, vec![event])).point = point;
+    pub(super) fn note(&mut self, url: &str, mut event: Event, exchanges: Vec<Exchange>) -> Result<(), Fault> {
+        let (point, cue) =
+            if let Event::Deed(deed) = &mut event { (deed.point, deed.cue.take()) } else { (None, None) };
+        let turn = self.trace.turns.push_mut(Turn::new(url, self.screenshot.clone(), exchanges, vec![event]));
+        (turn.point, turn.cue) = (point, cue);
         self.publish_last_turn()
     }
 

@@ -13,6 +13,7 @@ use journal::Journal;
 
 use super::plan::PlannedEpisode;
 use super::setup::Run;
+use super::uploads::Files;
 use super::{agents, replay};
 use crate::agent::Client;
 use crate::store::{Outcome, Record, Spending};
@@ -75,7 +76,7 @@ impl<'a> Attempt<'a> {
         self.record.browser_version = Some(episode.browser_version().to_owned());
         episode.objective().clone_into(&mut self.journal.trace.objective);
         let driven = match player.driver() {
-            Driver::Browser => self.hand_over(&mut episode).await,
+            Driver::Browser | Driver::Person => self.hand_over(&mut episode).await,
             Driver::Harness | Driver::Program => self.take_turns(client, &mut episode, &mut model).await,
         };
         let finished = match self.journal.mind_passwords(&episode).and(driven) {
@@ -106,10 +107,11 @@ impl<'a> Attempt<'a> {
     }
 
     async fn hand_over(&mut self, episode: &mut Episode) -> Result<Ending, Fault> {
-        let proxy = agents::proxy(self.run, self.planned, episode).await?;
+        let files = Files::of(&self.planned.task)?;
+        let proxy = agents::proxy(self.run, self.planned, episode, &files).await?;
         let start = agents::start(self.run, &self.run.plan.agents[self.planned.agent], &proxy);
         let start = start.ok_or_else(|| Fault::browser("no program was named"))?;
-        let ending = handover::watch(start, &proxy, episode, &mut self.journal).await;
+        let ending = handover::watch(start, &files, &proxy, episode, &mut self.journal).await;
         let served = proxy.close().await;
         self.journal.add_to_last_turn(proxy.take_exchanges());
         proxy.excuse(served.and(ending)?)

@@ -69,6 +69,17 @@ impl Activity {
         self.starts += 1;
     }
 
+    /// A program that drives the browser may have it save files in a folder of its own, which it removes.
+    pub(super) fn fetch_download(&self, guid: &str, saved: &Path) {
+        let (folder, is_known) = (folder(&self.context), self.downloads.0.iter().any(|download| download.guid == guid));
+        let is_fit = |file: std::fs::Metadata| file.is_file() && file.len() <= MAX_MIB << 20;
+        if self.watch.is_some() && is_known && !saved.starts_with(&folder) && saved.symlink_metadata().is_ok_and(is_fit)
+        {
+            // A check that finds none gives an error.
+            _ = std::fs::create_dir_all(&folder).and_then(|()| std::fs::copy(saved, folder.join(guid)));
+        }
+    }
+
     pub(super) fn follow_download(&mut self, devtools: &DevTools, guid: &str, bytes: u64, state: DownloadState) {
         self.starts += 1;
         let is_this = |download: &&mut Download| download.guid == guid && download.state == State::Running;

@@ -81,7 +81,7 @@ impl Activity {
         let clock = if self.setting.has_own_clock { format!("({CLOCK})({longest_real});") } else { String::new() };
         let source = &[FRAMES, &clock, WATCHERS].join("\n");
         devtools.require(session, page::AddScript { source, run_immediately: true });
-        devtools.require(session, page::InterceptFileChooser { enabled: true });
+        devtools.require(session, page::InterceptFileChooser { enabled: !self.setting.is_for_person });
         if let Some(source) = &self.setting.page_script {
             devtools.require(session, page::AddScript { source, run_immediately: false });
         }

@@ -1,5 +1,7 @@
 //! The events that we listen to.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde_json::value::RawValue;
@@ -31,12 +33,12 @@ events! {
     "Target.attachedToTarget" Attached { session_id: String, target_info: TargetInfo }
     "Target.detachedFromTarget" Detached { session_id: String }
     "Browser.downloadWillBegin" DownloadBegins { guid: String, suggested_filename: String }
-    "Browser.downloadProgress" DownloadProgress { guid: String, received_bytes: f64, state: DownloadState }
+    "Browser.downloadProgress" DownloadProgress { guid: String, received_bytes: f64, state: DownloadState, file_path: Option<PathBuf> }
     "Security.certificateError" CertificateRefused(RefusedCertificate)
     "Runtime.bindingCalled" BindingCalled { name: String, payload: String }
 
     "Page.javascriptDialogOpening" DialogOpening { r#type: DialogKind, message: String, default_prompt: String }
-    "Page.javascriptDialogClosed" DialogClosed {}
+    "Page.javascriptDialogClosed" DialogClosed { result: bool, user_input: String }
     "Page.fileChooserOpened" FileChooserOpened { backend_node_id: Option<i64> }
     "Page.windowOpen" WindowOpen { url: String }
     "Page.frameRequestedNavigation" NavigationRequested { frame_id: String, url: String, disposition: Disposition }

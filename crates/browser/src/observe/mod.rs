@@ -63,7 +63,7 @@ pub struct Element {
     /// It has the role or the keyboard focus of a control.
     is_widget: bool,
     /// It is the one line that stands for a control.
-    is_control: bool,
+    pub(super) is_control: bool,
     /// The DevTools id of the control that it stands for, or is a part of.
     control: Option<i64>,
     /// Its tooltip or description.

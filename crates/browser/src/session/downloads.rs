@@ -24,8 +24,8 @@ impl Session {
         }
         let saved = self.downloads();
         let elsewhere = saved.iter().find(|(_, path)| !path.is_file());
-        let elsewhere =
-            elsewhere.map(|(name, _)| format!("the download {name} is on the browser's machine, not on this one"));
+        let elsewhere = elsewhere
+            .map(|(name, _)| format!("the download {name} is on the browser's machine, or was removed at once"));
         self.activity.borrow().downloads.loss().or(elsewhere).map_or(Ok(saved), |loss| Err(Fault::Check(loss)))
     }
 }

@@ -1,7 +1,7 @@
 //! An episode whose browser another program drives. It takes no steps of ours, and is scored like any other.
 
 use coact_base::error::Fault;
-use coact_browser::{Aliases, Deed};
+use coact_browser::{Aliases, Deed, Session};
 
 use super::Episode;
 use crate::benchmark::Flow;
@@ -9,6 +9,11 @@ use crate::benchmark::Flow;
 impl Episode {
     pub fn devtools_url(&self) -> &str {
         self.session.devtools_url()
+    }
+
+    /// For code that watches it or reads its pages. No agent gets it.
+    pub fn session(&self) -> &Session {
+        &self.session
     }
 
     pub fn aliases(&self) -> &Aliases {

@@ -62,6 +62,8 @@ pub enum Driver {
     Program,
     /// An outside program, on a browser that is handed over to it.
     Browser,
+    /// A person, in a window.
+    Person,
 }
 
 impl Env {
@@ -101,11 +103,11 @@ impl Episode {
         let started = Instant::now();
         let (benchmark, mut setting) = (benchmark::of(task), lease.setting.clone());
         setting.files = task.files_to_upload()?;
-        setting.has_own_clock = true;
+        (setting.has_own_clock, setting.is_for_person) = (driver != Driver::Person, driver == Driver::Person);
         benchmark.conduct.adjust(task, &mut setting);
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
         let own_browser = match driver {
-            Driver::Browser => Some(Arc::new(
+            Driver::Browser | Driver::Person => Some(Arc::new(
                 Browser::launch_to_hand_over(&env.settings.browser, &setting).await.map_err(Fault::browser)?,
             )),
             _ => None,

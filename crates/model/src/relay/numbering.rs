@@ -1,5 +1,5 @@
-//! Keeps a recorded reply pointing at the same elements and tabs. browser-use shows Chromium's own ids for them, which
-//! differ from run to run.
+//! Keeps a recorded reply pointing at the same elements and tabs. browser-use and Stagehand show Chromium's own ids
+//! for them, which differ from run to run.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -7,10 +7,14 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 static SHOWN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\[([0-9]+)\]<|(?:Tab |tab: |tab #|tab_id: )([0-9A-F]{4})(?-u:\b)").expect("valid pattern")
+    Regex::new(
+        r"\[([0-9]+)\]<|(?:Tab |tab: |tab #|tab_id: )([0-9A-F]{4})(?-u:\b)|(?:^|\n|\\n) *\[([0-9]+-[0-9]+)\] [A-Za-z]",
+    )
+    .expect("valid pattern")
 });
-static CHOSEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"("index\\*":\s*|"tab_id\\*":\s*\\*")([0-9A-F]+)"#).expect("valid pattern"));
+static CHOSEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"("index\\*":\s*|"(?:tab_id|elementId)\\*":\s*\\*")([0-9A-F][-0-9A-F]*)"#).expect("valid pattern")
+});
 
 /// A prompt with no such ids.
 pub(super) fn without_shown(prompt: &str) -> Cow<'_, str> {
@@ -37,5 +41,5 @@ pub(super) fn renumbered(answer: &str, then: &[String], now: &[String]) -> Strin
 }
 
 fn id_in<'a>(found: &Captures<'a>) -> &'a str {
-    found.get(1).or(found.get(2)).map_or("", |id| id.as_str())
+    found.iter().skip(1).flatten().next().map_or("", |id| id.as_str())
 }

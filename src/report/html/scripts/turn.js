@@ -44,8 +44,8 @@ function readable(reply) {
 
 function decisionView(turn) {
   const events = turn.events.map(eventView).filter(Boolean);
-  const reply = ({ role, text, reasoning, cut }) =>
-    part(`Reply · ${role}${cut ? " · cut off" : ""}`, reasoning && box("reply quiet", reasoning), box("reply", readable(text)));
+  const reply = ({ role, text, calls, reasoning, cut }) =>
+    part(`Reply · ${role}${cut ? " · cut off" : ""}`, reasoning && box("reply quiet", reasoning), box("reply", [readable(text), ...calls].filter(Boolean).join("\n")));
   return [
     turn.action && part("Action", make("div", "action", make("code", "", turn.action), turn.element && ` on ${turn.element}`)),
     turn.problem && make("div", "problem", turn.problem),
