@@ -101,7 +101,8 @@ async fn from_person(config: Config, intent: &str, site: Option<String>, start: 
         file.display(),
         draft.entry["eval"]
     ));
-    Ok(prove(config, vec![draft.task(folder)?], None).await?.0)
+    let (exit, sound) = prove(config, vec![draft.task(folder)?], None).await?;
+    Ok(if matches!(exit, Exit::Done) && sound.is_empty() { Exit::GateFailed } else { exit })
 }
 
 async fn from_run(mut config: Config, run: &str, ids: Option<IdList>, to: Option<PathBuf>) -> Result<Exit> {

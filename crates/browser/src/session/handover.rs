@@ -24,6 +24,15 @@ impl Session {
         deeds
     }
 
+    /// Loading them was nobody's deed. A person may have begun before they had come to rest.
+    pub fn forget_start_pages(&self) {
+        self.activity.send_modify(|activity| {
+            for deeds in activity.watch.iter_mut().map(|watch| &mut watch.deeds) {
+                deeds.drain(..deeds.iter().position(Deed::is_input).unwrap_or(deeds.len()));
+            }
+        });
+    }
+
     /// Returns when there are deeds to take.
     pub async fn await_deeds(&self) -> Result<(), Fault> {
         // A start page that reloads itself was stopped only for our look at it.

@@ -141,8 +141,7 @@ impl Episode {
         episode.objective = episode.session.aliases().hide(&expand(&goal, &episode.lease.addresses));
         episode.set_thinking(driver != Driver::Browser);
         episode.page = episode.session.observe().await?;
-        // Loading the start pages was not the agent's doing.
-        episode.session.take_deeds();
+        episode.session.forget_start_pages();
         if driver != Driver::Harness && task.writes() {
             episode.lease.note_change();
         }
