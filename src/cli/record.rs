@@ -101,8 +101,7 @@ async fn from_person(config: Config, intent: &str, site: Option<String>, start: 
         file.display(),
         draft.entry["eval"]
     ));
-    let (exit, sound) = prove(config, vec![draft.task(folder)?], None).await?;
-    Ok(if matches!(exit, Exit::Done) && sound.is_empty() { Exit::GateFailed } else { exit })
+    Ok(prove_all(config, &[draft.task(folder)?]).await?.0)
 }
 
 async fn from_run(mut config: Config, run: &str, ids: Option<IdList>, to: Option<PathBuf>) -> Result<Exit> {
@@ -155,12 +154,18 @@ async fn from_run(mut config: Config, run: &str, ids: Option<IdList>, to: Option
     }
     studio.close().await;
     let seed = config.tasks.seed;
-    let (exit, sound) = prove(config, tasks.clone(), None).await?;
+    let (exit, sound) = prove_all(config, &tasks).await?;
     for task in tasks.iter().filter(|task| sound.contains(&task.task_id)) {
         let file = set_solution(&source, &task.task_id, task.eval.instance_seed.map(|_| seed), &task.solution)?;
         notice(format!("wrote the solution of task {} to {}", task.task_id, file.display()));
     }
     Ok(exit)
+}
+
+/// A task that is left without a solution fails too.
+async fn prove_all(config: Config, tasks: &[Task]) -> Result<(Exit, Vec<Id>)> {
+    let (exit, sound) = prove(config, tasks.to_vec(), None).await?;
+    Ok((if matches!(exit, Exit::Done) && sound.len() < tasks.len() { Exit::GateFailed } else { exit }, sound))
 }
 
 fn own_tasks(config: &Config) -> Option<PathBuf> {

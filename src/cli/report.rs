@@ -11,10 +11,10 @@ use crate::store::{Folder, merge};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A run folder, or the folders of all of a run's shards
+    /// A run folder, a packed run, or the folders of all of a run's shards
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
-    /// Where to write the reports, or to merge the shards [default: the run folder]
+    /// Where to write the reports, to unpack the run, or to merge the shards [default: the run folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print every table in this format, instead of the main ones
@@ -23,12 +23,22 @@ pub(super) struct Arguments {
     /// Also write each episode here as a trajectory in ATIF
     #[arg(long, value_name = "DIR")]
     atif: Option<PathBuf>,
+    /// Also write the run's records as one file, which --replay takes
+    #[arg(long, value_name = "FILE")]
+    pack: Option<PathBuf>,
     #[command(flatten)]
     flags: ReportFlags,
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
     let (run, out) = match (arguments.runs.as_slice(), &arguments.out) {
+        ([file], out) if file.is_file() => {
+            let out = out
+                .as_ref()
+                .ok_or_else(|| Error::new("a packed run needs a place to be unpacked in", "add --out DIR"))?;
+            Folder::at(out).unpack(file)?;
+            (out, out)
+        }
         ([run], None) => (run, run),
         ([run], Some(out)) if run.canonicalize().is_ok_and(|run| out.canonicalize().is_ok_and(|out| out == run)) => {
             (run, run)
@@ -50,6 +60,7 @@ pub(super) fn execute(arguments: &Arguments) -> Result<Exit> {
         report.make_room(out)?;
     }
     report.write(out)?;
+    arguments.pack.iter().try_for_each(|file| Folder::at(run).pack(file))?;
     if let Some(folder) = &arguments.atif {
         notice(format!("trajectories in {}: {}", folder.display(), report.write_atif(folder)?));
     }

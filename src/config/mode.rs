@@ -2,7 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use coact_base::error::Result;
+use coact_base::error::{Error, Result};
+use coact_base::process::Group;
 
 use crate::experiment::Replay;
 use crate::store::{Folder, Manifest};
@@ -26,13 +27,18 @@ pub(crate) struct Recording {
     pub(crate) replay: Replay,
     pub(crate) folder: Folder,
     pub(crate) manifest: Manifest,
+    /// Holds the folder of a packed run.
+    _unpacked: Option<Group>,
 }
 
 impl Mode {
     pub(crate) fn replay(replay: Replay) -> Result<Self> {
-        let folder = Folder::at(replay.run());
+        let scratch = replay.run().is_file().then(Group::start).transpose();
+        let _unpacked = scratch.map_err(|e| Error::unwritable(&std::env::temp_dir(), e))?;
+        let folder = Folder::at(_unpacked.as_ref().map_or(replay.run(), Group::folder));
+        _unpacked.iter().try_for_each(|_| folder.unpack(replay.run()))?;
         folder.refuse_import("replay", "name a run that coact played")?;
-        Ok(Self::Replay(Box::new(Recording { manifest: folder.manifest()?, folder, replay })))
+        Ok(Self::Replay(Box::new(Recording { manifest: folder.manifest()?, folder, replay, _unpacked })))
     }
 
     pub(crate) fn recording(&self) -> Option<&Recording> {

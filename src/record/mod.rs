@@ -110,7 +110,7 @@ impl Draft {
         let (start, untouched) = studio.episode(&task, Driver::Harness, visit).await?;
 
         let address = scribe::with_placeholders(&last.url, &sites);
-        let findings = Findings { last, repeated, reloaded, untouched, typed, start, address };
+        let findings = Findings { last, repeated, reloaded, untouched, typed, start, address, secrets: &secrets };
         let Some(eval) = findings.propose(&answer) else {
             let cause = "no answer was given, and the last page is the first as it was, so there is nothing to check";
             return Err(Error::new(cause, "record it again, and end on a page that shows what you did"));

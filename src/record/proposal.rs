@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use coact_base::secrets::Secrets;
 use coact_env::Episode;
 use indexmap::IndexMap;
 use regex::Regex;
@@ -10,7 +11,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 const MAX_OWN_FACTS: usize = 6;
-const FACT_CHARS: std::ops::RangeInclusive<usize> = 3..=200;
+const MIN_FACT_CHARS: usize = 3;
+const MAX_FACT_CHARS: usize = 200;
 
 /// What a check could read on a page, by its locator.
 #[derive(Default, Serialize, Deserialize)]
@@ -21,7 +23,7 @@ pub(super) struct Reading {
 }
 
 /// Four readings of one address.
-pub(super) struct Findings {
+pub(super) struct Findings<'a> {
     /// As the person left it.
     pub(super) last: Reading,
     /// As the solution left it.
@@ -35,6 +37,7 @@ pub(super) struct Findings {
     pub(super) start: String,
     /// The last page's, as a task writes it.
     pub(super) address: String,
+    pub(super) secrets: &'a Secrets,
 }
 
 /// A locator, and what is said of it.
@@ -89,19 +92,18 @@ impl Fact<'_> {
         }
     }
 
-    /// Not a time, an address or a password, which another day or another copy of the site would show otherwise.
-    fn is_steady(&self) -> bool {
+    /// No password, and no time or address, which another day or another copy of the site would show otherwise.
+    fn is_steady(&self, secrets: &Secrets) -> bool {
         static PASSING: LazyLock<Regex> = LazyLock::new(|| {
             let this_year = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).year();
             Regex::new(&format!(r"[0-9]:[0-9]{{2}}|{this_year}| ago|just now|://|Made-up-password|\|OR\|"))
                 .expect("valid pattern")
         });
-        match *self {
-            Self::Shows(_, words) | Self::Lacks(_, words) => {
-                FACT_CHARS.contains(&words.chars().count()) && !PASSING.is_match(words)
-            }
-            Self::Holds(_, value) => value.chars().count() <= *FACT_CHARS.end() && !PASSING.is_match(value),
-        }
+        let (Self::Shows(_, words) | Self::Lacks(_, words) | Self::Holds(_, words)) = *self;
+        let least = if matches!(self, Self::Holds(..)) { 0 } else { MIN_FACT_CHARS };
+        (least..=MAX_FACT_CHARS).contains(&words.chars().count())
+            && !PASSING.is_match(words)
+            && secrets.hide(words) == words
     }
 
     fn check(&self, url: &str) -> Value {
@@ -116,7 +118,7 @@ impl Fact<'_> {
     }
 }
 
-impl Findings {
+impl Findings<'_> {
     /// Nothing if nothing tells the task done from undone.
     pub(super) fn propose(&self, answer: &str) -> Option<Value> {
         let mut eval = if answer.is_empty() { json!({ "eval_types": [] }) } else { of_answer(answer) };
@@ -140,8 +142,9 @@ impl Findings {
 
     /// Those that are still `there`. The person's own words say most.
     fn changes(&self, there: &Reading) -> Vec<Fact<'_>> {
-        let is_change =
-            |fact: &Fact<'_>| fact.is_steady() && fact.is_true_of(&self.last) && !fact.is_true_of(&self.untouched);
+        let is_change = |fact: &Fact<'_>| {
+            fact.is_steady(self.secrets) && fact.is_true_of(&self.last) && !fact.is_true_of(&self.untouched)
+        };
         let words = self.typed.iter().flat_map(|text| text.lines()).map(str::trim);
         let shown = words.flat_map(|words| self.last.texts.keys().map(move |locator| Fact::Shows(locator, words)));
         let known = self

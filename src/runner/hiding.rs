@@ -26,6 +26,8 @@ pub(super) fn paths(plan: &RunPlan, out: &Folder, player: &Player) -> Option<Vec
         [std::env::current_exe().ok(), config.file.clone(), config.tasks.solutions.clone()].into_iter().flatten(),
     );
 
+    hidden.extend(plan.mode.recording().map(|recording| recording.replay.run().to_owned()).filter(|run| run.is_file()));
+
     // Through the engine it could change a site behind its pages, or mount any of these files.
     hidden.extend(Engine::in_use().and_then(Engine::socket).map(Path::to_owned));
 

@@ -1,6 +1,7 @@
 //! The run folder: its records, which are the truth, and all that reads or joins them.
 
 mod against;
+mod archive;
 mod cause;
 mod evaluation;
 mod folder;

@@ -20,6 +20,8 @@ fn every_page_starts_without_its_reward_display_and_noop_solves_none() {
     assert_eq!(scratch.column("status"), ["failure"; 130]);
     assert_eq!(scratch.column("site"), ["miniwob"; 130]);
     assert_eq!(scratch.column("template_id"), scratch.column("task_id"));
+    let of_tier = |tier| scratch.column("tier").iter().filter(|own| *own == tier).count();
+    assert_eq!(["easy", "medium", "hard"].map(of_tier), [30, 60, 35]);
     let seen = scratch.everything_in("out/episodes");
     assert!(["Last reward", "Time left", "'START'"].iter().all(|display| !seen.contains(display)));
     let goal = |page| trace(&scratch, page, "noop-1")["objective"].as_str().unwrap().to_owned();

@@ -1,15 +1,13 @@
 //! The runs in `results/`, behind the README's table and chart.
 
-use std::process::Command;
-
 use regex::Regex;
 
 use crate::support::{Scratch, assert_has, project_file};
 
 pub fn with_the_recording(benchmark: &str) -> Scratch {
-    let (scratch, archives) = (Scratch::new(), project_file(&format!("results/{benchmark}/recording")));
-    let mut unpack = Command::new(project_file("scripts/recording"));
-    assert!(unpack.arg("unpack").arg(archives).arg(scratch.path("recording")).status().unwrap().success());
+    let scratch = Scratch::new();
+    scratch.write("run.tar.gz", std::fs::read(project_file(&format!("results/{benchmark}/run.tar.gz"))).unwrap());
+    scratch.coact("report run.tar.gz --out recording").exits(0);
     scratch
 }
 
@@ -21,7 +19,6 @@ fn committed(name: &str) -> String {
 fn the_published_tables_and_chart_are_those_of_the_recordings() {
     for benchmark in ["miniwob", "infinity", "forced-stop"] {
         let scratch = with_the_recording(benchmark);
-        scratch.coact("report recording").exits(0);
 
         for name in ["summary.md", "summary.csv", "episodes.csv", "charts/success-by-agent.svg"] {
             let published = format!("results/{benchmark}/{name}");
@@ -45,7 +42,7 @@ fn the_published_tables_and_chart_are_those_of_the_recordings() {
 #[ignore = "needs the miniwob package in COACT_PYTHON"]
 fn some_tasks_of_the_published_run_replay_by_their_actions() {
     let replay = with_the_recording("miniwob")
-        .coact("run --replay-actions recording --sample 4 --jobs 2 --out replayed")
+        .coact("run --replay-actions run.tar.gz --sample 4 --jobs 2 --out replayed")
         .exits(0);
 
     assert_has(&replay.stderr, &["20 of 20 episodes ended as in the recording"]);

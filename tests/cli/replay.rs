@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, jobs, pages, reply, task};
 
 fn site(room: &str) -> Server {
     Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", room)]))
@@ -118,4 +118,25 @@ fn a_runs_captures_are_scored_again_with_no_site_also_against_corrected_tasks() 
 
     assert_eq!(scores("score out"), [1, 0]);
     assert_eq!(scores("score out --tasks corrected.json"), [0, 1]);
+}
+
+#[test]
+fn a_packed_run_replays_and_unpacks_whole_and_a_damaged_one_is_refused() {
+    let ((_site, scratch), model) = (jobs(1), Model::acting(&["click [<<link>>]", "stop [done]"]));
+    scratch.run(&format!("--agents react --screenshots {}", model.flags())).exits(0);
+    drop(model);
+
+    for _ in 0..2 {
+        scratch.coact("report out --pack run.tar.gz").exits(0);
+    }
+
+    assert_has(&scratch.coact("run --replay run.tar.gz --out again").exits(0).stderr, &["1 of 1 episodes ended as"]);
+    scratch.coact("report run.tar.gz --out copy").exits(0);
+    assert_eq!(scratch.read("copy/report.html"), scratch.read("out/report.html"));
+    assert!(scratch.path("copy/episodes/1/react-1/1.png").exists());
+    scratch.coact("report run.tar.gz --out out").is_refused_for(&["holds another run"]);
+    scratch.coact("report out --pack tasks.json").is_refused_for(&["tasks.json"]);
+    let packed = std::fs::read(scratch.path("run.tar.gz")).unwrap();
+    scratch.write("cut.tar.gz", &packed[..packed.len() / 2]);
+    scratch.coact("run --replay cut.tar.gz --out cut").is_refused_for(&["cut.tar.gz cannot be unpacked"]);
 }

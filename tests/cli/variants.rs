@@ -198,9 +198,6 @@ fn each_failure_gets_its_cause_and_the_summary_their_shares() {
     let summary = squeezed(&scratch.read("out/summary.md"));
     assert_has(
         &summary,
-        &[
-            "| react | easy | 2 | 0 | 0 | 0 | 0 | 0 | 0 | 50 | 50 |",
-            "| react | all | 5 | 0 | 20 | 20 | 0 | 20 | 0 | 20 | 20 |",
-        ],
+        &["| react | easy | 2 | 0 | 0 | 0 | 50 | 50 |", "| react | all | 5 | 20 | 20 | 20 | 20 | 20 |"],
     );
 }

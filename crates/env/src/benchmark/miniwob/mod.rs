@@ -1,6 +1,7 @@
 //! MiniWoB++: small pages that each make up a problem from a seed, and score it with their own script.
 
 mod flaws;
+mod tiers;
 
 use std::path::{Path, PathBuf};
 
@@ -114,6 +115,7 @@ impl Catalogue for MiniWob {
                 "task_id": name,
                 "sites": [SITE],
                 "intent": format!("Do what the page {name} asks."),
+                "tier": tiers::of(&name),
                 "intent_template": name,
                 "intent_template_id": name,
                 "start_url": format!("{}/miniwob/{name}.html", placeholder(SITE)),
