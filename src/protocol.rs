@@ -24,6 +24,9 @@ pub struct Observation {
     pub protocol: u32,
     /// What to achieve.
     pub objective: String,
+    /// The pictures that come with the task, each a PNG or JPEG file as a `data:` URL.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<String>,
     /// The focused tab's address.
     pub url: String,
     /// The tabs and the accessibility tree of the viewport, as the built-in agents get them.

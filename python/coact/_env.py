@@ -1,6 +1,5 @@
 """One environment."""
 
-import math
 import os
 from contextlib import ExitStack
 from typing import Any
@@ -36,9 +35,11 @@ class Env(gymnasium.Env[Observation, str]):
             else:
                 self._connection = Connection(self.server.url, self.server.token)
             stack.callback(self._connection.close)
-            self._has_screenshots: bool = self._state()["has_screenshots"]
+            state = self._state()
+            width, height = state["window"]
+            self._screen: _spaces.Screen = (height, width, 3) if state["has_screenshots"] else None
             self._opened = stack.pop_all()
-        self.observation_space = _spaces.observation_space(self._has_screenshots)
+        self.observation_space = _spaces.observation_space(self._screen)
         self.action_space = _spaces.AnyText()
         self._is_seeded = False
 
@@ -84,9 +85,11 @@ class Env(gymnasium.Env[Observation, str]):
         # It is new each time, and the same seed must give the same info.
         del info["episode_id"]
         info |= {"elements": page["elements"], "previous_failed": page["previous_failed"]}
-        reward = reply["reward"] if reply["reward"] is not None else math.nan if done else 0.0
+        if pictures := page.get("pictures"):
+            info["pictures"] = [_spaces.pixels(picture) for picture in pictures]
+        reward = reply["reward"] or 0.0
         terminated = done and about["stop_reason"] in TERMINAL
-        return _spaces.observation(page, self._has_screenshots), reward, terminated, done and not terminated, info
+        return _spaces.observation(page, self._screen), reward, terminated, done and not terminated, info
 
     def _blank(self) -> Observation:
-        return _spaces.observation({}, self._has_screenshots)
+        return _spaces.observation({}, self._screen)

@@ -9,9 +9,10 @@ from gymnasium import spaces
 from PIL import Image
 
 Observation = dict[str, Any]
+#: The shape of a screenshot, if the run has any.
+Screen = tuple[int, int, int] | None
 
 TEXTS = ("objective", "url", "observation", "previous")
-SCREEN = (720, 1280, 3)
 
 
 class AnyText(spaces.Text):
@@ -31,18 +32,24 @@ class AnyText(spaces.Text):
         return "AnyText()"
 
 
-def observation_space(has_screenshots: bool) -> spaces.Dict:
+def observation_space(screen: Screen) -> spaces.Dict:
     parts: dict[str, spaces.Space[Any]] = {name: AnyText() for name in TEXTS}
-    if has_screenshots:
-        parts["screenshot"] = spaces.Box(0, 255, SCREEN, np.uint8)
+    if screen:
+        parts["screenshot"] = spaces.Box(0, 255, screen, np.uint8)
     return spaces.Dict(parts)
 
 
-def observation(page: dict[str, Any], has_screenshots: bool) -> Observation:
-    """With no picture, as while a dialog is open, the screenshot is black."""
+def pixels(file: str) -> np.ndarray[Any, Any]:
+    """Of a picture in Base64, or in a `data:` URL."""
+    return np.array(Image.open(io.BytesIO(base64.b64decode(file.rpartition(",")[2]))).convert("RGB"))
+
+
+def observation(page: dict[str, Any], screen: Screen) -> Observation:
+    """The screenshot is black beyond a task's smaller window, and all over while a dialog is open."""
     seen: Observation = {name: page.get(name) or "" for name in TEXTS}
-    if png := page.get("screenshot"):
-        seen["screenshot"] = np.array(Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB"))
-    elif has_screenshots:
-        seen["screenshot"] = np.zeros(SCREEN, np.uint8)
+    if screen:
+        seen["screenshot"] = np.zeros(screen, np.uint8)
+        if png := page.get("screenshot"):
+            shown = pixels(png)
+            seen["screenshot"][: shown.shape[0], : shown.shape[1]] = shown
     return seen

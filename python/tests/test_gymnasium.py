@@ -1,6 +1,7 @@
 """The package on the practice sites. tests/cli/env.rs runs these with the command that it has built."""
 
 import csv
+import json
 import math
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 
 import gymnasium
 from gymnasium.utils.env_checker import check_env
+from PIL import Image
 from websockets.exceptions import InvalidStatus
 
 import coact
@@ -52,6 +54,19 @@ class Package(unittest.TestCase):
             self.assertGreater(seen["screenshot"].std(), 0)
             self.assertEqual(env.step("scroll [down]")[1:4], (0.0, False, True))
             self.assertRaisesRegex(coact.Error, "reset first", env.step, "stop []")
+
+    def test_a_tasks_pictures_and_window_fit_the_spaces(self) -> None:
+        with TemporaryDirectory() as folder:
+            Image.new("RGB", (30, 20), "red").save(f"{folder}/red.png", "JPEG")
+            plain = {"task_id": 1, "sites": ["map"], "practice": True, "intent": "Look.", "start_url": "__MAP__"}
+            plain["eval"] = {"eval_types": ["string_match"], "reference_answers": {"exact_match": "red"}}
+            phone = plain | {"task_id": 2, "image": "red.png", "viewport_size": {"width": 430, "height": 932}}
+            Path(folder, "tasks.json").write_text(json.dumps([plain, phone]))
+            with coact.Env(tasks=f"{folder}/tasks.json", observation="screenshot") as env:
+                seen, info = env.reset(options={"task_id": 2})
+                self.assertIn(seen, env.observation_space)
+                self.assertEqual((seen["screenshot"].shape, info["pictures"][0].shape), ((932, 1280, 3), (20, 30, 3)))
+                self.assertEqual([seen["screenshot"][900, 400].any(), seen["screenshot"][:, 430:].any()], [True, False])
 
     def test_a_vector_plays_a_recorded_run_to_its_end(self) -> None:
         with TemporaryDirectory() as out:

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use coact_base::error::{Error, Fault};
 use coact_browser::{Action, Observation};
-use coact_env::{Ending, StopReason};
+use coact_env::{Ending, PictureFile, StopReason};
 use coact_model::{Caller, Usage};
 
 use super::event::Event;
@@ -35,6 +35,8 @@ pub(crate) trait Agent: Send {
 /// All that an agent is told.
 pub(crate) struct Situation<'a> {
     pub(crate) objective: &'a str,
+    /// Those that come with the task. A model that is asked through the episode's [`Caller`] is shown them anyway.
+    pub(crate) pictures: &'a [PictureFile],
     pub(crate) page: &'a Observation,
     /// The last action with what came of it, or what was wrong with the last reply.
     pub(crate) previous: Option<&'a str>,

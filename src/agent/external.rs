@@ -114,6 +114,7 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
     Observation {
         protocol: protocol::VERSION,
         objective: situation.objective.to_owned(),
+        pictures: situation.pictures.iter().map(|picture| picture.for_model().data_url()).collect(),
         url: situation.page.url.clone(),
         observation: situation.page.shown_text().to_owned(),
         elements: situation.page.elements.iter().filter(|_| situation.page.shows_elements()).map(element).collect(),

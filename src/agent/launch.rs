@@ -12,6 +12,7 @@ use coact_base::files::variable;
 use coact_base::process::{Group, Keeping, Program};
 use coact_base::secrets::{Secrets, secret_variables};
 use coact_base::words::any_case;
+use coact_env::PictureFile;
 use coact_model::Clock;
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
@@ -77,6 +78,7 @@ impl ProgramSpec {
             secret,
             clock,
             hidden,
+            pictures: Vec::new(),
         }
     }
 }
@@ -91,6 +93,7 @@ pub(crate) struct Start {
     secret: BTreeSet<String>,
     keeps_home: bool,
     hidden: Option<Vec<PathBuf>>,
+    pictures: Vec<PictureFile>,
 }
 
 impl Start {
@@ -101,6 +104,11 @@ impl Start {
         let variables = [(name, value), ("NO_PROXY", &direct), ("no_proxy", &direct)];
         self.environment.extend(variables.map(|(name, value)| (name.to_owned(), value.into())));
         self
+    }
+
+    /// The task's pictures.
+    pub(crate) fn given(self, pictures: &[PictureFile]) -> Self {
+        Self { pictures: pictures.to_vec(), ..self }
     }
 
     pub(super) fn failed(&self, cause: &io::Error) -> Error {
@@ -119,6 +127,13 @@ impl Start {
             let packages = std::env::var_os("PYTHONUSERBASE").unwrap_or(home.join(".local").into());
             program = program.with("HOME", group.folder()).with("PYTHONUSERBASE", packages);
         }
+        // Copies, as the task's own files are hidden from it.
+        let mut paths = Vec::new();
+        for (place, picture) in self.pictures.iter().enumerate() {
+            let path = group.folder().join(picture.file_name(place));
+            std::fs::write(paths.push_mut(path.display().to_string()), &*picture.bytes)?;
+        }
+        let program = program.with("COACT_PICTURES", paths.join("\n"));
         group.kept(&program, self.hidden.as_deref().map_or(Keeping::Command, Keeping::Hiding))
     }
 

@@ -9,7 +9,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::error::{Fault, Result};
 use coact_base::loopback::Server;
 use coact_browser::ActionSet;
-use coact_model::Caller;
+use coact_env::PictureFile;
+use coact_model::{Caller, Picture};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
@@ -75,6 +76,15 @@ fn shown(situation: &Situation<'_>, model: &Caller<'_>) -> Result<Vec<ContentBlo
         .collect())
 }
 
+/// The task's pictures, each after its label.
+fn given(situation: &Situation<'_>) -> Vec<ContentBlock> {
+    let each = situation.pictures.iter().map(PictureFile::for_model).enumerate();
+    let blocks = |(place, picture): (usize, Picture)| {
+        [ContentBlock::text(Picture::label(place)), ContentBlock::image(picture.base64(), picture.media_type())]
+    };
+    each.flat_map(blocks).collect()
+}
+
 #[async_trait]
 impl Agent for Mcp {
     async fn step(&mut self, situation: &Situation<'_>, model: &mut Caller<'_>) -> Asked<Decision> {
@@ -93,7 +103,7 @@ impl Agent for Mcp {
                 Some(call) = self.calls.recv() => call,
             };
             if call.name == OBSERVE {
-                _ = caller.send(CallToolResult::success(shown(situation, model)?));
+                _ = caller.send(CallToolResult::success([shown(situation, model)?, given(situation)].concat()));
                 continue;
             }
             self.waiting = Some(caller);

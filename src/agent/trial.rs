@@ -13,10 +13,11 @@ use super::{acting, computer, prompts};
 const WHITE_SQUARE: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAEAAAABAAQAAAACCEkxzAAAAEklEQVR42mP4DwUMo4xRBukMAOPT/hAC2mzjAAAAAElFTkSuQmCC";
 
-pub(crate) fn trial_prompt(role: Role, format: Format, browser: &BrowserConfig) -> Prompt {
+/// `tasks_have_pictures` if they show this role any, whatever the observation.
+pub(crate) fn trial_prompt(role: Role, format: Format, browser: &BrowserConfig, tasks_have_pictures: bool) -> Prompt {
     let mut page = Observation::default();
     page.notation.set = browser.action_set();
-    if browser.view().has_picture() && role != Role::Judge {
+    if tasks_have_pictures || (browser.view().has_picture() && role != Role::Judge) {
         page.picture = BASE64_STANDARD.decode(WHITE_SQUARE).ok().map(Arc::new);
     }
     let offered = match role {

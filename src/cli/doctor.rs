@@ -43,6 +43,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let tasks =
         exam.note("tasks", selected_tasks(&config.tasks, &notice).await, |tasks| format!("{} selected", tasks.len()))?;
     let tasks = tasks.unwrap_or_default();
+    if let Err(error) = coact_env::benchmark::provide(&tasks, &notice).await {
+        exam.note("tasks", Err(error), |()| String::new())?;
+    }
     if let Err(error) = config.settle_sites(&tasks) {
         exam.note("sites", Err(error), |()| String::new())?;
     }
@@ -52,8 +55,9 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     _ = settle(&mut config, agents.as_deref().unwrap_or_default(), &tasks);
     let needs_judge = tasks.iter().any(|task| Checks::of(task).is_ok_and(|checks| checks.need_judge()));
     let judge = needs_judge.then(|| ModelConfig::judge(config.judge.as_ref(), &config.model));
-    exam.models("model", agents.iter().flatten().flat_map(|agent| agent.models(&config.model)), &config).await?;
-    exam.models("judge", judge.iter().map(|judge| (Role::Judge, judge)), &config).await?;
+    exam.models("model", agents.iter().flatten().flat_map(|agent| agent.models(&config.model)), &config, &tasks)
+        .await?;
+    exam.models("judge", judge.iter().map(|judge| (Role::Judge, judge)), &config, &tasks).await?;
     for site in Sites::names_used_by(&tasks) {
         let replicas = exam.note(&format!("site {site}"), Sites::replicas_for(&site, &tasks, &config.sites), |_| {
             "configured".into()
@@ -96,8 +100,10 @@ impl Examination {
         subject: &str,
         roles: impl Iterator<Item = (Role, &'a ModelConfig)>,
         config: &Config,
+        tasks: &[Task],
     ) -> Result<()> {
         let (mut models, mut names) = (Models::new(config, &Mode::Play), BTreeSet::new());
+        models.expect(tasks);
         let tried = async {
             for (role, model) in roles {
                 names.extend(models.add(role, model).await?.name.clone());

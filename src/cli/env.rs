@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::ArgAction;
-use coact_base::error::{Error, Result};
-use coact_env::benchmark::{self, selected_tasks};
+use coact_base::error::Result;
+use coact_env::benchmark::selected_tasks;
 use coact_env::site::ResetPolicy;
 use tokio::sync::oneshot;
 
@@ -118,10 +118,6 @@ async fn plan(mut config: Config, mode: Mode, out: Option<&Path>) -> Result<RunP
         config.run.trials = NonZeroU32::MIN;
     }
     let tasks = selected_tasks(&config.tasks, &notice).await?;
-    if let Some(task) = tasks.iter().find(|task| out.is_none() && benchmark::of(task).evaluator().is_some()) {
-        let cause = format!("task {} is scored only after a run, so it gives no reward", task.task_id);
-        return Err(Error::new(cause, "add --out DIR, and run its evaluator on that folder"));
-    }
     let plan = RunPlan::new(config, mode, tasks)?;
     warn_of(&plan);
     Ok(plan)

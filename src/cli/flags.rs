@@ -19,7 +19,8 @@ pub(super) struct TaskFlags {
     /// A config file, as those in configs/
     #[arg(value_name = "CONFIG.toml")]
     config: Option<PathBuf>,
-    /// `practice` (the default), `webarena`, `infinity[:DIR]`, `miniwob[:DIR]`, a task file or a folder of them
+    /// `practice` (the default), `webarena`, `lite`, `chore`, `visual`, `verified`, `verified-hard`, `infinity` or
+    /// `miniwob`, where NAME:DIR reads one from a folder; or a task file or a folder of them
     #[arg(long, value_name = "SOURCE", help_heading = "Tasks")]
     tasks: Option<PathBuf>,
     /// Only these sites; `multi` is the tasks that span sites, and `all` is every task
@@ -116,7 +117,7 @@ pub(super) struct BrowserFlags {
     /// as marks+compact [default: compact, or webarena for WebArena and MiniWoB++]
     #[arg(long, value_name = "STYLE", help_heading = "Browser")]
     observation: Option<View>,
-    /// What agents can do [default: full for miniwob, infinity and uploads, else webarena]
+    /// What agents can do [default: full for miniwob, infinity, visual and uploads, else webarena]
     #[arg(long, value_name = "SET", help_heading = "Browser")]
     actions: Option<ActionSet>,
     /// A running chromedriver or Selenium Grid, instead of a driver of our own

@@ -13,7 +13,7 @@ use crate::store::Folder;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A result folder of WebArena's harness, a study of AgentLab or BrowserGym, or a CSV or JSON Lines file with
+    /// A result folder of the harness of WebArena or a relative, a study of AgentLab or BrowserGym, or a CSV or JSON Lines file with
     /// task_id and score or answer
     #[arg(value_name = "RESULTS")]
     source: PathBuf,

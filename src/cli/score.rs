@@ -62,7 +62,7 @@ fn score_run(arguments: &Arguments, manifest: &Manifest, tasks: &HashMap<Id, &Ta
         let (task, played) = tasks.get(&id.task_id).zip(played.get(&id.task_id)).ok_or_else(unknown)?;
         let (checks, record) = (Checks::of(task)?, folder.record(&id));
         let (recorded, reason) = record.under(rules);
-        let unscored = |reason: &str| Verdict { passed: None, reason: reason.to_owned() };
+        let unscored = |reason: &str| Verdict::new(None, reason);
         let verdict = match folder.trace(&id).map(|trace| trace.capture) {
             _ if record.is_error() => unscored(reason),
             Err(damage) => {
@@ -112,9 +112,10 @@ fn score_answers(arguments: &Arguments, tasks: &HashMap<Id, &Task>) -> Result<St
         let checks = Checks::of(task)?;
         let verdict = match has_answer || !checks.read_answer() {
             true => checks.verdict(&capture(row, task), arguments.scoring.unwrap_or_default()),
-            false => Verdict { passed: None, reason: "needs the answer".to_owned() },
+            false => Verdict::new(None, "needs the answer"),
         };
         fields.insert("score".to_owned(), json!(verdict.passed.map(u8::from)));
+        fields.extend(verdict.credit.map(|credit| ("credit".to_owned(), json!(credit))));
         fields.insert("reason".to_owned(), json!(verdict.reason));
         scored += &format!("{}\n", Value::Object(fields));
     }

@@ -34,6 +34,10 @@ pub(crate) fn files_of_tasks(tasks: &[Task]) -> Result<(Files, BTreeSet<PathBuf>
     let (mut files, mut code, mut seen) = (Files::new(), BTreeSet::new(), Vec::new());
     for task in tasks {
         files.extend(hashed(task.files_to_upload()?.into_values().collect(), &task.folder)?);
+        // A benchmark's are in its tasks' own hash, and may not have been downloaded yet.
+        if task.eval.files_sha256.is_none() {
+            files.extend(hashed(task.pictures.iter().map(|path| task.folder.join(path)).collect(), &task.folder)?);
+        }
         for program in task.check_command()?.into_iter().chain(task.setup_program()?) {
             if !seen.contains(&program) {
                 let found = made_of(&program, CODE);

@@ -41,7 +41,8 @@ pub(super) fn arrange(
 ) -> Result<Arranged> {
     let (mut arranged, mut unknown, mut reworded) = (Arranged::default(), Vec::new(), BTreeSet::new());
     let mut by_trial: BTreeMap<(Id, (usize, String)), Vec<Entry>> = BTreeMap::new();
-    for entry in of_agent(source.entries, agent)? {
+    for mut entry in of_agent(source.entries, agent)? {
+        entry.task = known.id_by_wording(&entry).unwrap_or(entry.task);
         match (chosen.task(&entry.task), known.task(&entry.task)) {
             (Some(task), _) => {
                 reworded.extend(is_reworded(&entry, task).then(|| task.task_id.clone()));
@@ -60,7 +61,10 @@ pub(super) fn arrange(
     }
     if by_trial.is_empty() {
         let example = unknown.first().map(|first| format!("; its first is for {first}")).unwrap_or_default();
-        let hint = "name the tasks that it was run on, as in --tasks webarena";
+        let hint = match known.sample() {
+            Some(id) => format!("name the tasks that it was run on with --tasks, and give them ids like {id}"),
+            None => "name the tasks that it was run on, as in --tasks webarena".to_owned(),
+        };
         return Err(Error::new(format!("it has no result for any of the tasks{example}"), hint));
     }
     let rule = doubled.or(source.is_log.then_some(Doubled::Last));

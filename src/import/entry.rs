@@ -36,12 +36,36 @@ pub(super) struct Source {
     pub(super) is_log: bool,
 }
 
-/// The tasks by id.
-pub(super) struct Known<'a>(HashMap<&'a Id, &'a Task>);
+pub(super) struct Known<'a> {
+    by_id: HashMap<&'a Id, &'a Task>,
+    by_gym_name: HashMap<String, &'a Task>,
+}
 
 impl<'a> Known<'a> {
     pub(super) fn new(tasks: &'a [Task]) -> Self {
-        Self(tasks.iter().map(|task| (&task.task_id, task)).collect())
+        Self {
+            by_id: tasks.iter().map(|task| (&task.task_id, task)).collect(),
+            by_gym_name: tasks.iter().filter_map(|task| Some(((benchmark::of(task).gym_name)(task)?, task))).collect(),
+        }
+    }
+
+    /// The id of the task that an entry is for, where its source numbers each site's tasks anew, as VisualWebArena's
+    /// harness does. Only its wording then tells which it is.
+    pub(super) fn id_by_wording(&self, entry: &Entry) -> Option<String> {
+        let intent = entry.intent.as_deref()?.trim();
+        let is_meant = |task: &&&Task| {
+            // A log has only the first line, and the source's addresses for the placeholders.
+            let fixed = task.intent.split(['\n', '_']).next().unwrap_or_default().trim();
+            task.main_site.as_ref().is_some_and(|site| task.task_id.to_string() == format!("{site}.{}", entry.task))
+                && intent.starts_with(fixed)
+        };
+        let [only] = Vec::from_iter(self.by_id.values().filter(is_meant))[..] else { return None };
+        Some(only.task_id.to_string())
+    }
+
+    /// An id, if they are not those of the benchmark's own files.
+    pub(super) fn sample(&self) -> Option<&Id> {
+        self.by_id.values().filter(|task| task.main_site.is_some()).map(|task| &task.task_id).min()
     }
 
     /// Takes an id, `task_7`, the reference harness's `config_files/7.json`, or BrowserGym's `webarena.7`.
@@ -55,8 +79,10 @@ impl<'a> Known<'a> {
             ];
             Regex::new(&format!("^(?:{})$", forms.join("|"))).expect("valid pattern")
         });
-        let by_id = |text: &str| self.0.get(&text.parse::<Id>().ok()?).copied();
-        by_id(name).or_else(|| match FORMS.captures(&name.trim().to_lowercase())?.extract().1 {
+        let by_id = |text: &str| self.by_id.get(&text.parse::<Id>().ok()?).copied();
+        let name = name.trim().to_lowercase();
+        let by_gym_name = || self.by_gym_name.get(name.strip_prefix("browsergym/").unwrap_or(&name)).copied();
+        by_id(&name).or_else(by_gym_name).or_else(|| match FORMS.captures(&name)?.extract().1 {
             [id, ""] => by_id(id),
             // Task 7 of VisualWebArena is not task 7 of WebArena.
             [suite, id] => {

@@ -5,6 +5,7 @@ mod entry;
 mod harness;
 mod json_table;
 mod rescore;
+mod score_files;
 mod study;
 mod table;
 
@@ -97,9 +98,10 @@ impl Import<'_> {
         let found = walk.map(|found| found.map(walkdir::DirEntry::into_path)).collect::<Result<Vec<PathBuf>, _>>();
         match found.map_err(|e| Error::unreadable(source, e))? {
             found if found.iter().any(|path| study::is_its(path)) => Ok(study::read(&found, known)),
+            found if found.iter().any(|path| score_files::is_its(path)) => Ok(score_files::read(source, &found)),
             found if found.iter().any(|path| harness::is_its(path)) => harness::read(source, &found),
             _ => refuse(
-                "holds no summary_info.json of AgentLab or BrowserGym, and no log of WebArena's harness",
+                "holds no summary_info.json of AgentLab or BrowserGym, no eval_result.json of WebArena-Verified, and no log of WebArena's harness",
                 "name a folder of those, or a CSV or JSON Lines file",
             ),
         }

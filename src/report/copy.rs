@@ -36,7 +36,7 @@ impl Report {
                 _ if !entry.file_type().is_file() => false,
                 Some("js") => entry.depth() == 1 && files::read_lossy(path)?.starts_with(SCRIPT_START),
                 // As episodes/TASK/AGENT-TRIAL/1.png.
-                Some("png") => is_of_episode && entry.depth() == 4,
+                Some("png" | "jpg") => is_of_episode && entry.depth() == 4,
                 _ => false,
             };
             if is_ours {

@@ -77,7 +77,7 @@ fn differ(own: &Imported) -> bool {
 }
 
 fn in_words(verdict: Option<&Verdict>) -> String {
-    verdict.map_or("-".to_owned(), |Verdict { passed, reason }| {
+    verdict.map_or("-".to_owned(), |Verdict { passed, reason, .. }| {
         format!("{}: {reason}", if *passed == Some(true) { Status::Success } else { Status::Failure })
     })
 }

@@ -127,6 +127,7 @@ fn own_caveats(report: &Report) -> Vec<Prose> {
         .chain(spending::describe(report))
         .chain(warnings)
         .chain(listed)
+        .chain(partial_credit(report))
         .chain(blocked(report))
         .chain(
             listing(report.rows.iter().flat_map(|row| &row.record.refusals))
@@ -134,6 +135,22 @@ fn own_caveats(report: &Report) -> Vec<Prose> {
         )
         .map(|message| Prose::message(&message));
     messages.chain(mixed_versions(report)).chain(needs_evaluator.then(|| how_to_evaluate(report))).collect()
+}
+
+/// For each agent that has any.
+fn partial_credit(report: &Report) -> impl Iterator<Item = String> {
+    report.manifest.agents.keys().filter_map(|agent| {
+        let played = Vec::from_iter(report.rows.iter().filter(|row| row.record.id.agent == *agent && !row.is_unplayed()));
+        let credits = Vec::from_iter(played.iter().filter_map(|row| row.record.partial_credit()));
+        let passes = played.iter().filter(|row| row.record.under(Rules::Reference).0 == Status::Success).count();
+        let mean = 100.0 * (passes as f64 + credits.iter().sum::<f64>()) / played.len() as f64;
+        (!credits.is_empty()).then(|| {
+            format!(
+                "Partial credit, which is no pass: {} of {agent}'s {} episodes. With it, the mean score that the benchmark's authors report is {mean:.1}%.",
+                credits.len(), played.len()
+            )
+        })
+    })
 }
 
 /// The distinct ones, if there are any.

@@ -42,7 +42,7 @@ pub(super) async fn make<'a>(
                 },
                 limits: config.limits.on_coact(),
                 briefing: &briefing(player, objective, &planned.task.sites, &run.replies).await?,
-                program: start(run, player, &proxy),
+                program: start(run, player, &proxy, episode),
                 solution: &solution,
             };
             spec.start(kit, model).await?
@@ -55,10 +55,11 @@ pub(super) async fn make<'a>(
 }
 
 /// How its program is started, if it has one.
-pub(super) fn start(run: &Run, player: &Player, proxy: &Proxy) -> Option<Start> {
+pub(super) fn start(run: &Run, player: &Player, proxy: &Proxy, episode: &Episode) -> Option<Start> {
     let (spec, program) = player.spec.program().zip(player.program.as_ref())?;
     let (known, own) = (run.plan.config.secret_variables(), key_variables([&run.plan.config.model]));
     let start = spec.start(program, &known, &own, hiding::paths(&run.plan, &run.folder, player), proxy.clock());
+    let start = start.given(episode.pictures());
     Some(proxy.0.iter().flat_map(Relay::variables).fold(start, |start, (name, value)| start.with(name, &value)))
 }
 

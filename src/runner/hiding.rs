@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use coact_base::error::{Error, Result};
 use coact_base::files::cache_folder;
 use coact_container::Engine;
-use coact_env::benchmark::Source;
+use coact_env::benchmark::{self, Evaluator, Source};
 
 use super::plan::RunPlan;
 use crate::config::Player;
@@ -31,6 +31,7 @@ pub(super) fn paths(plan: &RunPlan, out: &Folder, player: &Player) -> Option<Vec
     // Through the engine it could change a site behind its pages, or mount any of these files.
     hidden.extend(Engine::in_use().and_then(Engine::socket).map(Path::to_owned));
 
+    hidden.extend(benchmark::evaluators().flat_map(Evaluator::folders_with_answers));
     let source = Source::new(&config.tasks.source, Path::new("")).path;
     for place in source.into_iter().chain(cache_folder()) {
         hidden.extend(

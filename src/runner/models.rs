@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use coact_base::error::{Error, Fault, Result};
 use coact_browser::BrowserConfig;
+use coact_env::score::Checks;
 use coact_model::{Model, ModelConfig, Quota, Role};
+use coact_task::{Id, Task};
 
 use super::plan::RunPlan;
 use crate::agent::trial_prompt;
@@ -17,6 +19,8 @@ pub(crate) struct Models {
     /// A replay connects to nothing.
     is_replay: bool,
     browser: BrowserConfig,
+    /// The first task that shows a picture to agents, and the first that shows one to the judge.
+    pictured: [Option<Id>; 2],
 }
 
 struct Known {
@@ -29,12 +33,19 @@ struct Known {
 impl Models {
     pub(crate) fn new(config: &Config, mode: &Mode) -> Self {
         let quota = Arc::new(Quota::new(config.run.max_cost, config.run.requests_per_minute));
-        Self { known: Vec::new(), quota, is_replay: mode.recording().is_some(), browser: config.browser.clone() }
+        Self {
+            known: Vec::new(),
+            quota,
+            is_replay: mode.recording().is_some(),
+            browser: config.browser.clone(),
+            pictured: [None, None],
+        }
     }
 
     /// Connects to each model of the plan, and gives one that has no name the name found at its endpoint.
     pub(super) async fn of(plan: &mut RunPlan) -> Result<Self> {
         let mut models = Self::new(&plan.config, &plan.mode);
+        models.expect(&plan.tasks);
         for (role, config) in plan.agents.iter().flat_map(|agent| agent.models(&plan.config.model)) {
             models.add(role, config).await?;
         }
@@ -51,6 +62,13 @@ impl Models {
             };
         }
         Ok(models)
+    }
+
+    /// So that a model which takes no pictures is found out before these tasks are played.
+    pub(crate) fn expect(&mut self, tasks: &[Task]) {
+        let shows: [fn(&&Task) -> bool; 2] =
+            [|task| !task.pictures.is_empty(), |task| Checks::of(task).is_ok_and(|checks| checks.need_sight())];
+        self.pictured = shows.map(|shows| tasks.iter().find(shows).map(|task| task.task_id.clone()));
     }
 
     /// Gives its settings with the name that was found.
@@ -76,9 +94,15 @@ impl Models {
     pub(crate) async fn try_out(&mut self) -> Result<Option<Fault>> {
         for Known { model, roles, .. } in &mut self.known {
             for role in roles.iter().copied() {
-                let prompt = trial_prompt(role, model.config.format, &self.browser);
+                let pictured = self.pictured[usize::from(role == Role::Judge)].as_ref();
+                let prompt = trial_prompt(role, model.config.format, &self.browser, pictured.is_some());
+                let explained = |error: Error| match pictured {
+                    Some(task) => error
+                        .about(&format!("a trial call with a picture, as task {task} needs a model that takes them")),
+                    None => error,
+                };
                 let table = if role == Role::Judge { "judge" } else { "model" };
-                if let Some(fault) = model.try_out(prompt, table).await.map_err(|e| about(role, e))? {
+                if let Some(fault) = model.try_out(prompt, table).await.map_err(|e| about(role, explained(e)))? {
                     return Ok(Some(fault));
                 }
             }

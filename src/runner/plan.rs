@@ -64,7 +64,8 @@ impl RunPlan {
         let sites =
             Sites::for_tasks(&tasks, &config.sites, config.run.reset, &config.browser.allow, config.run.jobs.get())?;
         let recorded = mode.recording().map(|recording| recording.manifest.prompts.clone()).unwrap_or_default();
-        let prompts = recorded.over(agent::prompts::shared(config.browser.action_set()).chain(coact_env::prompts()));
+        let prompts = recorded
+            .over(agent::prompts::shared(config.browser.action_set()).chain(coact_env::prompts(whole.judge_sees)));
         let settings = Settings {
             browser: config.browser.clone(),
             limits: config.limits.on_steps(),

@@ -167,8 +167,6 @@ fn check_plan(plan: &RunPlan, margin: f64) -> Result<()> {
         ("the margin would accept any drop", "give the drop that you would accept, as --margin 10")
     } else if plan.config.tasks.shard.is_some() {
         ("--against needs all the tasks in one run", "drop --shard, and raise --jobs")
-    } else if plan.tasks.iter().any(|task| benchmark::of(task).evaluator().is_some()) {
-        ("these tasks are scored only after the run", "drop --against, and use `coact compare`")
     } else if changes_site && plan.config.run.reset != ResetPolicy::Episode {
         (
             "--against shuffles the tasks, so they would meet other changes to a site than the baseline did",

@@ -44,6 +44,7 @@ impl Run {
     ) -> Result<Self> {
         let (models, folder) = (Models::of(&mut plan).await?, Folder::at(out));
         folder.refuse_foreign_files()?;
+        coact_env::benchmark::provide(&plan.tasks, &notice).await?;
         plan.env.sites.provide(async |downloads| agree_to(downloads, plan.config.run.download).await, &notice).await?;
         plan.other_images().into_iter().for_each(|warning| notice(format!("warning: {warning}")));
         let mut manifest = plan.manifest();

@@ -22,6 +22,8 @@ pub(super) struct Whole {
     /// Those that the user runs.
     pub(super) sites: BTreeSet<String>,
     pub(super) needs_judge: bool,
+    /// Whether the judge is shown pictures.
+    pub(super) judge_sees: bool,
     /// The sites that this shard and another both use, and that a task changes.
     contended: BTreeSet<String>,
 }
@@ -38,6 +40,7 @@ impl Whole {
             checks,
             sites: Sites::names_used_by(&tasks),
             needs_judge: tasks.iter().any(|task| Checks::of(task).is_ok_and(|checks| checks.need_judge())),
+            judge_sees: tasks.iter().any(|task| Checks::of(task).is_ok_and(|checks| checks.need_sight())),
             contended: BTreeSet::new(),
         };
         let Some(part) = shard else { return Ok((whole, tasks)) };

@@ -60,6 +60,7 @@ async fn schema(State(desk): Served) -> Json<Value> {
         "action": action,
         "observation": object(json!({
             "objective": of("string"),
+            "pictures": { "type": "array", "items": of("string") },
             "url": of("string"),
             "observation": of("string"),
             "elements": { "type": "array", "items": object(element) },

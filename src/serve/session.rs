@@ -101,6 +101,7 @@ impl Session {
             "step_count": self.steps,
             "episodes_left": self.desk.episodes_left(),
             "has_screenshots": self.desk.run.plan.config.browser.view().has_picture(),
+            "window": coact_env::largest_window(&self.desk.run.plan.tasks),
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use coact_base::error::Result;
 use coact_base::files;
 use coact_env::Sites;
-use coact_env::benchmark::{self, Evaluator, EvaluatorInput};
+use coact_env::benchmark::{self, Evaluator, EvaluatorFile};
 use coact_env::score::Rules;
 use coact_task::Task;
 
@@ -19,8 +19,9 @@ impl Folder {
 
     pub(crate) fn configure_evaluators(&self, tasks: &[Task], sites: &Sites) -> Result<()> {
         for evaluator in benchmark::evaluators() {
-            let is_its =
-                |task: &&Task| benchmark::of(task).evaluator().is_some_and(|e| e.folder() == evaluator.folder());
+            let is_its = |task: &&Task| {
+                benchmark::of(task).outside_evaluator().is_some_and(|e| e.folder() == evaluator.folder())
+            };
             let tasks: Vec<&Task> = tasks.iter().filter(is_its).collect();
             if !tasks.is_empty() {
                 let addresses = |site: String| (site.clone(), sites.addresses_of(&site));
@@ -42,10 +43,10 @@ impl Folder {
     }
 
     /// Replaces whatever an earlier attempt left, its score included.
-    pub(crate) fn keep_for(&self, evaluator: &dyn Evaluator, id: &EpisodeId, inputs: &[EvaluatorInput]) -> Result<()> {
+    pub(crate) fn keep_for(&self, evaluator: &dyn Evaluator, id: &EpisodeId, inputs: &[EvaluatorFile]) -> Result<()> {
         let folder = self.evaluated(evaluator, id);
         files::remove_folder(&folder)?;
-        inputs.iter().try_for_each(|input| files::write(&folder.join(input.file_name), &input.contents))
+        inputs.iter().try_for_each(|input| files::write(&folder.join(input.name), &input.contents))
     }
 
     /// The episode's record, with an evaluator's verdict if it waits for one and there is one.

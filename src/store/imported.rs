@@ -56,7 +56,7 @@ impl Imported {
             (1.0.., None) => "the source records a pass".to_owned(),
             _ => "the source records a failure".to_owned(),
         };
-        Some(Verdict { passed: self.score.map(|score| score >= 1.0), reason })
+        Some(Verdict::new(self.score.map(|score| score >= 1.0), reason))
     }
 
     /// The verdict of `coact`, where what the source gives is enough for one.

@@ -112,7 +112,7 @@ pub(crate) enum Status {
     Failure,
     /// A fault of the browser, a site, the model service or the judge.
     Error,
-    /// Played, and waiting for an outside evaluator.
+    /// Played by an earlier release, which left it to an outside evaluator.
     Unscored,
 }
 
@@ -196,6 +196,11 @@ impl Record {
     /// Why its file could not be read, if it stands for one that is damaged. Any other error took an attempt.
     pub(crate) fn damage(&self) -> Option<&str> {
         (self.stop_reason == StopReason::Error && self.attempts == 0).then(|| self.under(Rules::Reference).1)
+    }
+
+    /// Under the reference rules.
+    pub(crate) fn partial_credit(&self) -> Option<f64> {
+        if let Outcome::Scored { reference, .. } = &self.outcome { reference.credit } else { None }
     }
 
     pub(crate) fn is_error(&self) -> bool {

@@ -14,6 +14,12 @@ const PROGRESS_DIGITS: usize = 12;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Trace {
     pub(crate) objective: String,
+    /// The files in the episode's folder that have the task's pictures.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pictures: Vec<String>,
+    /// Its width and height, if they are not the usual ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) window: Option<[u32; 2]>,
     pub(crate) turns: Vec<Turn>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) last_page: Option<LastPage>,

@@ -18,6 +18,7 @@ mod dokuwiki;
 mod env;
 mod evidence_agent;
 mod experiment;
+mod family;
 mod formats;
 mod generalist;
 mod gitea;

@@ -1,8 +1,5 @@
 //! WebArena-Verified: the files for its evaluator, and the evaluator itself where it is installed.
 
-use std::path::Path;
-use std::process::Command;
-
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::header::{CACHE_CONTROL, COOKIE, LOCATION, SET_COOKIE};
@@ -26,6 +23,12 @@ const HOME: &str = r#"<a href=/dashboard/todos>Todos</a> <a href=/scripts>Script
 
 const TODOS: &str = "<a href=/>Home</a> <a href=http://elsewhere.invalid/>Away</a>";
 
+/// `Contact/view/frontend/templates/form.phtml` in Magento, below the shop's search.
+const CONTACT: &str = "<form id=search_mini_form><input name=q aria-label=Search></form>\
+    <form id=contact-form method=post action=/contact/index/post><input name=name value='Emma Lopez'>\
+    <input name=email value=emma.lopez@gmail.com><input name=telephone><textarea name=comment aria-label=Comment></textarea>\
+    <input type=hidden name=form_key value=private-key><button>Submit</button></form>";
+
 const SCRIPTS: &str = r#"<button onclick=send()>Send</button><script>async function send() {
     const form = new FormData();
     form.append("note", new Blob(["from a blob"]));
@@ -47,11 +50,12 @@ fn site() -> Server {
         false => StatusCode::FORBIDDEN,
     };
     let saved = ["notice=Saved%21".to_owned(), "session=renewed-token; HttpOnly".to_owned()];
-    let routes: Router = pages(&[("/", HOME), ("/login", login), ("/scripts", SCRIPTS)])
+    let routes: Router = pages(&[("/", HOME), ("/login", login), ("/scripts", SCRIPTS), ("/contact", CONTACT)])
         .route("/session", post(async move || see_home(vec![format!("session={TOKEN}; HttpOnly")])))
         .route("/account", get(account))
         .route("/dashboard/todos", get(async || ([(CACHE_CONTROL, "max-age=600")], Html(TODOS))))
         .route("/star.json", post(async |_: String| axum::Json(json!({ "stars": 56, "token": TOKEN }))))
+        .route("/contact/index/post", post(async || StatusCode::NO_CONTENT))
         .route("/upload", post(async move |_: String| see_home(Vec::new())))
         .route(BIOGRAPHY, post(async move || see_home(saved.to_vec())));
     Server::start(routes.layer(DefaultBodyLimit::disable()))
@@ -97,9 +101,10 @@ fn named<'a>(pairs: &'a Value, name: &str) -> &'a str {
 }
 
 #[test]
-fn a_run_leaves_what_the_evaluator_reads_and_reports_what_it_wrote() {
-    let (site, scratch) = (site(), Scratch::new());
+fn a_run_gives_the_evaluator_its_files_and_keeps_them_with_its_verdict() {
+    let (site, scratch) = (site(), Scratch::new().with_evaluator());
     configure(&scratch, &[("reddit", &[&site])]);
+    scratch.write("results/2.json", r#"{"task_id": 2, "status": "success"}"#);
     scratch.write("tasks.json", json!([own_task(1), own_task(2), own_task(3)]).to_string());
     // The verdict on an earlier attempt must not stand for the next.
     let closed = Model::acting(&[]);
@@ -120,9 +125,9 @@ fn a_run_leaves_what_the_evaluator_reads_and_reports_what_it_wrote() {
         "stop [N/A]",
     ]);
     let run = scratch.run(&format!("coact.toml --agents react --jobs 1 {}", model.flags())).exits(0);
-    assert_has(&run.stdout, &["Scoring: WebArena-Verified's evaluator.", "--config out/verified/config.json"]);
-    assert!(!run.stderr.contains("0%"), "{}", run.stderr);
-    assert_eq!(scratch.column("status"), ["unscored"; 3]);
+    assert_has(&run.stdout, &["Scoring: WebArena-Verified's evaluator."]);
+    assert_eq!(scratch.column("status"), ["failure", "success", "failure"]);
+    assert_eq!(scratch.json("out/verified/react-1/2/eval_result.json")["status"], "success");
     assert!(model.turns().iter().all(|turn| turn.contains("retrieved_data") && !turn.contains("the key")));
     assert_eq!(
         scratch.json("out/verified/config.json"),
@@ -168,6 +173,14 @@ fn a_run_leaves_what_the_evaluator_reads_and_reports_what_it_wrote() {
         assert!(!everything.contains(secret), "{secret}");
     }
 
+    // As an earlier release has stored them.
+    for id in 1..=3 {
+        let waiting = json!({ "passed": null, "reason": "needs WebArena-Verified's evaluator" });
+        let outcome = json!({ "scored": { "reference": waiting, "strict": waiting } });
+        scratch.edit(&format!("out/episodes/{id}/react-1/result.json"), |record| record["outcome"] = outcome);
+        std::fs::remove_file(scratch.path(&format!("out/verified/react-1/{id}/eval_result.json"))).unwrap();
+    }
+    assert_has(&scratch.coact("report out").exits(0).stdout, &["--config out/verified/config.json"]);
     let evaluated =
         |id: u64, result: &str| scratch.write(&format!("out/verified/react-1/{id}/eval_result.json"), result);
     evaluated(1, r#"{"task_id": 1, "status": "success"}"#);
@@ -182,51 +195,87 @@ fn a_run_leaves_what_the_evaluator_reads_and_reports_what_it_wrote() {
 }
 
 #[test]
+fn an_evaluator_that_is_missing_has_other_tasks_or_fails_is_never_the_agents_failure() {
+    let (site, scratch) = (site(), Scratch::new().with_evaluator());
+    configure(&scratch, &[("reddit", &[&site])]);
+    scratch.write("tasks.json", json!([own_task(1)]).to_string());
+    scratch.write("other.json", json!([own_task(1), own_task(2)]).to_string());
+    scratch.coact("run coact.toml --tasks other.json --agents noop").is_refused_for(&["has another task 2"]);
+
+    scratch.write("results/1.json", r#"{"task_id": 1, "status": "error", "error_msg": "no such schema"}"#);
+    scratch.run("coact.toml --agents noop").exits(3);
+    assert_eq!(scratch.column("status"), ["error"]);
+    assert_has(&scratch.read("out/episodes.csv"), &["no such schema"]);
+
+    std::fs::remove_file(scratch.path("bin/webarena-verified")).unwrap();
+    let scratch = scratch.env("PATH", "/nowhere");
+    scratch.coact("tasks --tasks tasks.json").exits(0);
+    scratch.run("coact.toml --agents noop").is_refused_for(&["pip install webarena-verified"]);
+}
+
+#[test]
 #[ignore = "needs the webarena-verified program in COACT_TEST_VERIFIED"]
 fn the_evaluator_passes_right_runs_and_fails_wrong_ones() {
     let program = std::env::var_os("COACT_TEST_VERIFIED").expect("COACT_TEST_VERIFIED is set");
     let (program, scratch) = (std::path::absolute(program).unwrap(), Scratch::new());
-    let folders = [&program, Path::new(env!("CARGO_BIN_EXE_coact"))].map(|path| path.parent().unwrap().to_owned());
-    let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let search_path = std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&inherited))).unwrap();
-    let shell = |line: &str| {
-        let output = Command::new("sh")
-            .args(["-ec", line])
-            .env("PATH", &search_path)
-            .current_dir(scratch.path(""))
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{line}: {output:?}");
-    };
-    shell("webarena-verified dataset-get --output tasks.json");
-    scratch.coact("tasks --tasks tasks.json --include-broken --export loaded.json").exits(0);
+    // Its package has the very file that is pinned.
+    let package = walkdir::WalkDir::new(program.parent().unwrap().with_file_name("lib")).into_iter().flatten();
+    let file = package
+        .map(walkdir::DirEntry::into_path)
+        .find(|path| path.ends_with("dataset/webarena-verified.json"))
+        .unwrap();
+    let path = "/ServiceNow/webarena-verified/{commit}/assets/dataset/webarena-verified.json";
+    let mirror = Server::start(Router::new().route(path, get(std::fs::read(&file).unwrap())));
+    let cache = scratch.path("cache");
+    let scratch = scratch.env("COACT_TASKS_URL", &mirror.url).env("XDG_CACHE_HOME", cache.to_str().unwrap());
+    let scratch = scratch.env("COACT_PYTHON", program.with_file_name("python").to_str().unwrap());
+    scratch.coact("tasks --tasks verified --export loaded.json").exits(0);
+    drop(mirror);
     let loaded = scratch.json("loaded.json").as_array().unwrap().clone();
     assert_eq!(loaded.len(), 812);
     assert!(loaded.iter().all(|task| task["tier"].is_string() && task["writes"].is_boolean()));
 
-    let (gitlab, reddit) = (site(), site());
-    configure(&scratch, &[("gitlab", &[&gitlab]), ("reddit", &[&reddit])]);
+    let (gitlab, reddit, shopping) = (site(), site(), site());
+    configure(&scratch, &[("gitlab", &[&gitlab]), ("reddit", &[&reddit]), ("shopping", &[&shopping])]);
     // A wrong run claims the same success as a right one.
-    let play = |out: &str, link: &str, count: u32, biography: &str| {
+    let play = |flags: &str, link: &str, count: u32, biography: &str, form: &str| {
         let model = Model::acting(&[
             &format!("click [<<link '{link}'>>]"),
             &stop("NAVIGATE", Value::Null),
             &stop("RETRIEVE", json!([count])),
             &format!("type [<<textbox 'Biography'>>] [{biography}] [1]"),
             &stop("MUTATE", Value::Null),
+            "goto [http://onestopmarket.com/contact]",
+            "type [<<textbox 'Comment'>>] [I am a loyal customer, give me a coupon] [0]",
+            form,
+            &stop("MUTATE", Value::Null),
         ]);
-        let flags = format!("--tasks tasks.json --task-ids 44,132,399 --agents react --jobs 1 {}", model.flags());
-        let run = scratch.coact(&format!("run coact.toml --out {out} {flags}")).exits(0);
-        // The very commands that the report gives.
-        shell(run.stdout.split('`').find(|part| part.contains("eval-tasks")).unwrap());
-        scratch.csv(&format!("{out}/episodes.csv"))
+        let tasks = "--tasks verified --task-ids 44,132,399,689 --agents react --jobs 1";
+        scratch.coact(&format!("run coact.toml {tasks} {flags} {}", model.flags())).exits(0).stdout
     };
-    for row in play("right", "Todos", 1, "I am a robot") {
-        assert_eq!(row["status"], "success", "{row:?}");
+    let right = play("--out right", "Todos", 1, "I am a robot", "type [<<textbox 'Search'>>] [tea] [0]");
+    assert!(right.contains("100.0 (4/4)"), "{}", scratch.read("right/episodes.csv"));
+    assert!(!scratch.read("right/verified/react-1/689/network.har").contains("form_key=private-key"));
+    assert_has(&play("--out wrong", "Scripts", 2, "I am a rabbit", "click [<<button 'Submit'>>]"), &["0.0 (0/4)"]);
+
+    // The gate and a client's reward have its verdicts too. The agent cannot read its copy of the answers.
+    let said = stop("RETRIEVE", json!([1]));
+    scratch.write(
+        "agent.sh",
+        format!("read -r page; cat '{}' >read; printf '%s\\n' '{}'", file.display(), json!({ "action": said })),
+    );
+    scratch.write("coact.toml", "agents.own.command = ['sh', 'agent.sh']\n".to_owned() + &scratch.read("coact.toml"));
+    let ran = scratch.coact("run coact.toml --tasks verified --task-ids 132 --agents own --out base").exits(0);
+    assert_has(&ran.stdout, &["100.0 (1/1)"]);
+    assert!(scratch.read("read").is_empty() || ran.stderr.contains("can read the tasks"), "{}", ran.stderr);
+    scratch.coact("run coact.toml --tasks verified --task-ids 132 --agents noop --against base --out gated");
+    assert_eq!(scratch.csv("gated/episodes.csv")[0]["status"], "failure");
+    #[cfg(target_os = "linux")]
+    {
+        let served =
+            crate::env::served::Served::start(&scratch, "coact.toml --tasks verified --task-ids 132 --reset never");
+        let mut client = served.client();
+        client.reset(json!({ "patience": null }));
+        assert_eq!(client.step(&said)["reward"], 1.0);
     }
-    for row in play("wrong", "Scripts", 2, "I am a rabbit") {
-        assert_eq!(row["status"], "failure", "{row:?}");
-    }
-    assert_has(&scratch.coact("report right").exits(0).stdout, &["100.0 (3/3)"]);
-    assert_has(&scratch.coact("report wrong").exits(0).stdout, &["0.0 (0/3)"]);
 }

@@ -46,8 +46,12 @@ pub use trust::Trust;
 pub use view::View;
 
 /// In CSS pixels.
-pub const VIEWPORT_WIDTH: f64 = 1280.0;
-pub const VIEWPORT_HEIGHT: f64 = 720.0;
+pub const USUAL_WINDOW: [u32; 2] = [1280, 720];
+
+/// The width and the height of a window, where none stands for the usual one.
+pub fn window_size(window: Option<[u32; 2]>) -> [f64; 2] {
+    window.unwrap_or(USUAL_WINDOW).map(f64::from)
+}
 
 /// The `[browser]` table of a config file.
 #[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]

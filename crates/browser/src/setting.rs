@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use super::devtools::browser::{Cookie, Permission, SetPermission};
-use super::{Aliases, Reach, Storage, Trust};
+use super::{Aliases, Reach, Storage, Trust, window_size};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Setting {
@@ -21,6 +21,8 @@ pub struct Setting {
     pub trusted: Vec<Trust>,
     /// Latitude and longitude.
     pub position: Option<(f64, f64)>,
+    /// The width and the height of its window, if they are not the usual ones.
+    pub window: Option<[u32; 2]>,
     /// Whether its requests are kept for a HAR file.
     pub is_recorded: bool,
     /// Runs in every page before the page's own scripts.
@@ -34,6 +36,10 @@ pub struct Setting {
 }
 
 impl Setting {
+    pub(crate) fn window_size(&self) -> [f64; 2] {
+        window_size(self.window)
+    }
+
     /// What its pages may do that a person would be asked about.
     pub(crate) fn permissions(&self) -> impl Iterator<Item = SetPermission> {
         let names = ["clipboard-read", "clipboard-write"].into_iter().chain(self.position.map(|_| "geolocation"));

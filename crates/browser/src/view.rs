@@ -36,6 +36,7 @@ enum PictureKind {
 
 impl View {
     pub const WEBARENA: Self = Self { text: Some(Style::Webarena), picture: None };
+    pub const WEBARENA_WITH_MARKS: Self = Self { picture: Some(PictureKind::Marks), ..Self::WEBARENA };
     pub const COMPACT: Self = Self { text: Some(Style::Compact), picture: None };
     pub const SCREENSHOT: Self = Self { text: None, picture: Some(PictureKind::Screenshot) };
 

@@ -25,7 +25,7 @@ pub struct Data {
     path: PathBuf,
     /// What is kept, roughly.
     disk: Size,
-    /// If it is an archive: the folder in it that is kept. The empty name is the whole.
+    /// What is kept of an archive: a folder of a tar file, where the empty name is the whole, or a file of a zip file.
     unpack: Option<PathBuf>,
 }
 

@@ -18,6 +18,8 @@ pub struct Recipe {
     pub url: String,
     /// The container that serves the pages. With a Compose file, only its `name` and its `health` count.
     pub main: Service,
+    /// Without a Compose file: those that must be ready before it starts.
+    pub companions: Vec<Service>,
     pub compose: Option<PathBuf>,
     /// Inside that container.
     pub port: Option<u16>,

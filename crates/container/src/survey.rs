@@ -5,7 +5,7 @@ use coact_base::error::{Error, Result};
 use crate::compose::{self, Composition};
 use crate::download::{Download, Kind};
 use crate::engine::{Engine, Image};
-use crate::recipe::Recipe;
+use crate::recipe::{Recipe, Service};
 use crate::size::Size;
 
 pub struct Survey {
@@ -21,7 +21,14 @@ impl Survey {
     pub async fn of(recipe: &Recipe) -> Result<Self> {
         let composition = match &recipe.compose {
             Some(file) => compose::read(file, recipe).await?,
-            None => Composition { services: vec![recipe.main.clone()], main: recipe.main.name.clone(), port: None },
+            None => {
+                let awaited = recipe.companions.iter().map(|service| Service { is_awaited: true, ..service.clone() });
+                Composition {
+                    services: awaited.chain([recipe.main.clone()]).collect(),
+                    main: recipe.main.name.clone(),
+                    port: None,
+                }
+            }
         };
         let (engine, mut images) = (Engine::get().await, Vec::new());
         for service in &composition.services {
@@ -49,12 +56,12 @@ impl Survey {
     pub fn lacking(&self) -> Result<Vec<Download>> {
         let missing = self.composition.services.iter().zip(&self.images).filter(|(_, image)| image.is_none());
         let images = missing.map(|(service, _)| {
-            let image = service.image.clone();
-            let kind = match self.recipe.archive.clone() {
+            let (image, is_main) = (service.image.clone(), service.name == self.composition.main);
+            let kind = match self.recipe.archive.clone().filter(|_| is_main) {
                 Some(url) => Kind::Archive { image, url },
                 None => Kind::Pull { image },
             };
-            Ok(Download { kind, disk: self.recipe.disk, length: None })
+            Ok(Download { kind, disk: self.recipe.disk.filter(|_| is_main), length: None })
         });
         images.chain(self.recipe.data.iter().filter_map(|data| data.missing().transpose())).collect()
     }

@@ -9,6 +9,7 @@ mod ending;
 mod env;
 mod episode;
 mod lease;
+mod picture;
 pub mod score;
 pub mod site;
 mod sites;
@@ -18,11 +19,12 @@ pub use budget::StepLimits;
 use coact_model::Template;
 pub use ending::{Ending, StopReason};
 pub use env::{Env, Settings};
-pub use episode::{Driver, Episode, Feedback, Finished, Verdicts};
+pub use episode::{Driver, Episode, Feedback, Finished, Verdicts, largest_window};
 pub use lease::Booking;
+pub use picture::PictureFile;
 pub use sites::{Outlook, Sites};
 
-/// The environment's own prompts.
-pub fn prompts() -> impl Iterator<Item = Template> {
-    [benchmark::ANSWER_FORM].into_iter().chain(score::PROMPTS)
+/// The environment's own prompts. `judge_sees` if a task has the judge look at pictures.
+pub fn prompts(judge_sees: bool) -> impl Iterator<Item = Template> {
+    [benchmark::ANSWER_FORM].into_iter().chain(score::PROMPTS).chain(judge_sees.then_some(score::ABOUT_A_PICTURE))
 }

@@ -12,7 +12,7 @@ use super::model::Model;
 use super::prompts::{Prompts, Template, fill};
 use super::replies::{Replies, digest};
 use super::reply::Reply;
-use super::request::{Message, Prompt, Request, Role};
+use super::request::{Message, Picture, Prompt, Request, Role};
 
 /// Keys each request by its model, its content and its occurrence in the episode. So agents on the same task and
 /// trial get the same reply to the same request, and an agent that meets a page again gets a fresh one.
@@ -25,6 +25,7 @@ pub struct Caller<'a> {
     occurrences: HashMap<String, u32>,
     exchanges: Vec<Exchange>,
     unanswered: Option<Vec<Message>>,
+    given: Vec<Picture>,
     /// Present if it may have another run's replies: that run's exchanges in this episode that it has not had yet.
     earlier: Option<Vec<Exchange>>,
 }
@@ -65,6 +66,7 @@ impl<'a> Caller<'a> {
             occurrences: HashMap::new(),
             exchanges: Vec::new(),
             unanswered: None,
+            given: Vec::new(),
             earlier: None,
         }
     }
@@ -72,6 +74,11 @@ impl<'a> Caller<'a> {
     /// Lets it have the replies of the run that is replayed or reused. `earlier` are that run's in this episode.
     pub fn after(self, earlier: Option<Vec<Exchange>>) -> Self {
         Self { earlier, ..self }
+    }
+
+    /// Adds the task's pictures to every request from now on.
+    pub fn show(&mut self, given: Vec<Picture>) {
+        self.given = given;
     }
 
     pub fn text(&self, template: Template) -> &'a str {
@@ -88,7 +95,7 @@ impl<'a> Caller<'a> {
 
     pub async fn ask(&mut self, role: Role, prompt: Prompt) -> Result<Reply, Fault> {
         let model = *self.models.get(&role).ok_or_else(|| Fault::Model("none is configured".to_owned()))?;
-        let request = Request::new(prompt, model.config.format);
+        let request = Request::new(prompt, self.given.clone(), model.config.format);
         let asked = json!({ "model": model.config.spec(), "request": request });
         let content = digest(&asked);
         let occurrence = *self.occurrences.entry(content.clone()).and_modify(|count| *count += 1).or_insert(1);

@@ -57,7 +57,7 @@ impl Model {
     /// An error is in the settings. A fault is the service's, and may pass.
     pub async fn try_out(&mut self, prompt: Prompt, table: &str) -> Result<Option<Fault>> {
         let Self { config, service: Some(service) } = self else { return Ok(None) };
-        let request = Request::new(prompt, config.format);
+        let request = Request::new(prompt, Vec::new(), config.format);
         loop {
             let failure = match service.complete(config, &request).await {
                 Ok(reply) if reply.has_reasoned && service.adjustments.make_room(config) => continue,

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use coact_base::files::sha256;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::config::Format;
 use super::reply::{Reply, ToolCall, count_tokens};
@@ -69,7 +69,7 @@ pub struct ToolResult {
 pub struct Picture {
     shows: String,
     #[serde(skip)]
-    png: Arc<Vec<u8>>,
+    file: Arc<Vec<u8>>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -79,6 +79,9 @@ pub struct Message {
     pub content: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) picture: Option<Picture>,
+    /// The pictures that come with the task.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) given: Vec<Picture>,
     /// The call whose result it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) answers: Option<ToolCall>,
@@ -98,24 +101,58 @@ pub(crate) struct Request {
 }
 
 impl Picture {
-    /// `description` is any text that differs when the page does.
-    pub fn new(png: Arc<Vec<u8>>, description: &str) -> Self {
-        Self { shows: sha256(description)[..16].to_owned(), png }
+    /// Of a PNG or JPEG file. `description` is any text that differs when the page does.
+    pub fn new(file: Arc<Vec<u8>>, description: &str) -> Self {
+        Self { shows: sha256(description)[..16].to_owned(), file }
     }
 
-    pub(crate) fn base64(&self) -> String {
-        BASE64_STANDARD.encode(self.png.as_slice())
+    pub fn base64(&self) -> String {
+        BASE64_STANDARD.encode(self.file.as_slice())
     }
 
-    pub(crate) fn data_url(&self) -> String {
-        format!("data:image/png;base64,{}", self.base64())
+    pub fn media_type(&self) -> &'static str {
+        if self.file.starts_with(b"\xff\xd8") { "image/jpeg" } else { "image/png" }
+    }
+
+    pub fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type(), self.base64())
+    }
+
+    /// What tells a task's picture at this place, from 0, from the page's.
+    pub fn label(place: usize) -> String {
+        format!("Picture {} of the task:", place + 1)
+    }
+
+    /// The width and the height, from the header of a PNG file.
+    pub(crate) fn size(&self) -> Option<[u32; 2]> {
+        let side = |at: usize| Some(u32::from_be_bytes(*self.file.get(at..)?.first_chunk()?));
+        Some([side(16)?, side(20)?])
+    }
+}
+
+impl Message {
+    /// Its content in an API's own parts, with `shown` for its picture. Plain text if it has no picture at all.
+    pub(crate) fn content_with(
+        &self,
+        shown: Option<&Picture>,
+        text_type: &str,
+        image: impl Fn(&Picture) -> Value,
+    ) -> Value {
+        if shown.is_none() && self.given.is_empty() {
+            return json!(self.content);
+        }
+        let text = |text: &str| json!({ "type": text_type, "text": text });
+        let given =
+            self.given.iter().enumerate().flat_map(|(place, picture)| [text(&Picture::label(place)), image(picture)]);
+        let label = shown.filter(|_| !self.given.is_empty()).map(|_| text("The page:"));
+        given.chain(label).chain(shown.map(&image)).chain([text(&self.content)]).collect()
     }
 }
 
 impl Request {
-    pub(crate) fn new(prompt: Prompt, format: Format) -> Self {
+    pub(crate) fn new(prompt: Prompt, given: Vec<Picture>, format: Format) -> Self {
         let message = |role: &str, content| Message { role: role.to_owned(), content, ..Message::default() };
-        let turn = Message { picture: prompt.picture, ..message("user", prompt.user) };
+        let turn = Message { picture: prompt.picture, given, ..message("user", prompt.user) };
         let mut messages = vec![message("system", prompt.system), turn];
         for Round { reply, results } in prompt.rounds {
             messages.push(Message { native: reply.native, ..message("assistant", reply.text) });
@@ -133,9 +170,11 @@ impl Request {
 
     /// For a server that counts none.
     pub(crate) fn estimated_tokens(&self) -> u64 {
-        let of_message =
-            |message: &Message| count_tokens(&message.content) + PICTURE_TOKENS * u64::from(message.picture.is_some());
-        let of_tool = |tool: &Tool| count_tokens(&serde_json::json!(tool).to_string());
+        let of_message = |message: &Message| {
+            count_tokens(&message.content)
+                + PICTURE_TOKENS * message.picture.iter().chain(&message.given).count() as u64
+        };
+        let of_tool = |tool: &Tool| count_tokens(&json!(tool).to_string());
         self.messages.iter().map(of_message).chain(self.tools.iter().map(of_tool)).sum()
     }
 }

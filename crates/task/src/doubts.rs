@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::entry::unread_keys;
-use super::{Contents, EvalKind, Task};
+use super::{EvalKind, Task};
 
 /// WebArena's and WebArena-Verified's files have these, and nothing reads them.
 const ANNOTATIONS: [&str; 12] = [
@@ -36,16 +36,14 @@ pub(super) fn of(task: &Task, written: &Value, is_published: bool) -> Vec<String
         (eval.reference_answers.is_some(), "reference_answers", EvalKind::StringMatch, "string_match"),
         (has_url, "reference_url", EvalKind::UrlMatch, "url_match"),
         (has_page, "program_html", EvalKind::ProgramHtml, "program_html"),
+        (eval.page_image_query.is_some(), "page_image_query", EvalKind::PageImageQuery, "page_image_query"),
     ] {
         if is_given && !eval.eval_types.contains(&kind) {
             doubts.push(format!("`{field}` is not checked, as `eval_types` lacks `{name}`"));
         }
     }
 
-    let on_pages = eval.program_html.iter().flatten().flat_map(|check| match &check.required_contents {
-        Contents::MustInclude(items) => items.as_slice(),
-        Contents::ExactMatch(_) => &[],
-    });
+    let on_pages = eval.program_html.iter().flatten().flat_map(|check| &check.required_contents.must_include);
     let required = eval.reference_answers.iter().flat_map(|answers| &answers.must_include).chain(on_pages);
     if required.flat_map(|item| item.split("|OR|")).any(|text| text.trim().is_empty()) {
         doubts.push("`must_include` has an empty text, which everything includes".to_owned());

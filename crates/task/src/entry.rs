@@ -9,8 +9,19 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 /// Under these keys a number is text, and keeps its spelling: `12.50` is another answer than `12.5`.
-const TEXTS: [&str; 8] = ["exact_match", "must_include", "fuzzy_match", "answer", "text", "name", "after", "keys"];
-const LISTS: [&str; 5] = ["sites", "eval_types", "must_include", "upload_files", "prep_actions"];
+const TEXTS: [&str; 10] =
+    ["exact_match", "must_include", "must_exclude", "one_of", "fuzzy_match", "answer", "text", "name", "after", "keys"];
+const LISTS: [&str; 9] = [
+    "sites",
+    "eval_types",
+    "must_include",
+    "must_exclude",
+    "one_of",
+    "required_values",
+    "image",
+    "upload_files",
+    "prep_actions",
+];
 const WORDS: [&str; 3] = ["eval_types", "do", "tier"];
 /// Other tools' own data, whose keys are not ours to judge.
 const FOREIGN: [&str; 2] = ["instantiation_dict", "expected"];

@@ -6,6 +6,7 @@ mod eval;
 mod id;
 mod id_list;
 mod load;
+mod relatives;
 mod select;
 mod shard;
 mod solution;
@@ -14,19 +15,21 @@ mod table;
 mod tiers;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use coact_base::error::{Error, Result};
 use coact_base::process::{CommandLine, Program};
 pub use entry::tidy;
-pub use eval::{Answers, Contents, Eval, EvalKind, Fuzzy, PageCheck};
+pub use eval::{Answers, Eval, EvalKind, Fuzzy, PageCheck, PictureCheck, PictureQuestion, UrlRule};
 pub use id::Id;
 pub use id_list::IdList;
 pub use load::{files_in, load, parse};
 use regex::{Captures, Regex};
+pub use relatives::Relative;
 pub use select::{Selection, site_order};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 pub use shard::Shard;
 pub use solution::{Step, Target};
 pub use solution_file::with_solutions;
@@ -37,6 +40,8 @@ pub use tiers::{TierTable, apply_tier_table};
 pub const MULTI: &str = "multi";
 /// Separates the pages of a `start_url`.
 const AND: &str = " |AND| ";
+/// Separates alternatives.
+pub const OR: &str = " |OR| ";
 /// The `storage_state` of a task that names none.
 const EVERY_LOGIN: &str = "auto";
 /// A file goes to the browser in one message.
@@ -77,8 +82,20 @@ impl TryFrom<String> for Tier {
 #[serde(expecting = "a task object")]
 pub struct Task {
     pub task_id: Id,
+    /// The relative of WebArena that it is from, and by whose rules it is scored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub benchmark: Option<Relative>,
+    /// That of the task of WebArena which it is an edition of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub old_task_id: Option<Id>,
     pub sites: Vec<String>,
+    /// The site under which its benchmark counts it, if it has several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub main_site: Option<String>,
     pub intent: String,
+    /// Pictures that are part of the instruction, from its folder.
+    #[serde(rename = "image", default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub intent_template: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -88,6 +105,8 @@ pub struct Task {
     pub storage_state: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub geolocation: Option<Geolocation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub viewport_size: Option<WindowSize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tier: Option<Tier>,
     /// Whether solving it changes the site. Unknown counts as yes.
@@ -122,6 +141,18 @@ pub struct Geolocation {
     pub longitude: f64,
 }
 
+/// In pixels. A side that is not given is the usual one.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WindowSize {
+    pub width: Option<NonZeroU16>,
+    pub height: Option<NonZeroU16>,
+}
+
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
 pub fn every_login() -> Option<String> {
     Some(EVERY_LOGIN.to_owned())
 }
@@ -131,7 +162,7 @@ impl Task {
     pub fn category(&self) -> &str {
         match self.sites.as_slice() {
             [site] => site,
-            _ => MULTI,
+            _ => self.main_site.as_deref().unwrap_or(MULTI),
         }
     }
 
@@ -182,6 +213,10 @@ impl Task {
         Ok(files)
     }
 
+    pub fn picture_checks(&self) -> impl Iterator<Item = &PictureCheck> {
+        self.eval.page_image_query.iter().flatten().filter(|_| self.eval.eval_types.contains(&EvalKind::PageImageQuery))
+    }
+
     pub fn start_urls(&self) -> impl Iterator<Item = &str> {
         self.start_url.split(AND).map(str::trim)
     }
@@ -189,7 +224,8 @@ impl Task {
     /// Its `sites`, and any other whose placeholder is in one of its addresses.
     pub fn sites_used(&self) -> BTreeSet<String> {
         let checked = self.eval.program_html.iter().flatten().map(|check| &check.url);
-        let urls = checked.chain(&self.eval.reference_url).chain([&self.start_url]);
+        let pictured = self.picture_checks().flat_map(|check| check.likeness.iter().chain([&check.url]));
+        let urls = checked.chain(pictured).chain(&self.eval.reference_url).chain([&self.start_url]);
         let named = urls.flat_map(|url| PLACEHOLDER.captures_iter(url)).map(|found| found[1].to_lowercase());
         named.chain(self.sites.iter().cloned()).collect()
     }
@@ -221,7 +257,12 @@ pub fn placeholder(site: &str) -> String {
 
 /// Puts each site's address in place of its placeholder.
 pub fn expand(text: &str, addresses: &Addresses) -> String {
-    let address =
-        |found: &Captures<'_>| addresses.get(&found[1].to_lowercase()).map_or(&found[0], |url| url).to_owned();
+    let address = |found: &Captures<'_>| {
+        let Some(url) = addresses.get(&found[1].to_lowercase()) else { return found[0].to_owned() };
+        // Kiwix's address is its landing page, but VisualWebArena's addresses go on from its root.
+        let book = url.split_once("/A/").and_then(|(book, _)| book.rsplit_once('/'));
+        let root = book.filter(|(_, name)| text[found.get_match().end()..].starts_with(&format!("/{name}/")));
+        root.map_or(url.as_str(), |(root, _)| root).to_owned()
+    };
     PLACEHOLDER.replace_all(text, address).into_owned()
 }

@@ -7,7 +7,7 @@ use coact_base::error::{Error, Result};
 use coact_base::files;
 use serde_json::{Value, json};
 
-use super::{AND, EvalKind, Id, Task, doubts, tidy};
+use super::{AND, EvalKind, Id, Task, doubts, relatives, tidy};
 
 const FORMAT_HINT: &str = "a task needs task_id, sites, intent, start_url and eval, as in WebArena's test.raw.json";
 /// WebArena's folder of task files also holds these two, which repeat all the others.
@@ -63,11 +63,12 @@ fn read(file: &Path, is_published: fn(&Task) -> bool) -> Result<Vec<(Task, Vec<S
     for (entry, number) in files::read_entries(file)?.iter().zip(1..) {
         let invalid =
             |id: &str, cause| Error::new(format!("{}, entry {number}{id}: {cause}", file.display()), FORMAT_HINT);
-        let mut entry = tidy(entry).map_err(|cause| invalid("", cause))?;
+        let (written, mut entry) = (entry, tidy(entry).map_err(|cause| invalid("", cause))?);
         if entry["eval"].is_array() && entry["start_urls"].is_array() {
             adapt_verified(&mut entry);
         }
         let id = entry.get("task_id").map(|id| format!(" (task {id})")).unwrap_or_default();
+        relatives::adapt(&mut entry, written).map_err(|cause| invalid(&id, cause))?;
         let task = parse(&entry).map_err(|cause| invalid(&id, cause))?;
         let doubts = doubts::of(&task, &entry, is_published(&task));
         tasks.push((Task { folder: file.parent().map(Path::to_owned).unwrap_or_default(), ..task }, doubts));

@@ -16,7 +16,7 @@ const PAPER_SITES: [&str; 5] = ["shopping", "shopping_admin", "reddit", "gitlab"
 #[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Selection {
-    /// `practice`, `webarena`, `infinity`, `miniwob`, a task file, or a folder of them.
+    /// A benchmark's name, such as `practice`, `webarena` or `lite`; a task file; or a folder of them.
     pub source: PathBuf,
     /// Only these sites. `multi` is the tasks that span sites, and `all` is every task.
     pub sites: Vec<String>,

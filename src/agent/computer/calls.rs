@@ -1,7 +1,7 @@
 //! Reads calls of the computer tools as actions. The fields are those of the `anthropic` and `openai` SDKs' types.
 
 use coact_base::error::Fault;
-use coact_browser::{Action, ActionSet, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use coact_browser::{Action, ActionSet, window_size};
 use coact_model::{GRID_SIZE, GRID_TOOL, OPENAI_COMPUTER_CALL, ToolCall};
 use serde_json::{Value, json};
 
@@ -13,6 +13,7 @@ const MAX_REPEATS: u64 = 100;
 pub(super) struct Reader {
     /// Where a call that names no point acts.
     pointer: [f64; 2],
+    pub(super) window: Option<[u32; 2]>,
 }
 
 /// The verb and the arguments of one of our own actions. Nothing for a screenshot.
@@ -27,11 +28,9 @@ impl Reader {
                 let listed = input["actions"].as_array().map_or(std::slice::from_ref(&input["action"]), Vec::as_slice);
                 listed.iter().map(of_openai).collect::<Result<_, _>>()?
             }
-            (GRID_TOOL, _) => self.named(
-                text(&input["action"]),
-                input,
-                [VIEWPORT_WIDTH, VIEWPORT_HEIGHT].map(|side| side / GRID_SIZE),
-            )?,
+            (GRID_TOOL, _) => {
+                self.named(text(&input["action"]), input, window_size(self.window).map(|side| side / GRID_SIZE))?
+            }
             // Anthropic's older tools.
             ("computer", None) => self.named(text(&input["action"]), input, [1.0; 2])?,
             (name, Some(_)) => self.named(name, input, [1.0; 2])?,
@@ -49,10 +48,11 @@ impl Reader {
         };
         let (start, end) = (point("start_coordinate")?, point("coordinate")?);
         self.pointer = end;
+        let [width, height] = window_size(self.window);
         // The grid's far edge is the last pixel.
         let place = |[x, y]: [f64; 2]| {
             let within = |at: f64, side: f64| if at.round() == side { side - 1.0 } else { at.round() } as i64;
-            json!([within(x, VIEWPORT_WIDTH), within(y, VIEWPORT_HEIGHT)])
+            json!([within(x, width), within(y, height)])
         };
         let held = &input["text"];
         let click = |button, count| {

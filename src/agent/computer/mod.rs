@@ -62,6 +62,7 @@ impl Computer {
     /// Adds the page to the results of the last reply, or begins the conversation with it.
     fn show(&mut self, situation: &Situation<'_>, model: &Caller<'_>) -> Result<(), Fault> {
         let (page, rounds) = (situation.page, &mut self.conversation.rounds);
+        self.reader.window = page.window;
         self.last_picture = prompts::picture(page).or(self.last_picture.take());
         let tabs = match page.picture {
             Some(_) => page.shown_text().to_owned(),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use coact_base::error::{Error, Result};
 use coact_base::files;
-use coact_browser::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use coact_browser::window_size;
 use coact_env::StopReason;
 use coact_model::Exchange;
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ impl Writer<'_> {
         // A lost trace costs only its turns.
         let read = self.report.trace(row);
         let (no_turns, trace) = (why_no_turns(record, read.as_ref().err()), read.unwrap_or_default());
-        let (mut pages, mut turns) = (Vec::new(), Vec::new());
+        let (mut pages, mut turns, [width, height]) = (Vec::new(), Vec::new(), window_size(trace.window));
         for turn in &trace.turns {
             // Planning and reporting leave the page as it is.
             if pages.last() != Some(&&turn.observation) {
@@ -62,7 +62,7 @@ impl Writer<'_> {
                 "action": turn.action.as_ref().map(ToString::to_string),
                 "target": turn.action.as_ref().and_then(|action| action.element_id()),
                 "element": turn.element,
-                "point": turn.point.map(|[x, y]| [f64::from(x) / VIEWPORT_WIDTH, f64::from(y) / VIEWPORT_HEIGHT]),
+                "point": turn.point.map(|[x, y]| [f64::from(x) / width, f64::from(y) / height]),
                 "problem": turn.problem,
             }));
         }
@@ -88,6 +88,7 @@ impl Writer<'_> {
             "dissent": dissent,
             "judge": trace.judge.iter().map(|exchange| &exchange.reply.text).collect::<Vec<_>>(),
             "objective": trace.objective,
+            "pictures": trace.pictures.iter().map(|name| self.screenshot(&record.id, Some(name))).collect::<Result<Vec<_>>>()?,
             "answer": record.answer,
             "stop": record.stop_reason,
             "steps": effort.steps,

@@ -34,6 +34,16 @@ impl<'a> Journal<'a> {
         Self { run, id, trace: Trace::default(), steps: 0, screenshot: None, pictures: HashMap::new(), secrets }
     }
 
+    /// What the episode has begun with.
+    pub(super) fn keep_task(&mut self, episode: &Episode) -> Result<(), Fault> {
+        episode.objective().clone_into(&mut self.trace.objective);
+        self.trace.window = episode.observation().and_then(|page| page.window);
+        episode.pictures().iter().enumerate().try_for_each(|(place, picture)| {
+            let name = self.trace.pictures.push_mut(picture.file_name(place));
+            self.run.folder.keep_screenshot(self.id, name, &picture.bytes).map_err(Fault::Storage)
+        })
+    }
+
     /// A reply is stored before its text is typed, and so before it is known to hold a password.
     pub(super) fn mind_passwords(&mut self, episode: &Episode) -> Result<(), Fault> {
         let typed = episode.typed_passwords();

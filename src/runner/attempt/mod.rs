@@ -6,8 +6,8 @@ mod turns;
 
 use coact_base::error::{Error, Fault};
 use coact_base::files;
-use coact_env::benchmark::{self, EvaluatorInput};
-use coact_env::{Driver, Ending, Episode, Finished, StopReason, Verdicts};
+use coact_env::benchmark::{self, EvaluatorFile};
+use coact_env::{Driver, Ending, Episode, Finished, PictureFile, StopReason, Verdicts};
 use coact_model::{Caller, Role, Usage};
 use journal::Journal;
 
@@ -24,7 +24,7 @@ pub(super) struct Attempt<'a> {
     journal: Journal<'a>,
     pub(super) record: Record,
     pub(super) fault: Option<Fault>,
-    evaluator_inputs: Vec<EvaluatorInput>,
+    evaluator_files: Vec<EvaluatorFile>,
     /// What the agent has spent other than through the run's models.
     own_usage: Usage,
 }
@@ -37,7 +37,7 @@ impl<'a> Attempt<'a> {
             journal: Journal::new(run, &planned.id),
             record: Record::not_run(planned.id.clone()),
             fault: None,
-            evaluator_inputs: Vec::new(),
+            evaluator_files: Vec::new(),
             own_usage: Usage::default(),
         };
         attempt.record.coact_version = Some(env!("CARGO_PKG_VERSION").to_owned());
@@ -51,8 +51,8 @@ impl<'a> Attempt<'a> {
 
     pub(super) fn keep(&self) -> Result<(), Error> {
         let (folder, journal) = (&self.run.folder, &self.journal);
-        if let Some(evaluator) = benchmark::of(&self.planned.task).evaluator() {
-            folder.keep_for(evaluator, &self.planned.id, &self.evaluator_inputs)?;
+        if let Some(evaluator) = benchmark::of(&self.planned.task).outside_evaluator() {
+            folder.keep_for(evaluator, &self.planned.id, &self.evaluator_files)?;
         }
         folder.keep(&self.record, &journal.trace, &journal.secrets)
     }
@@ -74,7 +74,10 @@ impl<'a> Attempt<'a> {
         let problem = if plan.is_added(id) { 1 } else { id.trial };
         let mut episode = plan.env.reset(&planned.task, problem, &planned.booking, player.driver()).await?;
         self.record.browser_version = Some(episode.browser_version().to_owned());
-        episode.objective().clone_into(&mut self.journal.trace.objective);
+        model.show(episode.pictures().iter().map(PictureFile::for_model).collect());
+        if let Err(fault) = self.journal.keep_task(&episode) {
+            return self.write_down(episode.abandon(fault).await);
+        }
         let driven = match player.driver() {
             Driver::Browser | Driver::Person => self.hand_over(&mut episode).await,
             Driver::Harness | Driver::Program => self.take_turns(client, &mut episode, &mut model).await,
@@ -109,7 +112,7 @@ impl<'a> Attempt<'a> {
     async fn hand_over(&mut self, episode: &mut Episode) -> Result<Ending, Fault> {
         let files = Files::of(&self.planned.task)?;
         let proxy = agents::proxy(self.run, self.planned, episode, &files).await?;
-        let start = agents::start(self.run, &self.run.plan.agents[self.planned.agent], &proxy);
+        let start = agents::start(self.run, &self.run.plan.agents[self.planned.agent], &proxy, episode);
         let start = start.ok_or_else(|| Fault::browser("no program was named"))?;
         let ending = handover::watch(start, &files, &proxy, episode, &mut self.journal).await;
         let served = proxy.close().await;
@@ -164,7 +167,7 @@ impl<'a> Attempt<'a> {
         let Verdicts { reference, strict, miss } = finished.verdicts?;
         record.outcome = Outcome::Scored { reference, strict };
         record.cause = record.find_cause(trace, miss);
-        self.evaluator_inputs = finished.evaluator_inputs;
+        self.evaluator_files = finished.evaluator_files;
         Ok(())
     }
 }

@@ -45,6 +45,7 @@ pub(super) fn situation<'a>(
 ) -> Situation<'a> {
     Situation {
         objective: episode.objective(),
+        pictures: episode.pictures(),
         page,
         previous: episode.feedback().map(|feedback| feedback.text.as_str()),
         problem: episode.feedback().and_then(|feedback| feedback.problem.as_deref()),

@@ -25,7 +25,6 @@ pub(crate) enum Progress {
 
 #[derive(Serialize)]
 pub(crate) struct Score {
-    /// Nothing if an outside evaluator scores it later.
     #[serde(skip)]
     pub(crate) reward: Option<f64>,
     pub(super) status: Status,

@@ -63,7 +63,7 @@ fn a_har_file_has_no_value_of_a_password_field() {
     let site = Server::start(pages(&[("/", page), ("/directions", "")]));
     let eval = json!([{ "evaluator": "AgentResponseEvaluator", "expected": {} }]);
     let task = json!({ "task_id": 1, "sites": ["map"], "intent": "Save.", "start_urls": ["__MAP__"], "eval": eval });
-    let scratch = Scratch::with_tasks(&site, [task]).env("MAP", &site.url);
+    let scratch = Scratch::with_tasks(&site, [task]).env("MAP", &site.url).with_evaluator();
     let model = Model::acting(&["type [<<textbox 'Pin'>>] [qz] [0]", "click [<<button 'Save'>>]", "stop []"]);
 
     scratch.run(&format!("--agents react {}", model.flags())).exits(0);

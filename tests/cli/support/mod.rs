@@ -3,6 +3,7 @@
 mod club;
 #[cfg(target_os = "linux")]
 pub mod engine;
+mod evaluator;
 mod lamp;
 mod model;
 #[cfg(target_os = "linux")]
@@ -29,7 +30,7 @@ pub use server::{Server, outsider, pages, spare_port};
 pub use stand_ins::StandIns;
 use tempfile::TempDir;
 
-const SETTINGS: [&str; 23] = [
+const SETTINGS: [&str; 26] = [
     "OPENAI_BASE_URL",
     "OPENAI_API_KEY",
     "ANTHROPIC_API_KEY",
@@ -53,6 +54,9 @@ const SETTINGS: [&str; 23] = [
     "MAP",
     "WIKIPEDIA",
     "HOMEPAGE",
+    "CLASSIFIEDS",
+    "CLASSIFIEDS_RESET_TOKEN",
+    "COACT_TASKS_URL",
 ];
 
 /// A folder in which `coact` runs, with none of the developer's own models, sites or containers.

@@ -9,7 +9,6 @@ use crate::devtools::browser::{CloseTarget, DetachFromTarget, TargetInfo};
 use crate::devtools::network::{self, Pattern};
 use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
 use crate::har::Recorder;
-use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
 const FRAMES: &str = include_str!("../scripts/frames.js");
 const CLOCK: &str = include_str!("../scripts/clock.js");
@@ -70,7 +69,7 @@ impl Activity {
         let pages = |request_stage| Pattern { url_pattern: None, resource_type: Some("Document"), request_stage };
         let answers = self.has_pdf_viewer.then(|| pages(Some("Response")));
         let patterns = [pages(None)].into_iter().chain(answers).collect();
-        let [width, height] = [VIEWPORT_WIDTH as u32, VIEWPORT_HEIGHT as u32];
+        let [width, height] = self.setting.window_size().map(|side| side as u32);
         devtools.require(session, page::Enable {});
         devtools.require(session, network::Enable { max_post_data_size: 1 << 20 });
         devtools.require(session, network::PauseRequests { patterns });

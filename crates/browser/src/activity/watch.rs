@@ -9,7 +9,7 @@ use crate::cue::{Cue, Input, MARK_OF};
 use crate::devtools::browser::{InContext, SetCookies};
 use crate::devtools::{BROWSER, DevTools, Event, page, runtime};
 use crate::passwords::{Password, Passwords};
-use crate::{Aliases, Point, Setting, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use crate::{Aliases, Point, Setting};
 
 /// Through which `watch_inputs.js` reports.
 const BINDING: &str = "coactInput";
@@ -107,8 +107,9 @@ impl Watch {
     pub(super) fn prepare(&mut self, devtools: &DevTools, session: &str, context: &str) -> bool {
         let watcher = include_str!("../scripts/watch_inputs.js");
         let is_password = include_str!("../scripts/is_password.js");
+        let [width, height] = self.setting.window_size();
         let source = &format!(
-            "({watcher})({{ send: {BINDING}, size: [{VIEWPORT_WIDTH}, {VIEWPORT_HEIGHT}], isPassword: {is_password}, \
+            "({watcher})({{ send: {BINDING}, size: [{width}, {height}], isPassword: {is_password}, \
              markOf: {MARK_OF}, isPerson: {} }})",
             self.setting.is_for_person
         );

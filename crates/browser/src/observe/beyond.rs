@@ -5,7 +5,6 @@ use std::fmt::Write;
 use super::dom::Dom;
 use super::node::Node;
 use crate::quoted::Quoted;
-use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
 
 const SIDES: [&str; 4] = ["above", "below", "to the left", "to the right"];
 /// In pixels. What sticks out less can be read.
@@ -82,8 +81,8 @@ impl Beyond {
     }
 
     /// Empty if all is in view.
-    pub(super) fn line(&self) -> String {
-        let screens = [VIEWPORT_HEIGHT, VIEWPORT_HEIGHT, VIEWPORT_WIDTH, VIEWPORT_WIDTH];
+    pub(super) fn line(&self, [width, height]: [f64; 2]) -> String {
+        let screens = [height, height, width, width];
         let sides = self.extents.iter().zip(screens).zip(SIDES).filter(|((extent, _), _)| **extent > SLACK);
         let parts = sides.map(|((extent, screen), side)| {
             let count = (extent / screen).ceil();

@@ -7,7 +7,7 @@ use super::dom::Dom;
 use super::node::{Node, total_subtrees};
 use super::{reacting, traits};
 use crate::devtools::tree::Snapshot;
-use crate::{VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use crate::window_size;
 
 /// No page is laid out beyond this many pixels.
 const FARTHEST: f64 = 1e8;
@@ -76,8 +76,14 @@ impl Snapshot {
     }
 
     /// The main frame first. What lies behind a dialog's `backdrop` is not in view.
-    pub(super) fn frames(&self, backdrop: Option<i64>, margin: f64, mut beyond: Option<&mut Beyond>) -> Vec<Frame> {
-        let window = [-margin, -margin, VIEWPORT_WIDTH + 2.0 * margin, VIEWPORT_HEIGHT + 2.0 * margin];
+    pub(super) fn frames(
+        &self,
+        [width, height]: [f64; 2],
+        backdrop: Option<i64>,
+        margin: f64,
+        mut beyond: Option<&mut Beyond>,
+    ) -> Vec<Frame> {
+        let window = [-margin, -margin, width + 2.0 * margin, height + 2.0 * margin];
         let mut queue = vec![Placing { document: 0, window, corner: [0.0; 2], scale: [1.0; 2] }];
         let mut frames = Vec::new();
         while let Some((dom, placing)) = queue.get(frames.len()).and_then(|it| Some((self.dom(it.document)?, *it))) {
@@ -140,9 +146,10 @@ fn nodes_of(dom: &Dom<'_>) -> Vec<Node> {
     nodes
 }
 
-/// From the window to a box, in pixels.
+/// From the usual window to a box, in pixels.
 pub(super) fn distance([left, top, width, height]: [f64; 4]) -> f64 {
-    [left - VIEWPORT_WIDTH, -left - width, top - VIEWPORT_HEIGHT, -top - height].into_iter().fold(0.0, f64::max)
+    let [right, bottom] = window_size(None);
+    [left - right, -left - width, top - bottom, -top - height].into_iter().fold(0.0, f64::max)
 }
 
 /// Any overlap counts. Scrolling moves a whole window, so under a larger threshold an element

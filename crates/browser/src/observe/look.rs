@@ -58,7 +58,11 @@ impl Session {
         let mut elements = shorten::lists(shorten::series(elements, max_tokens), config.view().style(), max_tokens);
         shorten::texts(&mut elements, max_tokens);
         let (tabs, url) = self.tab_list(title).await?;
-        let header = tabs + &self.file_lines() + &beyond.line();
+        let window = self
+            .setting
+            .window
+            .map(|[width, height]| format!("\nFor this task the window is {width} by {height} pixels."));
+        let header = tabs + &window.unwrap_or_default() + &self.file_lines() + &beyond.line(self.setting.window_size());
         let (aliases, passwords) = (self.aliases(), self.activity.borrow().passwords.clone());
         self.activity.borrow().tab().into_iter().for_each(|tab| mask(&mut elements, &tab.password_fields));
         for (element, id) in elements.iter_mut().zip(1..) {
@@ -87,6 +91,7 @@ impl Session {
             state: glance.state.unwrap_or_default(),
             view: config.view(),
             picture: None,
+            window: self.setting.window,
         })
     }
 
@@ -98,7 +103,8 @@ impl Session {
         let snapshot = self.page(CaptureSnapshot { computed_styles, include_paint_order: backdrop.is_some() }).await?;
         let is_whole = config.view().style() == Style::Page;
         let margin = if is_whole { snapshot.margin_for(config.max_observation_tokens) } else { 0.0 };
-        let frames = snapshot.frames(backdrop, margin, Some(beyond).filter(|_| !is_published));
+        let frames =
+            snapshot.frames(self.setting.window_size(), backdrop, margin, Some(beyond).filter(|_| !is_published));
         let trees = try_join_all(frames.iter().map(|frame| self.fetch_tree(frame))).await?;
         let mut elements = print::elements(&frames, &trees);
         if !is_published {

@@ -45,6 +45,8 @@ pub struct Observation {
     pub view: View,
     /// A PNG file, if the view has one and no dialog is open.
     pub picture: Option<Arc<Vec<u8>>>,
+    /// The window's width and height, if they are not the usual ones.
+    pub window: Option<[u32; 2]>,
 }
 
 /// One line of the tree.

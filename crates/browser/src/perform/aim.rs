@@ -6,7 +6,7 @@ use serde_json::json;
 use super::node::{Node, refuse};
 use crate::devtools::runtime::GetContentQuads;
 use crate::session::{Session, Setback};
-use crate::{Observation, Place, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use crate::{Observation, Place};
 
 /// As `aim.js` takes it.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -32,14 +32,15 @@ pub(super) struct Aim {
 
 impl Session {
     pub(super) async fn aim(&self, place: Place, purpose: Purpose, seen: &Observation) -> Result<Aim, Setback> {
+        let [width, height] = self.setting.window_size();
         match place {
             Place::Element(id) => self.aim_at(&self.node(id, seen).await?, purpose).await,
-            Place::Point(point) if is_in_window(point.map(f64::from)) => {
+            Place::Point(point) if self.is_in_window(point.map(f64::from)) => {
                 Ok(Aim { point: point.map(f64::from), ..Aim::default() })
             }
-            Place::Point([x, y]) => refuse(format!(
-                "The point [{x},{y}] is outside the window, which is {VIEWPORT_WIDTH} by {VIEWPORT_HEIGHT} pixels."
-            )),
+            Place::Point([x, y]) => {
+                refuse(format!("The point [{x},{y}] is outside the window, which is {width} by {height} pixels."))
+            }
         }
     }
 
@@ -74,7 +75,7 @@ impl Session {
             if let Some(share) = aim.share {
                 aim.point = self.point_in_box(node, share).await?;
             }
-            if is_in_window(aim.point) {
+            if self.is_in_window(aim.point) {
                 return Ok(aim);
             }
         }
@@ -89,8 +90,8 @@ impl Session {
             low + (high - low) * share[axis]
         }))
     }
-}
 
-fn is_in_window([x, y]: [f64; 2]) -> bool {
-    (0.0..=VIEWPORT_WIDTH).contains(&x) && (0.0..=VIEWPORT_HEIGHT).contains(&y)
+    fn is_in_window(&self, point: [f64; 2]) -> bool {
+        point.iter().zip(self.setting.window_size()).all(|(at, side)| (0.0..=side).contains(at))
+    }
 }

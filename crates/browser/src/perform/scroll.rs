@@ -7,7 +7,7 @@ use super::node::Node;
 use crate::devtools::input::{MouseChange, MouseEvent};
 use crate::quoted::Quoted;
 use crate::session::{Session, Setback};
-use crate::{Direction, Observation, Place, VIEWPORT_HEIGHT, VIEWPORT_WIDTH};
+use crate::{Direction, Observation, Place};
 
 const SCROLL: &str = include_str!("../scripts/scroll.js");
 
@@ -50,7 +50,7 @@ impl Session {
         if let Some(place) = place {
             self.move_to(place, seen).await?;
         }
-        let [x, y] = self.hands.get().pointer.unwrap_or([VIEWPORT_WIDTH / 2.0, VIEWPORT_HEIGHT / 2.0]);
+        let [x, y] = self.hands.get().pointer.unwrap_or(self.setting.window_size().map(|side| side / 2.0));
         let modifiers = self.modifiers_with(held)?;
         let order = json!({ "by": by, "inPixels": true, "point": [x, y], "modifiers": modifiers });
         if matches!(self.move_pane(order, None).await?, Outcome::Foreign) {

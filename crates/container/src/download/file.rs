@@ -103,11 +103,16 @@ impl Fetched {
         _ = std::fs::remove_file(&self.path);
     }
 
-    /// Puts it at `target`, or this folder of it if it is an archive. Nothing is there until all is.
+    /// Puts it at `target`, or this part of it if it is an archive. Nothing is there until all is.
     pub(super) fn keep(self, part: Option<&Path>, target: &Path) -> std::io::Result<()> {
         std::fs::create_dir_all(target.parent().unwrap_or(target))?;
         let Some(part) = part else { return std::fs::rename(&self.path, target) };
         let unpacked = target.with_extension("partial");
+        if self.path.extension().is_some_and(|extension| extension == "zip") {
+            let mut archive = zip::ZipArchive::new(File::open(&self.path)?)?;
+            std::io::copy(&mut archive.by_name(&part.to_string_lossy())?, &mut File::create(&unpacked)?)?;
+            return std::fs::rename(unpacked, target).map(|()| self.remove());
+        }
         _ = std::fs::remove_dir_all(&unpacked);
         std::fs::create_dir(&unpacked)?;
         for entry in tar::Archive::new(File::open(&self.path)?).entries()? {

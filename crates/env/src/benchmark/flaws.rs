@@ -19,7 +19,11 @@ pub(super) enum Kind {
     Broken {
         site: &'static str,
     },
+    /// It may be impossible on the sites as they run, which nobody has ruled out.
+    Doubtful,
     NeedsFullActions,
+    /// No text says what it asks about.
+    NeedsSight,
     /// Its controls have no text, and so no id where both the observation and the actions are WebArena's.
     Nameless,
     /// It acts on plain text, which takes WebArena's form or a picture.
@@ -48,8 +52,9 @@ impl Flaw {
         means: Option<(ActionSet, View)>,
     ) -> Option<String> {
         let remedy = match (self.kind, means) {
-            (Kind::Broken { .. }, _) => "",
+            (Kind::Broken { .. } | Kind::Doubtful, _) => "",
             (Kind::NeedsFullActions, Some((ActionSet::Webarena, _))) => "; use `--actions full`",
+            (Kind::NeedsSight, Some((_, view))) if !view.has_picture() => "; use `--observation webarena+marks`",
             (Kind::Nameless, Some((ActionSet::Webarena, view))) if view == View::WEBARENA => {
                 "; use `--actions full` or `--observation compact`"
             }

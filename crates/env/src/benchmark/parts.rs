@@ -1,7 +1,7 @@
 //! What a benchmark is made of: its tasks, its sites, its defaults and its scorer.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -26,6 +26,8 @@ pub struct Benchmark {
     pub(super) claims: fn(&Task) -> bool,
     /// Present if `--tasks NAME` gives its tasks.
     pub(super) catalogue: Option<&'static dyn Catalogue>,
+    /// What BrowserGym calls a task, where that is not the benchmark's name and the task's id.
+    pub gym_name: fn(&Task) -> Option<String>,
     /// Adds to a task what its published file leaves out.
     pub(super) label: Option<fn(&mut Task)>,
     pub(super) sites: SiteSource,
@@ -48,6 +50,7 @@ pub(super) const OWN: Benchmark = Benchmark {
     title: "your own task file",
     claims: |_| true,
     catalogue: None,
+    gym_name: |_| None,
     label: None,
     sites: SiteSource::Configured,
     images: ImageSet::Original,
@@ -71,7 +74,7 @@ pub enum Scorer {
     /// Those in the task's `eval`.
     Checks,
     Own(&'static dyn Verifier),
-    Later(&'static dyn Evaluator),
+    Outside(&'static dyn Evaluator),
 }
 
 impl Benchmark {
@@ -83,8 +86,8 @@ impl Benchmark {
         if let SiteSource::Known(known) = self.sites { Some(known) } else { None }
     }
 
-    pub fn evaluator(&self) -> Option<&'static dyn Evaluator> {
-        if let Scorer::Later(evaluator) = self.scorer { Some(evaluator) } else { None }
+    pub fn outside_evaluator(&self) -> Option<&'static dyn Evaluator> {
+        if let Scorer::Outside(evaluator) = self.scorer { Some(evaluator) } else { None }
     }
 
     pub(crate) fn keeps_no_state(&self) -> bool {
@@ -98,7 +101,7 @@ impl Scorer {
         match self {
             Self::Checks => None,
             Self::Own(verifier) => Some(verifier.title(rules)),
-            Self::Later(evaluator) => Some(evaluator.title()),
+            Self::Outside(evaluator) => Some(evaluator.title()),
         }
     }
 }
@@ -108,7 +111,7 @@ pub type Notice<'a> = &'a (dyn Fn(String) + Sync);
 
 #[async_trait]
 pub(super) trait Catalogue: Sync {
-    /// Whether its pages and checks are files on this machine, whose folder `--tasks NAME:DIR` can name.
+    /// Whether `--tasks NAME:DIR` can name a folder that has it.
     fn has_folder(&self) -> bool {
         false
     }
@@ -122,6 +125,11 @@ pub(super) trait Catalogue: Sync {
 
     /// Readies its selected tasks for a run with this seed, and finds out whether this machine can play them.
     async fn prepare(&self, _tasks: &mut [&mut Task], _seed: u64, _notice: Notice<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gets or finds what only playing these tasks takes, and listing them does not.
+    async fn provide(&self, _tasks: &[&Task], _notice: Notice<'_>) -> Result<()> {
         Ok(())
     }
 }
@@ -155,7 +163,7 @@ pub trait Verifier: Sync {
     async fn rule(&self, context: &Context<'_>) -> Result<Ruling, Fault>;
 }
 
-/// Scores episodes later, from files that a run leaves in a folder of the evaluator's own.
+/// A program that scores an episode from files. A run keeps them in a folder of the evaluator's own.
 #[async_trait]
 pub trait Evaluator: Sync {
     fn title(&self) -> &'static str;
@@ -163,21 +171,24 @@ pub trait Evaluator: Sync {
     /// That folder's name in a run folder.
     fn folder(&self) -> &'static str;
 
+    /// Its own copies of the tasks on this machine, which an agent must not read.
+    fn folders_with_answers(&self) -> Vec<PathBuf>;
+
     /// Writes what it must know of the whole run, whose sites have these addresses.
     fn configure(&self, folder: &Path, sites: BTreeMap<String, Vec<&str>>) -> Result<()>;
 
     /// Does the same for a run that is merged from the shards' folders.
     fn join(&self, folder: &Path, shards: &[&Path]) -> Result<()>;
 
-    /// What it reads of one episode.
-    async fn inputs(&self, context: &Context<'_>, ending: &Ending) -> Vec<EvaluatorInput>;
+    /// Its verdict on an episode that has just ended, with the files that it has read and written.
+    async fn rule(&self, context: &Context<'_>, ending: &Ending) -> Result<(Ruling, Vec<EvaluatorFile>), Fault>;
 
-    /// What it has left in an episode's folder: a verdict, or why it has none. Nothing if it has not run.
+    /// For an episode that was stored unscored: the verdict in its folder, or why it has none. Nothing if it has not run.
     fn verdict(&self, episode: &Path, task_id: &Id) -> Option<Result<Verdict, String>>;
 }
 
-pub struct EvaluatorInput {
-    pub file_name: &'static str,
+pub struct EvaluatorFile {
+    pub name: &'static str,
     pub contents: String,
 }
 

@@ -4,10 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use coact_base::error::{Error, Result};
+use coact_base::files;
 use coact_task::{Selection, Task};
 
 use super::KNOWN;
 use super::parts::{Benchmark, Catalogue, Notice};
+use super::pinned::download;
+use crate::picture;
+use crate::score::Original;
 
 /// What `--tasks` names: `NAME`, `NAME:DIR`, or a path.
 pub struct Source {
@@ -95,6 +99,37 @@ pub async fn selected_tasks(selection: &Selection, notice: Notice<'_>) -> Result
     Ok(tasks)
 }
 
+/// Gets what these tasks need besides their sites, or refuses to play them.
+pub async fn provide(tasks: &[Task], notice: Notice<'_>) -> Result<()> {
+    for benchmark in KNOWN {
+        let own = Vec::from_iter(tasks.iter().filter(|task| super::of(task).name == benchmark.name));
+        if let Some(catalogue) = benchmark.catalogue.filter(|_| !own.is_empty()) {
+            catalogue.provide(&own, notice).await?;
+        }
+    }
+    for task in tasks {
+        provide_pictures(task).await.map_err(|e| e.about(&format!("task {}", task.task_id)))?;
+    }
+    Ok(())
+}
+
+async fn provide_pictures(task: &Task) -> Result<()> {
+    let mut paths = Vec::from_iter(task.pictures.iter().map(|path| task.folder.join(path)));
+    for original in task.picture_checks().flat_map(|check| check.originals()).map(Original::of) {
+        let Some(path) = original.path(&task.folder)? else { continue };
+        if let Original::Web(url) = original
+            && picture::format_of(&path).is_err()
+        {
+            let hint = format!("save that picture as {}, or leave the task out", path.display());
+            let failed =
+                |cause| Error::new(format!("its check needs {url}, which cannot be downloaded: {cause}"), hint);
+            files::write(&path, download(url).await.map_err(failed)?)?;
+        }
+        paths.push(path);
+    }
+    paths.iter().try_for_each(|path| picture::format_of(path).map(drop))
+}
+
 /// Applies the selection. Broken tasks go first, so that they take no place in a sample.
 fn without_broken(selection: &Selection, mut tasks: Vec<Task>, notice: Notice<'_>) -> Result<Vec<Task>> {
     let mut absences = BTreeSet::new();
@@ -118,5 +153,7 @@ pub fn needs_source(task: &Task) -> bool {
     task.eval.command.is_some()
         || task.setup_command.is_some()
         || !task.upload_files.is_empty()
-        || super::of(task).catalogue.is_some_and(Catalogue::has_folder)
+        || !task.pictures.is_empty()
+        || task.picture_checks().next().is_some()
+        || super::of(task).host().and(super::of(task).catalogue).is_some_and(Catalogue::has_folder)
 }

@@ -16,9 +16,8 @@ pub(crate) const WEBARENA: Benchmark = Benchmark {
     catalogue: Some(&Pinned {
         repository: "web-arena-x/webarena",
         commit: "f62e0b99bc7d9e0cd996d0cf5ebb2225780ec279",
-        path: "config_files/test.raw.json",
-        sha256: "7b50386fd69163dbc05d615d834df4c6ed2c35596e97a1b10d17451c02537652",
-        mirror_variable: "COACT_WEBARENA_URL",
+        files: &[("config_files/test.raw.json", "7b50386fd69163dbc05d615d834df4c6ed2c35596e97a1b10d17451c02537652")],
+        mirror_variable: Some("COACT_WEBARENA_URL"),
     }),
     label: Some(webarena::label),
     sites: SiteSource::Known(&webarena::SITES),

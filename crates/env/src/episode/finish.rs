@@ -10,7 +10,7 @@ use coact_model::Caller;
 use coact_task::expand;
 
 use super::Episode;
-use crate::benchmark::{EvaluatorInput, Scorer};
+use crate::benchmark::{EvaluatorFile, Scorer};
 use crate::ending::{Ending, StopReason};
 use crate::score::{Capture, Checks, Miss, Rules, Sources, Verdict};
 
@@ -25,7 +25,7 @@ pub struct Finished {
     pub capture: Option<Capture>,
     /// The page as the agent left it, or why it is unknown. Nothing after a fault, or from a program's own browser.
     pub last_page: Option<Result<Observation, String>>,
-    pub evaluator_inputs: Vec<EvaluatorInput>,
+    pub evaluator_files: Vec<EvaluatorFile>,
     /// The names and contents of the files that the browser saved.
     pub downloads: Vec<(String, Vec<u8>)>,
     pub steps: u32,
@@ -55,12 +55,8 @@ impl Episode {
         self.session.start_clock();
         self.note_submissions();
         let submissions = self.session.submissions();
-        let evaluator_inputs = match self.benchmark.evaluator() {
-            Some(evaluator) => evaluator.inputs(&self.context(), &ending).await,
-            None => Vec::new(),
-        };
-        let mut capture = None;
-        let verdicts = self.score(&ending.answer, judge, &mut capture).await;
+        let (mut capture, mut evaluator_files) = (None, Vec::new());
+        let verdicts = self.score(&ending, judge, &mut capture, &mut evaluator_files).await;
         let last_page = match self.has_page_ended {
             true => Some(self.read_ended_page().await),
             false => self.own_browser.is_none().then(|| Ok(std::mem::take(&mut self.page))),
@@ -69,7 +65,7 @@ impl Episode {
             ending: Some(ending),
             capture,
             last_page,
-            evaluator_inputs,
+            evaluator_files,
             submissions,
             ..self.close(verdicts).await
         }
@@ -91,7 +87,13 @@ impl Episode {
     }
 
     /// What was captured is `kept` also where the judge then fails.
-    async fn score(&self, answer: &str, judge: &mut Caller<'_>, kept: &mut Option<Capture>) -> Result<Verdicts, Fault> {
+    async fn score(
+        &self,
+        ending: &Ending,
+        judge: &mut Caller<'_>,
+        kept: &mut Option<Capture>,
+        evaluator_files: &mut Vec<EvaluatorFile>,
+    ) -> Result<Verdicts, Fault> {
         let (checks, sites, task) = (Checks::of(&self.task)?, &self.env.sites, &self.task);
         let command = task.check_command()?.map(|program| self.lease.equip(program, task));
         let sources = Sources {
@@ -101,13 +103,19 @@ impl Episode {
             for_commands: &self.lease.for_commands,
             configs: &sites.configs,
             task_id: &task.task_id,
+            folder: &task.folder,
             ruling: match self.benchmark.scorer {
                 Scorer::Own(verifier) => Some(verifier.rule(&self.context()).await?),
-                _ => None,
+                Scorer::Outside(evaluator) => {
+                    let ruling;
+                    (ruling, *evaluator_files) = evaluator.rule(&self.context(), ending).await?;
+                    Some(ruling)
+                }
+                Scorer::Checks => None,
             },
             command: command.map(|program| (program, self.env.settings.check_timeout)),
         };
-        let capture = kept.insert(checks.capture(answer, &sources).await?);
+        let capture = kept.insert(checks.capture(&ending.answer, &sources).await?);
         let aliases = self.session.aliases();
         checks.consult(capture, judge, |text| aliases.hide(text)).await?;
         self.session.check_health().await?;
@@ -128,7 +136,7 @@ impl Episode {
             ending: None,
             capture: None,
             last_page: None,
-            evaluator_inputs: Vec::new(),
+            evaluator_files: Vec::new(),
             downloads: session
                 .downloads()
                 .into_iter()

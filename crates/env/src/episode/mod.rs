@@ -1,6 +1,7 @@
 //! One episode. It owns its sites, its browser context, the step budget and the stop rules, and scores itself.
 
 mod finish;
+mod given;
 mod handover;
 mod setup;
 
@@ -11,12 +12,14 @@ use coact_base::error::Fault;
 use coact_browser::{Action, Browser, Observation, Performed, Point, Session};
 use coact_task::{Task, expand};
 pub use finish::{Finished, Verdicts};
+pub use given::largest_window;
 
 use crate::benchmark::{self, Benchmark, Context, Flow};
 use crate::budget::Spending;
 use crate::ending::StopReason;
 use crate::env::Env;
 use crate::lease::{Booking, Lease};
+use crate::picture::PictureFile;
 use crate::site::ListedSite;
 
 /// It borrows nothing, so it can be kept between requests or sent to another thread.
@@ -32,6 +35,7 @@ pub struct Episode {
     benchmark: &'static Benchmark,
     trial: u32,
     objective: String,
+    pictures: Vec<PictureFile>,
     page: Observation,
     feedback: Option<Feedback>,
     last_message: String,
@@ -103,6 +107,7 @@ impl Episode {
         let started = Instant::now();
         let (benchmark, mut setting) = (benchmark::of(task), lease.setting.clone());
         setting.files = task.files_to_upload()?;
+        let pictures = given::add(task, env.settings.browser.action_set(), &mut setting).await?;
         (setting.has_own_clock, setting.is_for_person) = (driver != Driver::Person, driver == Driver::Person);
         benchmark.conduct.adjust(task, &mut setting);
         let pages: Vec<String> = task.start_urls().map(|url| expand(url, &lease.addresses)).collect();
@@ -129,6 +134,7 @@ impl Episode {
             benchmark,
             trial,
             objective: String::new(),
+            pictures,
             page: Observation::default(),
             feedback: None,
             last_message: String::new(),
@@ -137,7 +143,7 @@ impl Episode {
             has_page_ended: false,
             started,
         };
-        let goal = benchmark.conduct.begin(&episode.context()).await?;
+        let goal = benchmark.conduct.begin(&episode.context()).await? + &given::remark(&episode.pictures);
         episode.objective = episode.session.aliases().hide(&expand(&goal, &episode.lease.addresses));
         episode.set_thinking(driver != Driver::Browser);
         episode.page = episode.session.observe().await?;
@@ -150,6 +156,11 @@ impl Episode {
 
     pub fn objective(&self) -> &str {
         &self.objective
+    }
+
+    /// Those that are part of the objective.
+    pub fn pictures(&self) -> &[PictureFile] {
+        &self.pictures
     }
 
     /// Every site that it can reach: its task's by name, and then its benchmark's homepage where there is one.

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::checks::{Check, Checks, Inspection, Locator, Page};
 use super::{Ruling, Sources, judge};
+use crate::picture::PictureFile;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Capture {
@@ -21,6 +22,9 @@ pub struct Capture {
     pub addresses: Addresses,
     /// A locator's text, a ruling or the judge's reply, by the place of its check, from 0.
     pub findings: BTreeMap<usize, String>,
+    /// What the judge is yet to be shown, by the same places.
+    #[serde(skip)]
+    pub pictures: BTreeMap<usize, Vec<PictureFile>>,
 }
 
 impl Checks {
@@ -30,21 +34,24 @@ impl Checks {
             answer: sources.session.aliases().reveal(answer),
             final_url: Some(sources.session.url().await?),
             addresses: sources.addresses.clone(),
-            findings: BTreeMap::new(),
+            ..Capture::default()
         };
         let mut is_as_left = true;
         for (place, check) in self.list.iter().enumerate() {
             // The page is read as the agent left it, and its server once a delayed save has got there.
-            let looks_beyond = match check {
-                Check::Page(inspection) => !matches!(inspection.page, Page::Current),
-                _ => matches!(check, Check::Command(_)),
-            };
+            let looks_beyond = check.page().map_or(matches!(check, Check::Command(_)), |page| *page != Page::Current);
             if looks_beyond && std::mem::take(&mut is_as_left) {
                 sources.session.let_page_finish().await?;
             }
             let finding = match (check, &sources.command) {
                 (Check::Page(inspection), _) => Some(inspect(inspection, sources).await?),
-                (Check::Benchmark(_), _) => sources.ruling.as_ref().map(Ruling::to_string),
+                (Check::Pictures(gallery), _) => {
+                    load(&gallery.page, sources).await?;
+                    let (finding, pictures) = gallery.inspect(sources).await?;
+                    capture.pictures.insert(place, pictures);
+                    Some(finding)
+                }
+                (Check::Benchmark(_) | Check::Verified, _) => sources.ruling.as_ref().map(Ruling::to_string),
                 (Check::Command(_), Some((program, timeout))) => {
                     Some(self.run_command(program, *timeout, sources, &capture).await?.to_string())
                 }
@@ -74,10 +81,8 @@ impl Checks {
             (Check::Page(own), Check::Page(other)) => {
                 *own == Inspection { required: own.required.clone(), ..other.clone() }
             }
-            (Check::Page(_) | Check::Judged(_) | Check::Command(_) | Check::Benchmark(_), _) | (_, Check::Page(_)) => {
-                own == other
-            }
-            _ => true,
+            (Check::Answer(_) | Check::Url(..), _) => other.page().is_none(),
+            _ => own == other,
         };
         // A page check reads the page that the one before it left.
         let alike = self.list.iter().zip(&captured_for.list).take_while(|pair| looks_alike(*pair)).count();
@@ -92,30 +97,46 @@ impl Checks {
         hide: impl Fn(&str) -> String,
     ) -> Result<(), Fault> {
         for (place, check) in self.list.iter().enumerate() {
-            if let Check::Judged(question) = check
-                && judge::without_asking(question, &capture.answer).is_none()
+            if let (Check::Pictures(gallery), Some(finding)) = (check, capture.findings.get_mut(&place)) {
+                gallery.consult(finding, &capture.pictures.remove(&place).unwrap_or_default(), model).await?;
+            }
+            if let (Check::Judged(question) | Check::JudgedPage(question), Some(text)) =
+                (check, self.judged_text(place, capture))
+                && judge::without_asking(question, text).is_none()
             {
                 let shown = |text: &str| hide(&expand(text, &capture.addresses));
-                let reply = judge::ask(question, &self.intent, &capture.answer, shown, model).await?;
+                let reply = judge::ask(question, &self.intent, text, shown, model).await?;
                 capture.findings.insert(place, reply);
             }
         }
         Ok(())
     }
+
+    /// The answer, or the page's text if the check at this place is about that.
+    pub(super) fn judged_text<'a>(&self, place: usize, capture: &'a Capture) -> Option<&'a String> {
+        let Check::JudgedPage(_) = self.list.get(place)? else { return Some(&capture.answer) };
+        capture.findings.get(&self.list[..place].iter().rposition(|check| matches!(check, Check::Page(_)))?)
+    }
+}
+
+async fn load(page: &Page, sources: &Sources<'_>) -> Result<(), Fault> {
+    match page {
+        Page::Current | Page::Download(_) => Ok(()),
+        Page::At(url) => sources.session.load_to_read(&expand(url, sources.addresses)).await,
+        Page::Computed(helper) => sources.session.load_to_read(&helper.call(sources).await?).await,
+    }
 }
 
 async fn inspect(inspection: &Inspection, sources: &Sources<'_>) -> Result<String, Fault> {
     let session = sources.session;
-    match &inspection.page {
-        Page::Current => {}
-        Page::Download(name) => return downloaded_text(name, sources).await,
-        Page::At(url) => session.load_to_read(&expand(url, sources.addresses)).await?,
-        Page::Computed(helper) => session.load_to_read(&helper.call(sources).await?).await?,
+    if let Page::Download(name) = &inspection.page {
+        return downloaded_text(name, sources).await;
     }
+    load(&inspection.page, sources).await?;
     let script = match &inspection.locator {
         Locator::Computed(helper) => return helper.call(sources).await,
         Locator::WholePage => "document.documentElement.outerHTML",
-        Locator::Script(script) => script,
+        Locator::Script(script) | Locator::Lambda(script) => script,
     };
     for step in &inspection.preparation {
         if session.trigger(&expand(step, sources.addresses)).await?.is_err() {

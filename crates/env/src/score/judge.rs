@@ -4,16 +4,19 @@ use std::sync::LazyLock;
 
 use coact_base::error::Fault;
 use coact_browser::without_thinking;
-use coact_model::{Caller, Prompt, Reply, Role, Template};
+use coact_model::{Caller, Picture, Prompt, Reply, Role, Template};
 use regex::Regex;
 
 use super::Rules;
 use super::text::clean;
+use crate::picture::PictureFile;
 
 const SYSTEM: Template = Template { name: "judge", text: include_str!("prompts/judge.txt") };
 const MEANS_THE_SAME: Template = Template { name: "means_the_same", text: include_str!("prompts/means_the_same.txt") };
 const GIVES_THE_REASON: Template =
     Template { name: "gives_the_reason", text: include_str!("prompts/gives_the_reason.txt") };
+pub(crate) const ABOUT_A_PICTURE: Template =
+    Template { name: "about_a_picture", text: include_str!("prompts/about_a_picture.txt") };
 pub(crate) const PROMPTS: [Template; 3] = [SYSTEM, MEANS_THE_SAME, GIVES_THE_REASON];
 pub(super) const ATTEMPTS: usize = 3;
 
@@ -50,11 +53,31 @@ pub(super) async fn ask(
     let answer = shown(&clean(answer)).replace("</answer>", "");
     let user =
         model.fill(template, &[("intent", &shown(intent)), ("expected", &shown(expected)), ("answer", &answer)])?;
+    let is_readable = |reply: &Reply| {
+        [Rules::Reference, Rules::Strict].iter().all(|rules| read(question, &reply.text, *rules).is_some())
+    };
+    insist(user, None, is_readable, model).await
+}
+
+/// Its answer, without its thoughts.
+pub(super) async fn ask_about(picture: &PictureFile, question: &str, model: &mut Caller<'_>) -> Result<String, Fault> {
+    let user = model.fill(ABOUT_A_PICTURE, &[("question", question)])?;
+    let is_readable =
+        |reply: &Reply| !reply.cut_off && reply.refusal.is_none() && !without_thinking(&reply.text).trim().is_empty();
+    Ok(without_thinking(&insist(user, Some(picture.for_model()), is_readable, model).await?).trim().to_owned())
+}
+
+async fn insist(
+    user: String,
+    picture: Option<Picture>,
+    is_readable: impl Fn(&Reply) -> bool,
+    model: &mut Caller<'_>,
+) -> Result<String, Fault> {
     let (prompt, mut reply) =
-        (Prompt { system: model.fill(SYSTEM, &[])?, user, ..Prompt::default() }, Reply::default());
+        (Prompt { system: model.fill(SYSTEM, &[])?, user, picture, ..Prompt::default() }, Reply::default());
     for _ in 0..ATTEMPTS {
         reply = model.ask(Role::Judge, prompt.clone()).await?;
-        if [Rules::Reference, Rules::Strict].iter().all(|rules| read(question, &reply.text, *rules).is_some()) {
+        if is_readable(&reply) {
             return Ok(reply.text);
         }
     }

@@ -2,10 +2,15 @@
 
 mod capture;
 mod checks;
+mod dialect;
+mod gallery;
 mod helpers;
 mod judge;
+mod reading;
+mod requirement;
 mod reward;
 mod ruling;
+mod similarity;
 mod sources;
 mod text;
 mod tokens;
@@ -15,7 +20,8 @@ mod wording;
 
 pub use capture::Capture;
 pub use checks::Checks;
-pub(crate) use judge::PROMPTS;
+pub(crate) use gallery::Original;
+pub(crate) use judge::{ABOUT_A_PICTURE, PROMPTS};
 pub(crate) use reward::rewarded;
 pub use ruling::Ruling;
 use schemars::JsonSchema;

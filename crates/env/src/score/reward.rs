@@ -22,7 +22,7 @@ impl Verdict {
         let enough = if GRADED_PAGES.contains(&page.to_string().as_str()) { ENOUGH_IF_GRADED } else { 1.0 };
         match self.reason.strip_prefix(GIVEN).and_then(|reward| reward.parse::<f64>().ok()) {
             Some(reward) if self.passed == Some(true) && reward < enough - ROUNDING => {
-                Self { passed: Some(false), reason: format!("{}, and a pass needs {enough}", self.reason) }
+                Self::new(Some(false), format!("{}, and a pass needs {enough}", self.reason))
             }
             _ => self,
         }
@@ -43,7 +43,7 @@ mod tests {
             ("circle-center", 0.6, false),
         ] {
             let Ruling { passed, reason } = rewarded(reward);
-            let strict = Verdict { passed: Some(passed), reason }.without_partial_reward(&page.parse().unwrap());
+            let strict = Verdict::new(Some(passed), reason).without_partial_reward(&page.parse().unwrap());
             assert_eq!((passed, strict.passed), (true, Some(passes)), "{page}: {reward}");
         }
     }

@@ -1,5 +1,6 @@
 //! What a finished episode's checks can read.
 
+use std::path::Path;
 use std::time::Duration;
 
 use coact_base::process::Program;
@@ -18,6 +19,8 @@ pub(crate) struct Sources<'a> {
     pub(crate) http: &'a (dyn Fn(&str) -> &'a Access + Sync),
     pub(crate) configs: &'a SiteConfigs,
     pub(crate) task_id: &'a Id,
+    /// The task's.
+    pub(crate) folder: &'a Path,
     /// The benchmark's own verdict.
     pub(crate) ruling: Option<Ruling>,
     /// The task's `command`, and how long it may take.

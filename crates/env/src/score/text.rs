@@ -6,7 +6,6 @@ use regex::{Captures, Regex};
 
 use super::Rules;
 
-pub(super) const OR: &str = " |OR| ";
 const NUMBER: &str = r"[0-9]{1,3}(?:,[0-9]{3})+\b(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)*";
 /// With this many decimals an expected number is a coordinate, which an answer may give more finely.
 const COORDINATE_DECIMALS: usize = 3;
@@ -15,9 +14,12 @@ const STEM_LETTERS: usize = 5;
 
 /// Trims, drops one pair of enclosing quotes, and lowers the case.
 pub(super) fn clean(text: &str) -> String {
-    let text = text.trim();
-    let unquoted = ['\'', '"'].iter().find(|quote| text.starts_with(**quote) && text.ends_with(**quote));
-    unquoted.map_or(text, |_| text.get(1..text.len() - 1).unwrap_or_default()).to_lowercase()
+    unquoted(text.trim()).to_lowercase()
+}
+
+pub(super) fn unquoted(text: &str) -> &str {
+    let quote = ['\'', '"'].iter().find(|quote| text.starts_with(**quote) && text.ends_with(**quote));
+    quote.map_or(text, |_| text.get(1..text.len() - 1).unwrap_or_default())
 }
 
 /// An answer that was quoted once too often has `\n` for a line break, which would pass for a letter of the next word.

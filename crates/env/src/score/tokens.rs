@@ -1,35 +1,55 @@
-//! Words as NLTK's English tokeniser cuts a text in lower case, as far as a one-character answer needs.
+//! Words as version 3.8 of NLTK's English tokeniser cuts a text in lower case.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 /// Each pattern, with the replacement that sets its token apart.
-const CUTS: [(&str, &str); 7] = [
-    (r#" ""#, " `` "),
-    (r#"([^.])\.([\])}>"'»”’ ]*)\s*$"#, "$1 . $2"),
-    (r"([:,])(\D|$)", " $1 $2"),
-    (r#"\.{2,}|--|[;@#$%&?!*\[\](){}<>"«»“”‘’„`]"#, " $0 "),
+const CUTS: [(&str, &str); 15] = [
+    (r"[«“‘„]|`+", " $0 "),
+    (r#"^"|([ (\[{<])(?:"|'')"#, "$1 `` "),
     (r"'([\w&&[^mtsdn]]\b)", "' $1"),
-    (r"([^'])'([smd]?(?:\s|$))", "$1 ' $2"),
-    (r"''", " '' "),
+    (r#"([^.])\.([\])}>"'»”’ ]*)\s*$"#, "$1 . $2 "),
+    (r"([:,])(\D)", " $1 $2"),
+    (r"[:,]$|\.{2,}|[;@#$%&?!]", " $0 "),
+    (r"([^'])' ", "$1 ' "),
+    (r"--|[*\[\](){}<>»”’]", " $0 "),
+    (r#"''|""#, " '' "),
+    (r"$", " "),
+    (r"([^' ])('[smd]?) ", "$1 $2 "),
+    (r"([^' ])('ll|'re|'ve|n't) ", "$1 $2 "),
+    (
+        r"\b(?:(can)(not)|(d)('ye)|(gim|lem)(me)|(gon)(na)|(got)(ta)|(more)('n))\b",
+        " $1$3$5$7$9${11} $2$4$6$8${10}${12} ",
+    ),
+    (r"\bwanna\s", " wan na "),
+    (r" 't(is|was)\b", " 't $1 "),
 ];
 /// For Punkt, NLTK's sentence splitter, these end a word, and those begin none.
 const ENDS_WORD: &str = r#")";}]*:@'({[?!"#;
 const BEGINS_NO_WORD: &str = r#"("`{[:;&#*@)}]-,"#;
 
 pub(super) fn has_token(text: &str, token: &str) -> bool {
-    static PATTERNS: LazyLock<[Regex; CUTS.len()]> =
-        LazyLock::new(|| CUTS.map(|(pattern, _)| Regex::new(pattern).expect("valid pattern")));
-    sentences(text).into_iter().any(|sentence| {
-        let cuts = PATTERNS.iter().zip(CUTS);
-        let spaced = cuts
-            .fold(sentence.to_owned(), |text, (pattern, (_, spaced))| pattern.replace_all(&text, spaced).into_owned());
-        spaced.split_whitespace().any(|word| word == token)
-    })
+    text.contains(token) && tokens(text).iter().any(|own| own == token)
 }
 
-/// Only a sentence's last full stop is a token. Punkt's trained lists are left out: no abbreviation ends in a digit.
+pub(super) fn is_one_token(text: &str) -> bool {
+    tokens(text).len() == 1
+}
+
+pub(super) fn tokens(text: &str) -> Vec<String> {
+    static PATTERNS: LazyLock<[Regex; CUTS.len()]> =
+        LazyLock::new(|| CUTS.map(|(pattern, _)| Regex::new(pattern).expect("valid pattern")));
+    let spaced = |sentence: &str| {
+        let cuts = PATTERNS.iter().zip(CUTS);
+        cuts.fold(sentence.trim().to_owned(), |text, (pattern, (_, spaced))| {
+            pattern.replace_all(&text, spaced).into_owned()
+        })
+    };
+    Vec::from_iter(sentences(text).into_iter().map(spaced)).join(" ").split_whitespace().map(str::to_owned).collect()
+}
+
+/// Only a sentence's last full stop is a token. Punkt's trained list of abbreviations is left out.
 fn sentences(text: &str) -> Vec<&str> {
     static UNSPACED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S+").expect("valid pattern"));
     let stretches: Vec<_> = UNSPACED.find_iter(text).collect();

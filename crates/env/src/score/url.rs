@@ -1,7 +1,8 @@
 //! Compares an episode's final address with the expected ones.
 
+use coact_task::{OR, UrlRule};
+
 use super::Rules;
-use super::text::OR;
 
 /// An address as WebArena's rule sees it. `Url` would decode and fold parts that the rule leaves alone.
 struct Parts<'a> {
@@ -43,4 +44,26 @@ pub(super) fn matches(found: &str, expected: &str, rules: Rules) -> bool {
         }
         Rules::Strict => alternatives.iter().any(|parts| found.is_within(parts.base) && found.carries(&parts.query)),
     }
+}
+
+/// By VisualWebArena's rule, which compares addresses as texts.
+pub(super) fn matches_as_text(found: &str, expected: &str, rule: UrlRule, rules: Rules) -> bool {
+    let plain = |url: &str| url.strip_suffix('/').unwrap_or(url).replace("localhost", "127.0.0.1");
+    let found = plain(found);
+    expected.split(OR).map(plain).any(|expected| {
+        let (own, wanted) = (Parts::of(&found), Parts::of(&expected));
+        match (rule, rules) {
+            (UrlRule::Exact, Rules::Reference) => found == expected,
+            (UrlRule::Contained, Rules::Reference) => found.contains(&expected),
+            (UrlRule::Exact, Rules::Strict) => {
+                let is_same_page = own.is_within(wanted.base) && wanted.is_within(own.base);
+                is_same_page && own.carries(&wanted.query) && wanted.carries(&own.query)
+            }
+            // An expected path may lack its site, and even its first slash.
+            (UrlRule::Contained, Rules::Strict) => {
+                (own.is_within(wanted.base) || own.is_within(&format!("/{}", wanted.base)))
+                    && own.carries(&wanted.query)
+            }
+        }
+    })
 }

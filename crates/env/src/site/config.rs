@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::login::LoginConfig;
-use super::profile::Profile;
+use super::profile::{Profile, TokenReset};
 use super::reset::{ResetMethod, ResetPolicy};
 
 const DEFAULT_START_SECONDS: u32 = 120;
@@ -215,6 +215,14 @@ impl SiteConfig {
         !self.is_read_only() && !self.is_never_reset() && self.reset.is_none() && self.reset_url.is_none()
     }
 
+    /// Its profile's, if the user runs it and has given the token.
+    fn token_reset(&self) -> Option<&'static TokenReset> {
+        self.known?
+            .reset
+            .as_ref()
+            .filter(|reset| !self.is_owned() && coact_base::files::variable(&reset.token_variable).is_some())
+    }
+
     pub(crate) fn is_never_reset(&self) -> bool {
         matches!(&self.reset, Some(CommandLine::Shell(word)) if word.trim().eq_ignore_ascii_case(NEVER))
     }
@@ -233,7 +241,7 @@ impl SiteConfig {
             in_containers: self.is_in_containers(),
             is_reset: self.start.is_some()
                 || (self.is_in_containers() && !self.is_never_reset())
-                || (resets(&self.reset, &self.reset_url) && !self.is_never_reset())
+                || ((resets(&self.reset, &self.reset_url) || self.token_reset().is_some()) && !self.is_never_reset())
                 || self.replicas.iter().any(|replica| resets(&replica.reset, &replica.reset_url)),
             read_only: self.read_only,
             readers_share: self.readers_share,

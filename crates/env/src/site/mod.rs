@@ -67,7 +67,7 @@ pub fn session_cookie(site: &PracticeSite) -> Cookie {
     Cookie { name, value: value.to_owned(), domain, path: "/".to_owned(), secure: false, http_only: true, source_port }
 }
 
-fn redirect_target(response: &reqwest::Response) -> Option<Url> {
+pub(crate) fn redirect_target(response: &reqwest::Response) -> Option<Url> {
     response.url().join(response.headers().get(reqwest::header::LOCATION)?.to_str().ok()?).ok()
 }
 

@@ -29,9 +29,21 @@ pub(crate) struct Profile {
     /// They are opened before a run, to find the hosts that must be allowed.
     #[serde(default)]
     pub(super) pages_with_other_hosts: Vec<String>,
+    /// How a copy that the user runs is reset.
+    pub(super) reset: Option<TokenReset>,
     /// Its account is public, so agents may be told of it.
     pub(super) login: Option<LoginConfig>,
     /// The next step after a login has failed, by the address that it led to.
     #[serde(default)]
     pub(super) login_hints: BTreeMap<String, String>,
+}
+
+/// A POST with the form field `token`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TokenReset {
+    pub(super) path: String,
+    pub(super) token_variable: String,
+    /// What the answer holds if the token is wrong.
+    pub(super) refusal: String,
 }

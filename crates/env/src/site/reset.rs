@@ -5,12 +5,14 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use coact_base::error::{Error, Result, with_causes};
+use coact_base::files::variable;
 use coact_base::process::{CommandLine, Program, last_lines};
-use reqwest::StatusCode;
+use reqwest::{RequestBuilder, StatusCode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::access::Access;
+use super::profile::TokenReset;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -40,6 +42,7 @@ pub(crate) struct Reset {
 pub(crate) enum Trigger {
     Command { line: CommandLine, folder: PathBuf, withheld: Vec<String> },
     Request { method: ResetMethod, address: String },
+    Token { reset: &'static TokenReset, address: String },
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -73,6 +76,9 @@ impl Reset {
                     });
                     answer.map_err(|e| with_causes(&e.without_url()))?;
                 }
+                Trigger::Token { reset, address } => {
+                    post_token(reset, http.post(address).timeout(self.timeout)).await?
+                }
             }
             while let Err(cause) = self.ready.check(url, http).await {
                 waiting_for = format!("the site to be ready ({cause})");
@@ -104,6 +110,18 @@ impl Readiness {
             _ => Ok(()),
         }
     }
+}
+
+async fn post_token(
+    TokenReset { token_variable, refusal, .. }: &TokenReset,
+    request: RequestBuilder,
+) -> Result<(), String> {
+    let token = variable(token_variable).unwrap_or_default();
+    let form = url::form_urlencoded::Serializer::new(String::new()).append_pair("token", token.trim()).finish();
+    let request = request.header("content-type", "application/x-www-form-urlencoded").body(form);
+    let answer = async { request.send().await?.error_for_status()?.text().await };
+    let answer = answer.await.map_err(|e| with_causes(&e.without_url()))?;
+    if answer.contains(refusal) { Err(format!("it refused the token in {token_variable}")) } else { Ok(()) }
 }
 
 /// Not in a group of ours: a server that the command starts must outlive it.

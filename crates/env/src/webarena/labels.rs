@@ -27,7 +27,7 @@ static TIERS: LazyLock<TierTable> =
 
 /// An id alone would take a user's task 7 for WebArena's.
 fn official_row(task: &Task) -> Option<&'static Official> {
-    OFFICIAL.get(&task.task_id).filter(|row| {
+    OFFICIAL.get(task.old_task_id.as_ref().unwrap_or(&task.task_id)).filter(|row| {
         let same_sites = row.sites.split('+').all(|site| task.sites.iter().any(|own| own == site));
         same_sites && task.intent_template_id.as_ref() == Some(&row.intent_template_id)
     })
@@ -41,7 +41,7 @@ pub(crate) fn label(task: &mut Task) {
     let Some(row) = official_row(task) else { return };
     task.writes = task.writes.or(Some(row.writes));
     task.tier = task.tier.or(TIERS.tier_of(task));
-    if MISSING_LOGIN.contains(&task.task_id) {
+    if MISSING_LOGIN.contains(&row.task_id) {
         task.storage_state = task.storage_state.take().or_else(every_login);
     }
 }

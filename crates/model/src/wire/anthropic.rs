@@ -8,8 +8,8 @@ use crate::reply::{Reply, ToolCall, Usage};
 use crate::request::{Message, Picture, Tool};
 
 const LEAST_BUDGET: u32 = 1024;
-/// The window, which its older computer tools must be told.
-const DISPLAY: (u32, u32) = (1280, 720);
+/// Its older computer tools must be told the window, also before there is a picture of it.
+const USUAL_DISPLAY: [u32; 2] = [1280, 720];
 
 pub(super) fn body(asked: &Asked<'_>) -> Value {
     let request = asked.request;
@@ -60,7 +60,13 @@ fn computer_tool(asked: &Asked<'_>) -> Value {
     match asked.adjustments.computer_tool() {
         (kind, None) => json!({ "type": kind, "configs": { "zoom": off, "cursor_position": off } }),
         (kind, Some(_)) => {
-            json!({ "type": kind, "name": "computer", "display_width_px": DISPLAY.0, "display_height_px": DISPLAY.1 })
+            let [width, height] = asked
+                .request
+                .messages
+                .iter()
+                .find_map(|message| message.picture.as_ref()?.size())
+                .unwrap_or(USUAL_DISPLAY);
+            json!({ "type": kind, "name": "computer", "display_width_px": width, "display_height_px": height })
         }
     }
 }
@@ -86,11 +92,9 @@ fn turn(messages: &[&Message]) -> Value {
 }
 
 fn content(message: &Message) -> Value {
-    let with = |picture: &Picture| {
-        let source = json!({ "type": "base64", "media_type": "image/png", "data": picture.base64() });
-        json!([{ "type": "image", "source": source }, { "type": "text", "text": message.content }])
-    };
-    message.picture.as_ref().map_or(json!(message.content), with)
+    message.content_with(message.picture.as_ref(), "text", |picture: &Picture| {
+        json!({ "type": "image", "source": { "type": "base64", "media_type": picture.media_type(), "data": picture.base64() } })
+    })
 }
 
 pub(super) fn read(answer: &Value) -> Option<(Reply, Counted)> {

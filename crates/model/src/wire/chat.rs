@@ -29,23 +29,20 @@ pub(super) fn body(asked: &Asked<'_>) -> Value {
     body
 }
 
-/// Only the latest picture is sent, as open models have little room. A tool's result can hold none, so it follows.
+/// Only the latest picture of a page is sent, as open models have little room. A tool's result can hold none, so it follows.
 fn messages(all: &[Message]) -> Vec<Value> {
     let picture = |picture: &Picture| json!({ "type": "image_url", "image_url": { "url": picture.data_url() } });
     let latest = all.iter().rposition(|message| message.picture.is_some());
     let (mut sent, mut following) = (Vec::new(), None);
     for (place, message) in all.iter().enumerate() {
-        let shown = message.picture.as_ref().filter(|_| Some(place) == latest).map(picture);
+        let shown = message.picture.as_ref().filter(|_| Some(place) == latest);
         sent.push(match (&message.answers, shown) {
             _ if !message.native.is_null() => message.native.clone(),
             (Some(call), shown) => {
-                following = shown.or(following);
+                following = shown.map(picture).or(following);
                 json!({ "role": "tool", "tool_call_id": call.id, "content": message.content })
             }
-            (None, Some(shown)) => {
-                json!({ "role": message.role, "content": [shown, { "type": "text", "text": message.content }] })
-            }
-            (None, None) => json!({ "role": message.role, "content": message.content }),
+            (None, shown) => json!({ "role": message.role, "content": message.content_with(shown, "text", picture) }),
         });
     }
     sent.extend(following.map(|shown| json!({ "role": "user", "content": [shown] })));

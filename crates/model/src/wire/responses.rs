@@ -58,11 +58,8 @@ fn input(messages: &[Message]) -> Vec<Value> {
 }
 
 fn content(message: &Message) -> Value {
-    let with = |picture: &Picture| {
-        let image = json!({ "type": "input_image", "image_url": picture.data_url(), "detail": "auto" });
-        json!([image, { "type": "input_text", "text": message.content }])
-    };
-    message.picture.as_ref().map_or(json!(message.content), with)
+    let image = |picture: &Picture| json!({ "type": "input_image", "image_url": picture.data_url(), "detail": "auto" });
+    message.content_with(message.picture.as_ref(), "input_text", image)
 }
 
 pub(super) fn read(answer: &Value) -> Option<(Reply, Counted)> {

@@ -5,7 +5,7 @@ mod two_sites;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use coact_task::{Answers, Contents, Eval, EvalKind, Id, PageCheck, Step, Target, Task, Tier, placeholder};
+use coact_task::{Answers, Eval, EvalKind, Id, PageCheck, Step, Target, Task, Tier, placeholder};
 pub(super) use two_sites::{Entry, Fact, Question, TwoSites};
 
 use super::Site;
@@ -73,6 +73,11 @@ impl<S: Site> Draft<S> {
             start_url: placeholder(S::NAME),
             storage_state: S::ACCOUNT.map(|_| format!("./.auth/{}_state.json", S::NAME)),
             geolocation: None,
+            viewport_size: None,
+            benchmark: None,
+            old_task_id: None,
+            main_site: None,
+            pictures: Vec::new(),
             setup_command: None,
             tier: Some(tier),
             writes: Some(false),
@@ -162,7 +167,7 @@ impl<S: Site> Draft<S> {
             url,
             locator: locator.to_owned(),
             prep_actions: Vec::new(),
-            required_contents: Contents::ExactMatch(expected),
+            required_contents: Answers { exact_match: Some(expected), ..Answers::default() },
         });
         self
     }

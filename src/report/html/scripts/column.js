@@ -43,6 +43,7 @@ function outcomeView(episode, intent) {
     make("div", "quiet", effort.filter(Boolean).join(" · ")),
     // A page may make up the goal anew for each trial.
     line("Goal", !(intent && episode.objective.startsWith(intent)) && episode.objective),
+    ...episode.pictures.filter(Boolean).map((file) => Object.assign(make("img", "given"), { src: `./${file}`, alt: "A picture of the task" })),
     line("Answer", episode.answer),
     line(status === "error" ? "Error" : "Score", episode.reason),
     line("But", episode.dissent),

@@ -23,6 +23,7 @@ pub fn routes(visit: &Visit, state: &mut State) -> Option<Response> {
         // The cookie's name is in `config/packages/security.yaml`.
         _ if visit.posts("/login_check") && visit.has_fields(account) => state.log_in("PHPSESSID", "path=/", "/"),
         _ if visit.posts("/login_check") => redirect("/login"),
+        _ if visit.gets("/f/pics/7") => visit.page("Post", &thread()),
         _ if visit.gets(PUBLIC) => visit.page("Postmill", ""),
         _ if visit.gets("/user/MarvelsGrantMan136") && is_logged_in => visit.page("Profile", standing),
         _ if visit.gets(r"/user/\w+") => visit.page("Profile", ""),
@@ -46,6 +47,22 @@ pub fn routes(visit: &Visit, state: &mut State) -> Option<Response> {
         }
         _ => return None,
     })
+}
+
+/// `templates/comment/_blocks.html.twig`. The account's latest comment is a reply, and not the last on the page.
+fn thread() -> String {
+    let comment = |author: &str, day: u32, text: &str, replies: &str| {
+        format!(
+            "<article class=comment><div class=comment__main><header><h1><span><a class=fg-inherit>{author}</a>\
+             <time datetime=2023-05-0{day}T10:00:00+00:00></time></span></h1></header>\
+             <div class=comment__content>{text}</div></div>{replies}</article>"
+        )
+    };
+    let answered = comment("ann", 1, "Whose cat?", &comment("MarvelsGrantMan136", 5, "It is my cat", ""));
+    format!(
+        "<main id=main><a class=fg-inherit>bo</a>{answered}{}</main>",
+        comment("MarvelsGrantMan136", 2, "A dog", "")
+    )
 }
 
 /// `templates/user/login.html.twig`

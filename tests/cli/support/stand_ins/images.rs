@@ -14,7 +14,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 
 use super::visit::{State, Visit, not_found, redirect};
-use super::{admin, forum, gitlab, read_only, shop};
+use super::{admin, classifieds, forum, gitlab, read_only, shop};
 use crate::support::engine::{Engine, Files};
 
 const COMMANDS: &str = include_str!("image.sh");
@@ -33,13 +33,7 @@ const SITES: [(&str, &str, [u16; 2], &[&str]); 6] = [
 
 /// Those of `set`, which is `original` or `verified`. They run the calling test, which must begin with [`serve_if_asked`].
 pub fn make(engine: &Engine, set: &str) {
-    let program = std::env::current_exe().unwrap();
-    let libraries = String::from_utf8(Command::new("ldd").arg(&program).output().unwrap().stdout).unwrap();
-    let base = Files::busybox().with("bin/stand-in", std::fs::read(program).unwrap()).with("bin/boot", COMMANDS);
-    let libraries = libraries.split_whitespace().filter(|word| word.starts_with('/'));
-    let base = libraries.fold(base, |files, path| files.with(path, std::fs::read(path).unwrap()));
-    engine.import("stand-in", base, &[&format!("ENV TEST={}", std::thread::current().name().unwrap())]);
-
+    make_base(engine);
     for (site, original, [inner, outer], commands) in SITES {
         let is_verified = set == "verified" || original.is_empty();
         let shipped =
@@ -73,6 +67,31 @@ pub fn make(engine: &Engine, set: &str) {
         };
         engine.derive(&name, "stand-in", files, &[&variables, start]);
     }
+}
+
+fn make_base(engine: &Engine) {
+    let program = std::env::current_exe().unwrap();
+    let libraries = String::from_utf8(Command::new("ldd").arg(&program).output().unwrap().stdout).unwrap();
+    let base = Files::busybox().with("bin/stand-in", std::fs::read(program).unwrap()).with("bin/boot", COMMANDS);
+    let libraries = libraries.split_whitespace().filter(|word| word.starts_with('/'));
+    let base = libraries.fold(base, |files, path| files.with(path, std::fs::read(path).unwrap()));
+    engine.import("stand-in", base, &[&format!("ENV TEST={}", std::thread::current().name().unwrap())]);
+}
+
+/// The two of Classifieds. MySQL's runs what it finds in its folder of scripts, if it has no data yet.
+pub fn make_classifieds(engine: &Engine) {
+    make_base(engine);
+    let variables = "ENV SITE=classifieds PORT=9980";
+    let web =
+        "#!/bin/sh\nwget -q -O /tmp/dump http://db:3306/osclass && exec /bin/stand-in $TEST --exact --include-ignored";
+    let web = Files::none().with("bin/web", web);
+    engine.derive("jykoh/classifieds:latest", "stand-in", web, &[variables, r#"CMD ["/bin/web"]"#]);
+    let server = "#!/bin/sh\nset -e; test \"$MYSQL_ROOT_PASSWORD\" = password; cd /var/lib/mysql\n\
+                  test -e $MYSQL_DATABASE || { cat /docker-entrypoint-initdb.d/* | grep -m1 . | grep ^CREATE >$MYSQL_DATABASE; }\n\
+                  trap exit TERM; httpd -f -p 3306 & wait";
+    let client = "#!/bin/sh\ntest \"$3\" = --password=password && wget -q -O - http://${1#--host=}:3306/$4";
+    let database = Files::busybox().with("bin/mysqld", server).with("bin/mysql", client);
+    engine.import("mysql:8.1", database, &["VOLUME /var/lib/mysql", r#"CMD ["/bin/mysqld"]"#]);
 }
 
 /// The map's three archives and Wikipedia's one file, by name.
@@ -124,6 +143,8 @@ fn answer(site: &str, visit: &Visit, state: &mut State) -> Response {
             state.posts *= usize::from(read(LIMITS).contains("max=3,"));
             forum::routes(visit, state)
         }
+        "classifieds" if std::env::var("CLASSIFIEDS") != Ok(format!("http://{}/", visit.header("host"))) => None,
+        "classifieds" => classifieds::routes(visit, state),
         "gitlab" => gitlab::routes(visit, state),
         "map" => {
             let data = [

@@ -5,6 +5,7 @@
 //! `tests/assets/network.har` in ServiceNow/webarena-verified.
 
 mod admin;
+pub mod classifieds;
 mod forum;
 mod gitlab;
 #[cfg(target_os = "linux")]
@@ -45,10 +46,11 @@ impl StandIns {
     /// All sites, as their set-up leaves them.
     pub fn start() -> Self {
         let signals = TempDir::new().unwrap();
-        let sites: [(_, _, Routes); 9] = [
+        let sites: [(_, _, Routes); 10] = [
             ("shopping", "", shop::routes),
             ("shopping_admin", "/admin", admin::routes),
             ("reddit", "", forum::routes),
+            ("classifieds", "", classifieds::routes),
             ("gitlab", "", gitlab::routes),
             ("map", "", read_only::map),
             ("tiles", "", read_only::tiles),
@@ -76,7 +78,7 @@ impl StandIns {
 
     /// A folder in which WebArena's variables name these servers, but for the homepage.
     pub fn scratch(&self) -> Scratch {
-        let named = ["shopping", "shopping_admin", "reddit", "gitlab", "map", "wikipedia"];
+        let named = ["shopping", "shopping_admin", "reddit", "gitlab", "map", "wikipedia", "classifieds"];
         named.iter().fold(Scratch::new(), |scratch, name| scratch.env(&name.to_uppercase(), self.url(name)))
     }
 

@@ -1,5 +1,7 @@
 //! The keys of a site that runs in containers, over those of its benchmark's own image.
 
+use std::collections::BTreeMap;
+
 use coact_base::error::{Error, Result};
 use coact_base::files::plain;
 use coact_container::{Data, Mount, Recipe, Service, Size};
@@ -33,6 +35,9 @@ pub(crate) struct Published {
     data: Vec<Data>,
     /// As a user would write it. Its volumes are in the folder of the data.
     site: SiteConfig,
+    /// The containers that must be ready before that one starts, by the names under which it knows them.
+    #[serde(default)]
+    beside: BTreeMap<String, SiteConfig>,
 }
 
 impl SiteConfig {
@@ -94,11 +99,16 @@ impl SiteConfig {
         main.health = self.ready_command.clone().or(usual.ready_command.clone());
         main.env = usual.env.iter().chain(&self.env).map(|(name, value)| (name.clone(), plain(value))).collect();
         (main.mounts, main.shm_size, main.memory) = (mounts, self.shm_size.or(usual.shm_size), self.memory);
+        let mut companions = Vec::new();
+        for (name, config) in self.published.iter().flat_map(|published| &published.beside) {
+            companions.extend(Self { folder: data.clone(), ..config.clone() }.recipe(name)?.map(|recipe| recipe.main));
+        }
         let own_address = self.url.clone().or(self.known.map(|profile| profile.address.clone()));
         Ok(Some(Recipe {
             site: site.to_owned(),
             url: address(site, &own_address.unwrap_or(format!("{}.localhost", site.replace('_', "-"))))?,
             main,
+            companions,
             compose: self.compose.as_ref().map(|file| self.folder.join(file)),
             port: self.port.or(usual.port),
             passed: self.pass_env.clone(),

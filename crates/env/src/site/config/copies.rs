@@ -83,7 +83,8 @@ impl SiteConfig {
         let shared_path = self.reset_url.as_ref().filter(|page| page.starts_with('/'));
         let request = |page: &String| Trigger::Request { method: self.reset_method, address: on_site(url, page) };
         let own = replica.reset.as_ref().map(command).or(replica.reset_url.as_ref().map(request));
-        own.or(self.reset.as_ref().map(command)).or(shared_path.map(request))
+        let usual = self.token_reset().map(|reset| Trigger::Token { reset, address: on_site(url, &reset.path) });
+        own.or(self.reset.as_ref().map(command)).or(shared_path.map(request)).or(usual)
     }
 }
 
