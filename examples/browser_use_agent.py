@@ -10,7 +10,8 @@ from browser_use import Agent, Browser, ChatOpenAI
 history = Agent(
     task=os.environ["COACT_OBJECTIVE"],
     llm=ChatOpenAI(model=os.environ["COACT_MODEL"]),
-    browser=Browser(cdp_url=os.environ["COACT_CDP_URL"], keep_alive=True),
+    # Its highlights fade by the clock, so they would make two runs' requests differ.
+    browser=Browser(cdp_url=os.environ["COACT_CDP_URL"], keep_alive=True, highlight_elements=False),
     available_file_paths=os.environ["COACT_UPLOAD_FILES"].splitlines(),
     use_judge=False,
 ).run_sync(max_steps=30)

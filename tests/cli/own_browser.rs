@@ -176,7 +176,7 @@ fn browser_use_solves_tasks_beside_react_with_its_tokens_counted_and_replays_wit
     let example = std::fs::read_to_string(project_file("examples/browser_use_agent.py")).unwrap();
     for tasks in ["--task-ids 1000", "--tasks infinity:checkout --task-ids plant-log.task_e1"] {
         let scratch = Scratch::new().with_copy("tests/fixtures/infinity", "checkout");
-        write_agent(&scratch, &python_with_agents(), "browser", &example, "");
+        write_agent(&scratch, &python_with_agents(), "browser", &example, "[run]\nignore = ['picture:\\w+']");
         let mut is_pressed = true;
         let model = Model::answering(move |request| {
             is_pressed = !is_pressed;

@@ -29,7 +29,7 @@ pub(super) struct Recorded {
 /// A request as it is kept, with `hide` applied to its texts.
 pub(super) fn kept(request: &Value, hide: &dyn Fn(&str) -> String) -> Value {
     with_texts(request, &|text| match text.len() > MAX_WORD_BYTES && !text.contains(' ') {
-        true => sha256(text),
+        true => format!("picture:{}", sha256(text)),
         false => hide(text),
     })
 }
