@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use crate::browser::turns_with;
-use crate::support::{Model, Scratch, Server, assert_has, pages, task};
+use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
 
 fn play(page: &str, flags: &str, model: &Model) -> (Server, Scratch) {
     let site = Server::start(pages(&[("/", page), ("/next", "<h1>Second page</h1>")]));
@@ -93,6 +93,23 @@ fn a_picture_is_stored_once_is_charged_and_replays_although_its_pixels_differ() 
     assert_eq!([0, 1, 2].map(|turn| &trace["turns"][turn]["screenshot"]), ["1.png", "1.png", "2.png"]);
     assert!(![trace.to_string(), scratch.everything_in("out/replies")].concat().contains("iVBOR"));
     assert!(scratch.column("prompt_tokens")[0].parse::<u32>().unwrap() > 3 * 1230, "a server that counts none");
+}
+
+#[test]
+fn a_reply_is_reused_only_for_the_same_pixels() {
+    let model = Model::answering(|_| reply("```stop [done]```"));
+    let scratch = Scratch::new();
+    scratch.write("coact.toml", "[model]\nrevision = 'one'\n[browser]\nobservation = 'screenshot'");
+    scratch.write("tasks.json", json!([task(1, json!({}))]).to_string());
+    let calls_so_far = |colour: &str, flags: &str| {
+        let site = Server::start(pages(&[("/", &format!("<body style='background: {colour}'>Hall"))]));
+        let command = format!("run coact.toml --tasks tasks.json --agents react {flags} {}", model.flags());
+        assert!(scratch.command(&command).env("APP", &site.url).output().unwrap().status.success());
+        model.requests().len()
+    };
+
+    let runs = [("white", "--out base"), ("white", "--reuse base --out same"), ("black", "--reuse base --out dark")];
+    assert_eq!(runs.map(|(colour, flags)| calls_so_far(colour, flags)), [1, 1, 2]);
 }
 
 #[test]

@@ -48,6 +48,8 @@ pub struct Exchange {
     /// The reply is that of the run that this one reuses.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reused: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pixels: Option<String>,
 }
 
 impl<'a> Caller<'a> {
@@ -106,9 +108,20 @@ impl<'a> Caller<'a> {
         let offered = recorded.as_ref().filter(|_| !self.replies.is_replay()).map(|reply| reply.text.clone());
         let answered = self.replies.get_or(&key, recorded, model.complete(&request)).await;
         let (reply, shared) = answered.inspect_err(|_| self.unanswered = Some(request.messages.clone()))?;
+        let pixels = request.pixels();
         let (cost, model, messages) = (model.config.cost(reply.usage), model.config.name.clone(), request.messages);
         let reused = offered.is_some_and(|text| text == reply.text);
-        self.exchanges.push(Exchange { role, model, key, messages, reply: reply.clone(), cost, shared, reused });
+        self.exchanges.push(Exchange {
+            role,
+            model,
+            key,
+            messages,
+            reply: reply.clone(),
+            cost,
+            shared,
+            reused,
+            pixels,
+        });
         Ok(reply)
     }
 
@@ -128,7 +141,9 @@ impl<'a> Caller<'a> {
         };
         let place =
             earlier.iter().position(|other| other.key == exact).or_else(|| earlier.iter().position(&mut is_alike));
-        replies.recorded(&place.map_or(exact, |place| earlier.remove(place).key))
+        let (key, pixels) = place.map(|place| earlier.remove(place)).map_or((exact, None), |own| (own.key, own.pixels));
+        // A replay may be on a machine with other fonts. A gate must notice a page that only looks otherwise.
+        replies.recorded(&key).filter(|_| replies.is_replay() || pixels == request.pixels())
     }
 
     /// How many requests it has made.

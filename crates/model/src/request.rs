@@ -164,6 +164,12 @@ impl Request {
         Self { messages, schema, tools: prompt.tools, has_computer: prompt.has_computer }
     }
 
+    /// A hash of the very pixels of its pages' pictures, if it has any.
+    pub(crate) fn pixels(&self) -> Option<String> {
+        let each = self.messages.iter().flat_map(|message| &message.picture).map(|picture| sha256(&*picture.file));
+        each.reduce(|earlier, next| sha256(earlier + &next))
+    }
+
     pub(crate) fn has_tools(&self) -> bool {
         self.has_computer || !self.tools.is_empty()
     }

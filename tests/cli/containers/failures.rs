@@ -121,7 +121,8 @@ fn a_copy_that_dies_is_an_error_of_its_episode_alone() {
             reply("```stop [done]```")
         });
         let tasks = [1, 2, 3].map(|id| task(id, json!({})));
-        let scratch = notes::scratch(&engine, &format!("[run]\nretries = 0\n{SITE}{setting}"), tasks);
+        let scratch =
+            notes::scratch(&engine, &format!("[run]\nretries = 0\n{SITE}readers_share = true\n{setting}"), tasks);
 
         scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(3);
 

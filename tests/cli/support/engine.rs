@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use nix::sys::signal::Signal;
 
-use super::processes::signal;
+use super::processes::{descendants, signal};
 use super::{Scratch, eventually, project_file};
 
 const FOLDER: &str = "COACT_TEST_ENGINE_FOLDER";
@@ -99,7 +99,13 @@ impl Engine {
     pub fn kill_and_start_again(&self) {
         let mut process = self.process.borrow_mut();
         process.kill().and_then(|()| process.wait()).unwrap();
+        let serves = |pid: &i32| std::fs::read(format!("/proc/{pid}/comm")).is_ok_and(|name| name == b"serve\n");
+        let orphans = Vec::from_iter(descendants(1).into_iter().filter(serves));
         *process = start(self.kind, &self.folder);
+        // It stops those that it knows. One whose start it had not yet noted would go on answering at an address that
+        // it gives to the next container, which no client of the engine can see.
+        self.docker("ps");
+        orphans.into_iter().filter(serves).for_each(|pid| _ = signal(pid, Signal::SIGKILL));
     }
 }
 

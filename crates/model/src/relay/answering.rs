@@ -54,6 +54,7 @@ impl Shared {
             cost: terms.upstream.config.cost_at(call.model.as_deref(), reply.usage),
             reply,
             shared: is_recorded,
+            pixels: None,
             reused: is_recorded && !terms.replies.is_replay(),
         });
         self.ledger.send_modify(|ledger| match exchange {
