@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use coact_base::error::{Error, Result};
 use coact_base::files::cache_folder;
 use coact_container::Engine;
 use coact_env::benchmark::{self, Evaluator, Source};
@@ -64,17 +63,6 @@ pub(super) fn paths(plan: &RunPlan, out: &Folder, player: &Player) -> Option<Vec
     }
 
     Some(BTreeSet::from_iter(hidden.into_iter().filter_map(|path| path.canonicalize().ok())).into_iter().collect())
-}
-
-/// A socket file can be hidden, but a port cannot.
-pub(super) fn check_engine(plan: &RunPlan) -> Result<()> {
-    let has_containers = plan.config.browser.is_beside_containers;
-    let program = plan.agents.iter().find(|agent| agent.spec.program().is_some_and(|own| !own.sees_answers));
-    let Some((address, agent)) = Engine::open_port().filter(|_| has_containers).zip(program) else { return Ok(()) };
-    Err(Error::new(
-        format!("DOCKER_HOST is {address}, through which {} could change a site or read the answers", agent.name),
-        "have the engine listen on a socket file alone, and write DOCKER_HOST as unix:///var/run/docker.sock",
-    ))
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

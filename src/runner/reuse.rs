@@ -1,10 +1,8 @@
-//! The run whose replies this one may have: all of them in a replay, and otherwise those to the same requests.
+//! The run that `--reuse` or `--against` names, whose replies this one may have for the same requests.
 
 use coact_base::error::Result;
-use coact_model::{Exchange, Origin};
 
-use super::plan::RunPlan;
-use crate::store::{EpisodeId, Folder, Manifest};
+use crate::store::{Folder, Manifest};
 
 pub(crate) struct Reused {
     pub(super) folder: Folder,
@@ -33,36 +31,5 @@ impl Reused {
             .manifest
             .migrated_from
             .map(|_| "an earlier release played it, which did not record whose model replied"))
-    }
-}
-
-impl RunPlan {
-    pub(super) fn origin(&self) -> Origin {
-        match (self.mode.recording(), self.usable()) {
-            (Some(recording), _) => recording.folder.as_origin(&recording.manifest),
-            (None, Some(reused)) => Origin::Reuse { folder: reused.folder.replies() },
-            (None, None) => Origin::Live,
-        }
-    }
-
-    /// The episode of the other run whose replies this one may have. A trial that a gate adds must be a new one.
-    pub(super) fn earlier(&self, id: &EpisodeId) -> Option<(&Folder, EpisodeId)> {
-        let Some(reused) = self.usable() else { return Some((&self.mode.recording()?.folder, id.clone())) };
-        let is_planned = id.trial <= self.config.run.trials.get().min(reused.manifest.trials);
-        is_planned
-            .then(|| (&reused.folder, EpisodeId { agent: reused.counterpart(&id.agent).to_owned(), ..id.clone() }))
-    }
-
-    /// Those of its agent, and those of its judge.
-    pub(super) fn earlier_exchanges(&self, id: &EpisodeId) -> Option<(Vec<Exchange>, Vec<Exchange>)> {
-        let (folder, id) = self.earlier(id)?;
-        let trace = folder.trace(&id).unwrap_or_default();
-        let mut both = (Vec::from_iter(trace.turns.into_iter().flat_map(|turn| turn.exchanges)), trace.judge);
-        self.env.secrets.restore(&mut both);
-        Some(both)
-    }
-
-    fn usable(&self) -> Option<&Reused> {
-        self.reused.as_ref().filter(|reused| reused.obstacle().is_none())
     }
 }
