@@ -48,7 +48,12 @@ impl Table {
 /// Text from a task, a page or a model, cut to fit a cell.
 pub(super) fn shortened(text: &str) -> String {
     const MAX_CELL_CHARS: usize = 100;
-    text.char_indices().nth(MAX_CELL_CHARS).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    cut_to(MAX_CELL_CHARS, text)
+}
+
+/// With an ellipsis in place of the rest.
+pub(super) fn cut_to(max_chars: usize, text: &str) -> String {
+    text.char_indices().nth(max_chars).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn cells(row: impl IntoIterator<Item = impl ToString>) -> Vec<String> {

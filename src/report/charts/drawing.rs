@@ -2,6 +2,8 @@
 
 use maud::{Markup, html};
 
+use crate::report::blocks::cut_to;
+
 pub(super) const WIDTH: f64 = 560.0;
 pub(super) const MARGIN: f64 = 12.0;
 pub(super) const PERCENT_TICKS: [f64; 5] = [0.0, 25.0, 50.0, 75.0, 100.0];
@@ -50,7 +52,7 @@ pub(super) fn grid_line(from: (f64, f64), to: (f64, f64)) -> Markup {
 }
 
 pub(super) fn shortened(name: &str) -> String {
-    name.char_indices().nth(MAX_NAME_CHARS).map_or(name.to_owned(), |(end, _)| format!("{}…", &name[..end]))
+    cut_to(MAX_NAME_CHARS, name)
 }
 
 pub(super) fn width_of(text: &str) -> f64 {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::{Comparison, flips, label};
+use crate::report::blocks::cut_to;
 use crate::report::formats::markdown::escaped;
 use crate::report::pairing::Pairing;
 use crate::report::parting::{Part, Parting};
@@ -119,7 +120,9 @@ fn heading(group: &[&Loss<'_>], all: usize) -> String {
         _ => format!("these lines of {place}"),
     };
     let side = |(lines, sign): (&Vec<String>, char)| {
-        let shown = lines.iter().take(MAX_LINES).map(|line| format!("{sign} {}\n", cut(line)));
+        let shown =
+            lines.iter().take(MAX_LINES).map(|line| cut_to(MAX_LINE_CHARS, line).replace(char::is_control, " "));
+        let shown = shown.map(|line| format!("{sign} {line}\n"));
         let rest = lines.len().checked_sub(MAX_LINES).filter(|rest| *rest > 0);
         String::from_iter(shown.chain(rest.map(|rest| format!("  and {rest} more\n"))))
     };
@@ -128,9 +131,4 @@ fn heading(group: &[&Loss<'_>], all: usize) -> String {
         "\n**{share} {begin} with {what}:**\n\n```diff\n{}```\n\n",
         String::from_iter(lines.iter().zip(['-', '+']).map(side))
     )
-}
-
-fn cut(line: &str) -> String {
-    let kept = line.char_indices().nth(MAX_LINE_CHARS).map_or(line.to_owned(), |(end, _)| format!("{}…", &line[..end]));
-    kept.replace(char::is_control, " ")
 }
