@@ -33,10 +33,7 @@ pub(super) fn by_agent_and_tier(report: &Report) -> Table {
     );
     for agent in report.manifest.agents.keys() {
         for tier in report.tiers_and_all() {
-            let rows = report
-                .rows
-                .iter()
-                .filter(|row| row.record.id.agent == *agent && tier.is_none_or(|tier| row.task.tier == tier));
+            let rows = report.rows_of(agent).filter(|row| tier.is_none_or(|tier| row.task.tier == tier));
             let causes: Vec<Cause> = rows.filter_map(Row::cause).collect();
             let share = |cause| {
                 format!("{:.0}", 100.0 * causes.iter().filter(|own| *own == cause).count() as f64 / causes.len() as f64)

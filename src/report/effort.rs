@@ -19,11 +19,8 @@ pub(super) struct MeanEffort {
 
 impl MeanEffort {
     pub(super) fn of(report: &Report, agent: &str) -> Self {
-        let records = report.rows.iter().map(|row| &row.record);
-        let efforts: Vec<Effort> = records
-            .filter(|record| record.id.agent == agent && !record.is_error())
-            .map(|record| record.effort())
-            .collect();
+        let played = report.rows_of(agent).filter(|row| !row.record.is_error());
+        let efforts: Vec<Effort> = played.map(|row| row.record.effort()).collect();
         let mean = |known: Vec<f64>| (!known.is_empty()).then(|| known.iter().sum::<f64>() / known.len() as f64);
         let of_count =
             |count: fn(&Effort) -> Option<u64>| mean(efforts.iter().filter_map(count).map(|n| n as f64).collect());

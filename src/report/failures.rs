@@ -9,7 +9,7 @@ pub(super) fn by_task(report: &Report) -> Option<Table> {
     let mut table =
         Table::new("Tasks that were not solved", ["task", "intent", "not solved by", "the first one's reason"]);
     let intents = report.intents();
-    for rows in report.rows.chunk_by(|a, b| a.task.task_id == b.task.task_id) {
+    for rows in report.by_task() {
         let misses: Vec<&Row> = rows
             .iter()
             .filter(|row| matches!(row.status, Status::Failure | Status::Error) && !row.is_unplayed())

@@ -13,7 +13,7 @@ use crate::store::Status;
 pub(super) fn write(report: &Report, path: &Path) -> Result<()> {
     let (mut document, intents) = (quick_junit::Report::new("coact"), report.intents());
     for agent in report.manifest.agent_names() {
-        let (mut suite, rows) = (TestSuite::new(agent), report.rows.iter().filter(|row| row.record.id.agent == agent));
+        let (mut suite, rows) = (TestSuite::new(agent), report.rows_of(agent));
         suite.time = time(rows.clone());
         suite.add_test_cases(rows.map(|row| case(report, row, &intents)));
         document.add_test_suite(suite);

@@ -131,6 +131,15 @@ impl Report {
         self.rows.iter().filter(|row| row.status == Status::Error).count()
     }
 
+    fn rows_of(&self, agent: &str) -> impl Iterator<Item = &Row> + Clone {
+        self.rows.iter().filter(move |row| row.record.id.agent == agent)
+    }
+
+    /// Each task's episodes, by agent and then trial. None is empty.
+    fn by_task(&self) -> impl Iterator<Item = &[Row]> {
+        self.rows.chunk_by(|a, b| a.task.task_id == b.task.task_id)
+    }
+
     /// The run that has an episode, and the episode's name there.
     fn source(&self, id: &EpisodeId) -> (&Folder, EpisodeId) {
         match self.joined.as_ref().and_then(|joined| joined.sources.get(&id.agent)) {

@@ -140,7 +140,7 @@ fn own_caveats(report: &Report) -> Vec<Prose> {
 /// For each agent that has any.
 fn partial_credit(report: &Report) -> impl Iterator<Item = String> {
     report.manifest.agents.keys().filter_map(|agent| {
-        let played = Vec::from_iter(report.rows.iter().filter(|row| row.record.id.agent == *agent && !row.is_unplayed()));
+        let played = Vec::from_iter(report.rows_of(agent).filter(|row| !row.is_unplayed()));
         let credits = Vec::from_iter(played.iter().filter_map(|row| row.record.partial_credit()));
         let passes = played.iter().filter(|row| row.record.under(Rules::Reference).0 == Status::Success).count();
         let mean = 100.0 * (passes as f64 + credits.iter().sum::<f64>()) / played.len() as f64;

@@ -52,7 +52,7 @@ pub(super) enum Finding {
 impl<'a> Side<'a> {
     pub(super) fn of(report: &'a Report, agent: &'a str) -> Self {
         let mut tasks: BTreeMap<&Id, Vec<&Row>> = BTreeMap::new();
-        for row in report.rows.iter().filter(|row| row.record.id.agent == agent) {
+        for row in report.rows_of(agent) {
             tasks.entry(&row.task.task_id).or_default().push(row);
         }
         Self {

@@ -57,7 +57,7 @@ fn by_site(report: &Report) -> Table {
         let cells = sites.iter().map(|site| report.rate(agent, Some(site), None).to_string());
         let all = report.rate(agent, None, None);
         let beside = other.map(|rules| {
-            let rows = report.rows.iter().filter(|row| row.record.id.agent == *agent && !row.is_unplayed());
+            let rows = report.rows_of(agent).filter(|row| !row.is_unplayed());
             Rate::of(rows.map(|row| (&row.task, row.record.under(rules).0)), report.manifest.trials).to_string()
         });
         table.add_row(

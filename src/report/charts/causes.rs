@@ -17,7 +17,7 @@ pub(super) fn by_agent(report: &Report) -> Option<Chart> {
     report.rows.iter().find_map(Row::cause).filter(|_| report.manifest.imported.is_none())?;
     let agents = report.manifest.agent_names();
     let counts_of = |agent: &&str| -> Vec<usize> {
-        let causes = || report.rows.iter().filter(|row| row.record.id.agent == *agent).filter_map(Row::cause);
+        let causes = || report.rows_of(agent).filter_map(Row::cause);
         Cause::VARIANTS.iter().map(|cause| causes().filter(|own| own == cause).count()).collect()
     };
     let counts: Vec<Vec<usize>> = agents.iter().map(counts_of).collect();

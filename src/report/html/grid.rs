@@ -2,7 +2,6 @@
 
 use maud::{Markup, html};
 
-use super::by_task;
 use crate::report::{Intents, Report, Row, causes, charts};
 use crate::store::{Cause, Status};
 
@@ -39,7 +38,7 @@ pub(super) fn render(report: &Report) -> Markup {
                             th { "intent" } th { "site" } th { "tier" }
                         }
                     }
-                    tbody { @for episodes in by_task(report) { (line(episodes, &intents)) } }
+                    tbody { @for episodes in report.by_task() { (line(episodes, &intents)) } }
                 }
             }
         }

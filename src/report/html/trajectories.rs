@@ -9,7 +9,6 @@ use coact_env::StopReason;
 use coact_model::Exchange;
 use serde_json::{Value, json};
 
-use super::by_task;
 use crate::report::parting::{Part, Parting};
 use crate::report::{Report, Row, imported};
 use crate::store::{Cause, EpisodeId, LastPage, Record, Trace};
@@ -28,7 +27,7 @@ struct Writer<'a> {
 /// Holds one trace at a time, and one task's trajectories without their prompts.
 pub(super) fn write(report: &Report, out: &Path) -> Result<()> {
     let writer = Writer { report, out, is_apart: out.canonicalize().ok() != report.folder.path.canonicalize().ok() };
-    by_task(report).try_for_each(|rows| {
+    report.by_task().try_for_each(|rows| {
         let mut episodes = rows.iter().map(|row| writer.episode(row)).collect::<Result<Value>>()?;
         mark_partings(report, rows, &mut episodes);
         let id = &rows[0].task.task_id;
