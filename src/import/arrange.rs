@@ -78,7 +78,7 @@ pub(super) fn arrange(
                     Vec::from_iter(entries.iter().map(|entry| &*entry.place)).join(" and ")
                 ));
             }
-            let decided = entries.iter().rposition(has_result).filter(|_| rule.is_none());
+            let decided = entries.iter().rposition(Entry::has_result).filter(|_| rule.is_none());
             let kept = if rule == Some(Doubled::First) { 0 } else { decided.unwrap_or(entries.len() - 1) };
             entries = vec![entries.swap_remove(kept)];
         }
@@ -125,14 +125,9 @@ fn of_agent(mut entries: Vec<Entry>, agent: &str) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-pub(super) fn has_result(entry: &Entry) -> bool {
-    let is_given = entry.result.score.is_some() || entry.result.answer.is_some() || entry.final_url.is_some();
-    is_given && entry.result.error.is_none()
-}
-
 /// An attempt that ended in an error gives way to any other.
 fn agree(entries: &[Entry]) -> bool {
-    let decided: Vec<&Entry> = entries.iter().filter(|entry| has_result(entry)).collect();
+    let decided: Vec<&Entry> = entries.iter().filter(|entry| entry.has_result()).collect();
     decided.array_windows().all(|[one, other]| match (one.result.score, other.result.score) {
         (None, None) => (&one.result.answer, &one.final_url) == (&other.result.answer, &other.final_url),
         (score, other) => score == other,

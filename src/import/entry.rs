@@ -28,6 +28,18 @@ pub(super) struct Entry {
     pub(super) unread_figures: Vec<String>,
 }
 
+impl Entry {
+    /// Whether it has a result or an error, and so is more than an empty row.
+    pub(super) fn is_given(&self) -> bool {
+        let Imported { score, answer, error, .. } = &self.result;
+        score.is_some() || answer.is_some() || error.is_some() || self.final_url.is_some()
+    }
+
+    pub(super) fn has_result(&self) -> bool {
+        self.is_given() && self.result.error.is_none()
+    }
+}
+
 pub(super) struct Source {
     /// Its kind, in words.
     pub(super) layout: String,

@@ -54,9 +54,9 @@ impl Import<'_> {
         let mut arranged = arrange::arrange(source, &known, &Known::new(&tasks), &agent, self.doubled)
             .map_err(|e| e.about(&self.source.display().to_string()))?;
         if self.skips_missing {
-            let is_given = |entry: &Entry| arrange::has_result(entry) || entry.result.error.is_some();
-            let lacks =
-                |task: &mut Task| !arranged.trials.get(&task.task_id).is_some_and(|own| own.iter().any(is_given));
+            let lacks = |task: &mut Task| {
+                !arranged.trials.get(&task.task_id).is_some_and(|own| own.iter().any(Entry::is_given))
+            };
             let skipped: Vec<String> = tasks.extract_if(.., lacks).map(|task| task.task_id.to_string()).collect();
             arranged.note("Left out of the rates, as the source lacks these tasks", &skipped);
         }
@@ -113,7 +113,7 @@ impl Import<'_> {
             let cause = format!("{source} has {trials} trials of one task, and the limit is {MAX_TRIALS}");
             return Err(Error::new(cause, "check its `trial` or `seed` column, or split it"));
         }
-        if !arranged.trials.values().flatten().any(|entry| arrange::has_result(entry) || entry.result.error.is_some()) {
+        if !arranged.trials.values().flatten().any(Entry::is_given) {
             return Err(Error::new(format!("{source} has no score or answer in any row"), "check --score-column"));
         }
         let experiment = Experiment {

@@ -9,7 +9,6 @@ use coact_model::Usage;
 use serde_json::{Value, json};
 
 use super::{Report, Row};
-use crate::agent::Event;
 use crate::store::{Trace, Turn};
 
 const VERSION: &str = "ATIF-v1.8";
@@ -73,7 +72,7 @@ fn step(turn: &Turn, number: usize, answer: Option<&String>, next_page: Option<S
     let joined = |part: fn(&coact_model::Reply) -> &str| {
         Vec::from_iter(turn.exchanges.iter().map(|own| part(&own.reply))).join("\n").trim().to_owned()
     };
-    let deed = turn.events.iter().find(|event| matches!(event, Event::Deed(_))).map(|deed| json!(deed));
+    let deed = turn.deed().map(|deed| json!(deed));
     let call = match (&turn.action, answer, deed) {
         (Some(action), ..) => {
             let written = action.to_string();

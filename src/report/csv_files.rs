@@ -64,9 +64,7 @@ pub(super) fn write_episodes(report: &Report, path: &Path) -> Result<()> {
         let (effort, is_played) = (record.effort(), record.imported.is_none());
         let score = |rules| match (&record.imported, record.under(rules).0) {
             (Some(imported), _) => imported.rescored(rules)?.passed.map(u8::from),
-            (None, status) => {
-                matches!(status, Status::Success | Status::Failure).then(|| u8::from(status == Status::Success))
-            }
+            (None, status) => status.passed().map(u8::from),
         };
         EpisodeLine {
             task_id: &row.task.task_id,

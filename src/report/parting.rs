@@ -4,7 +4,6 @@ use coact_model::{Exchange, Message, Sameness, without_numbers};
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use crate::agent::Event;
 use crate::store::Trace;
 
 /// In the order in which they come about in a step.
@@ -134,11 +133,7 @@ fn calls(trace: &Trace) -> Vec<Moment> {
 
 fn actions(trace: &Trace) -> Vec<Moment> {
     let taken = trace.turns.iter().zip(1..).filter_map(|(own, turn)| {
-        let deed = own
-            .events
-            .iter()
-            .find(|event| matches!(event, Event::Deed(_)))
-            .map(|deed| serde_json::json!(deed).to_string());
+        let deed = own.deed().map(|deed| serde_json::json!(deed).to_string());
         let action =
             own.action.as_ref().map(|action| format!("{action} {}", own.element.as_deref().unwrap_or_default()));
         Some(Moment { turn, part: Part::Action, place: "the action", text: action.or(deed)? })

@@ -125,9 +125,13 @@ impl Turn {
         self.element.clone().zip(self.occurrence).into_iter().chain(self.other_elements.iter().cloned()).collect()
     }
 
-    /// With an action of ours, or as a program that drives the browser.
+    /// What a program that drives the browser has done in it.
+    pub(crate) fn deed(&self) -> Option<&Event> {
+        self.events.iter().find(|event| matches!(event, Event::Deed(_)))
+    }
+
     pub(super) fn has_acted(&self) -> bool {
-        self.action.is_some() || self.events.iter().any(|event| matches!(event, Event::Deed(_)))
+        self.action.is_some() || self.deed().is_some()
     }
 
     pub(crate) fn page(&self) -> String {
