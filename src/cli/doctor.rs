@@ -44,10 +44,10 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
         exam.note("tasks", selected_tasks(&config.tasks, &notice).await, |tasks| format!("{} selected", tasks.len()))?;
     let tasks = tasks.unwrap_or_default();
     if let Err(error) = coact_env::benchmark::provide(&tasks, &notice).await {
-        exam.note("tasks", Err(error), |()| String::new())?;
+        exam.fail("tasks", &error)?;
     }
     if let Err(error) = config.settle_sites(&tasks) {
-        exam.note("sites", Err(error), |()| String::new())?;
+        exam.fail("sites", &error)?;
     }
 
     let agents = exam.note("agents", Player::all(&config, &Mode::Play, &tasks), |_| config.run.agents.join(", "))?;
@@ -124,7 +124,7 @@ impl Examination {
         if let Err(error) =
             sites.provide(async |downloads| agree_to(downloads, config.run.download).await, &notice).await
         {
-            return self.note("containers", Err(error), |()| String::new()).map(drop);
+            return self.fail("containers", &error);
         }
         let browser = &Arc::new(Browser::launch(&config.browser).await?);
         for replica in sites.all().filter(|replica| replica.is_owned()) {
@@ -154,7 +154,7 @@ impl Examination {
         // A login can end another run's session.
         let _claim = match Claims::take([(replica, resets)], "`coact doctor`") {
             Ok(claim) => claim,
-            Err(taken) => return self.note(&subject("site"), Err(taken), |()| String::new()).map(drop),
+            Err(taken) => return self.fail(&subject("site"), &taken),
         };
         if resets {
             self.note(&subject("reset of"), replica.reset().await, |()| "ran, and the site is ready".into())?;
@@ -174,11 +174,15 @@ impl Examination {
 
     /// Prints how a check went, and passes on what it found.
     fn note<T>(&mut self, subject: &str, outcome: Result<T>, describe: impl FnOnce(&T) -> String) -> Result<Option<T>> {
-        self.failures += usize::from(outcome.is_err());
-        output(match &outcome {
-            Ok(found) => format!("ok    {subject}: {}\n", describe(found)),
-            Err(error) => format!("FAIL  {subject}: {}\n", error.to_string().replace('\n', "\n      ")),
-        })?;
+        match &outcome {
+            Ok(found) => output(format!("ok    {subject}: {}\n", describe(found)))?,
+            Err(error) => self.fail(subject, error)?,
+        }
         Ok(outcome.ok())
+    }
+
+    fn fail(&mut self, subject: &str, error: &Error) -> Result<()> {
+        self.failures += 1;
+        output(format!("FAIL  {subject}: {}\n", error.to_string().replace('\n', "\n      ")))
     }
 }

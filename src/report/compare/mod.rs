@@ -104,7 +104,10 @@ impl<'a> Comparison<'a> {
         let verdict = sides::own_verdict(base, &new.report, thresholds.margin);
         let left_out = only_shared_tasks.then(|| sides::keep_shared_tasks(&mut base.report, &mut new.report));
         let (left_out, base, new) = (left_out.transpose()?.flatten(), &*base, &*new);
-        sides::check_comparable(&base.report, &new.report, only_shared_tasks, verdict.is_some())?;
+        // A gate has made sure of that before it played.
+        if verdict.is_none() {
+            sides::check_comparable(&base.report, &new.report, only_shared_tasks)?;
+        }
         let agents = match verdict.as_ref().zip(new.report.manifest.agents.keys().next()) {
             Some((verdict, agent)) => Vec::from_iter(
                 base.report

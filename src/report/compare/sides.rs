@@ -62,17 +62,8 @@ pub(super) fn own_verdict(base: &mut Entrant, new: &Report, margin: Option<f64>)
     Some(verdict)
 }
 
-pub(super) fn check_comparable(
-    base: &Report,
-    new: &Report,
-    has_only_shared_tasks: bool,
-    has_verdict: bool,
-) -> Result<()> {
+pub(super) fn check_comparable(base: &Report, new: &Report, has_only_shared_tasks: bool) -> Result<()> {
     let (before, after) = (&base.manifest, &new.manifest);
-    // The gate has made sure of all this.
-    if has_verdict {
-        return Ok(());
-    }
     if let Some(side) = [base, new].into_iter().find(|side| side.manifest.stopped_after().is_some()) {
         let cause = format!("{} stopped early, and the test of a whole run does not hold on it", name(side));
         return Err(Error::new(cause, "its summary.md has the verdict; or resume it without --against"));
