@@ -33,8 +33,8 @@ pub(crate) struct AgentConfig {
     /// The files and folders that the program is made of, after an edit of which a run is not resumed. By default
     /// they are those that `command` names, and the code beside them that they import.
     pub(super) files: Option<Vec<PathBuf>>,
-    /// A file of instructions for each role (`react`, `planner`, `executor` or `computer`), as `{ react = "mine.txt"
-    /// }`.
+    /// A file of instructions for each role (`react`, `planner`, `executor` or `computer`), as
+    /// `{ react = "mine.txt" }`.
     pub(super) prompts: BTreeMap<Role, PathBuf>,
     /// A file with the question that asks a CoAct agent's executor for its report and verdict. It is then asked after
     /// each `stop` too.

@@ -112,7 +112,8 @@ pub(crate) enum Status {
     Failure,
     /// A fault of the browser, a site, the model service or the judge.
     Error,
-    /// Played by an earlier release, which left it to an outside evaluator.
+    /// An import that gives too little for a verdict, or an episode that an earlier release left to an
+    /// outside evaluator.
     Unscored,
 }
 

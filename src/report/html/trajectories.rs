@@ -13,7 +13,7 @@ use crate::report::parting::{Part, Parting};
 use crate::report::{Report, Row, imported};
 use crate::store::{Cause, EpisodeId, LastPage, Record, Trace};
 
-/// `viewer.js` knows it too.
+/// `viewer.js` knows both of these too.
 pub(in crate::report) const FOLDER: &str = "trajectories";
 pub(in crate::report) const SCRIPT_START: &str = "showTrajectories(";
 
