@@ -10,7 +10,8 @@ use coact_task::{Addresses, expand};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::checks::{Check, Checks, Inspection, Locator, Page};
+use super::checks::{Check, Checks, Inspection, Locator};
+use super::page::Page;
 use super::{Ruling, Sources, judge};
 use crate::picture::PictureFile;
 

@@ -8,6 +8,7 @@ use super::dialect::Dialect;
 use super::gallery::Gallery;
 use super::helpers::Helper;
 use super::judge::{self, IMPOSSIBLE, Question};
+use super::page::Page;
 use super::requirement::Requirement;
 
 /// For estimates: a page of the forum lists so many posts.
@@ -46,15 +47,6 @@ pub(super) struct Inspection {
     pub(super) preparation: Vec<String>,
     pub(super) locator: Locator,
     pub(super) required: Vec<Requirement>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Page {
-    Current,
-    At(String),
-    /// The last downloaded file of this name, in which one `*` stands for any text.
-    Download(String),
-    Computed(Helper),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -173,7 +165,7 @@ fn questions(answers: &Answers, dialect: Dialect) -> Vec<Question> {
 }
 
 fn on_page(entry: &PageCheck, dialect: Dialect) -> Result<Vec<Check>, String> {
-    let page = page_at(&entry.url)?;
+    let page: Page = entry.url.parse()?;
     if matches!(page, Page::Download(_)) && (!entry.locator.trim().is_empty() || !entry.prep_actions.is_empty()) {
         return Err("a `download:` in `program_html` takes no `locator` or `prep_actions`".to_owned());
     }
@@ -193,17 +185,8 @@ fn on_page(entry: &PageCheck, dialect: Dialect) -> Result<Vec<Check>, String> {
 }
 
 fn on_pictures(eval: &Eval, dialect: Dialect) -> Result<Vec<Check>, String> {
-    let each = eval.page_image_query.iter().flatten().map(|check| Gallery::new(check, page_at(&check.url)?));
+    let each = eval.page_image_query.iter().flatten().map(|check| Gallery::new(check, check.url.parse()?));
     let mut galleries = each.collect::<Result<Vec<_>, _>>()?;
     galleries.iter_mut().rev().skip(1).for_each(|gallery| gallery.is_forgotten = dialect.is_visuals());
     Ok(galleries.into_iter().map(Check::Pictures).collect())
-}
-
-fn page_at(url: &str) -> Result<Page, String> {
-    Ok(match url.split_once(':') {
-        Some(("func", call)) => Page::Computed(call.parse()?),
-        Some(("download", name)) => Page::Download(name.trim().to_owned()),
-        _ if url == "last" => Page::Current,
-        _ => Page::At(url.to_owned()),
-    })
 }

@@ -10,10 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
-use super::checks::Page;
+use super::page::Page;
 use super::similarity::Grey;
-use super::text::includes;
-use super::wording::quoted;
+use super::text::{includes, quoted};
 use super::{Rules, Sources, judge};
 use crate::picture::PictureFile;
 use crate::site::redirect_target;

@@ -6,6 +6,7 @@ mod dialect;
 mod gallery;
 mod helpers;
 mod judge;
+mod page;
 mod reading;
 mod requirement;
 mod reward;

@@ -9,9 +9,8 @@ use super::dialect::Dialect;
 use super::helpers::Helper;
 use super::judge::Question;
 use super::requirement::{Bound, Requirement, number_in};
-use super::text::{clean, equals, includes, parted_at_capitals, unescaped};
-use super::wording::{self, quoted};
-use super::{Capture, Rules, Ruling, judge, url};
+use super::text::{clean, equals, includes, parted_at_capitals, quoted, unescaped};
+use super::{Capture, Rules, Ruling, judge, url, wording};
 use crate::webarena::on_own_hosts;
 
 /// A check's result, or what it lacks.

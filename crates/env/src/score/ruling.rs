@@ -7,7 +7,7 @@ use std::time::Duration;
 use coact_base::error::Fault;
 use coact_base::process::Program;
 
-use super::wording::quoted;
+use super::text::quoted;
 
 /// As a line of text: `pass` or `fail`, and then any reason after a colon.
 #[derive(Debug, Clone)]

@@ -11,6 +11,7 @@ const NUMBER: &str = r"[0-9]{1,3}(?:,[0-9]{3})+\b(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+
 const COORDINATE_DECIMALS: usize = 3;
 /// With this many letters an expected text is not met by chance, so it may be a word's stem or a name cut short.
 const STEM_LETTERS: usize = 5;
+const MAX_QUOTED_CHARS: usize = 200;
 
 /// Trims, drops one pair of enclosing quotes, and lowers the case.
 pub(super) fn clean(text: &str) -> String {
@@ -20,6 +21,12 @@ pub(super) fn clean(text: &str) -> String {
 pub(super) fn unquoted(text: &str) -> &str {
     let quote = ['\'', '"'].iter().find(|quote| text.starts_with(**quote) && text.ends_with(**quote));
     quote.map_or(text, |_| text.get(1..text.len() - 1).unwrap_or_default())
+}
+
+/// For a verdict's reason.
+pub(super) fn quoted(text: &str) -> String {
+    let more = if text.chars().nth(MAX_QUOTED_CHARS).is_some() { "…" } else { "" };
+    format!("{:?}{more}", text.chars().take(MAX_QUOTED_CHARS).collect::<String>())
 }
 
 /// An answer that was quoted once too often has `\n` for a line break, which would pass for a letter of the next word.

@@ -1,18 +1,13 @@
-//! Says why a check failed. Nothing here decides a score.
+//! Says why a check on a page failed. Nothing here decides a score.
 
 use coact_task::{Addresses, expand};
 
-use super::checks::Page;
+use super::page::Page;
+use super::text::quoted;
 
-const MAX_QUOTED_CHARS: usize = 200;
 const MAX_NAMED_CHANGES: usize = 5;
 /// Where a practice site lists how it differs from its first state, a change on each line.
 const CHANGES_PATH: &str = "/-/changes";
-
-pub(super) fn quoted(text: &str) -> String {
-    let more = if text.chars().nth(MAX_QUOTED_CHARS).is_some() { "…" } else { "" };
-    format!("{:?}{more}", text.chars().take(MAX_QUOTED_CHARS).collect::<String>())
-}
 
 /// What a check has read, which need not be the page that the agent left.
 pub(super) fn text_of(page: &Page, addresses: &Addresses) -> String {
