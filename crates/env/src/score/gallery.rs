@@ -176,7 +176,7 @@ impl Gallery {
 }
 
 fn says(reply: &str, answer: &str) -> bool {
-    includes(&reply.to_lowercase(), &answer.to_lowercase(), Rules::Strict)
+    includes(&reply.to_lowercase(), &answer.to_lowercase())
 }
 
 /// Nothing if the site has no such file. An agent can put any address into a page, so only the task's sites are asked.

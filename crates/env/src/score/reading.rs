@@ -169,9 +169,8 @@ impl Reading<'_> {
 
     fn has(&self, found: &Found<'_>, item: &str, is_only: bool) -> bool {
         let item = self.located(item);
-        let is_in = |text: &String| {
-            item.iter().flat_map(|form| form.split(OR)).any(|either| includes(text, &clean(either), self.rules))
-        };
+        let is_in =
+            |text: &String| item.iter().flat_map(|form| form.split(OR)).any(|either| includes(text, &clean(either)));
         match (self.rules, found.locator) {
             (Rules::Strict, _) => found.forms.iter().chain(&found.parted).any(is_in),
             (Rules::Reference, None) => self.dialect().answer_has(&found.forms[0], &item[0], is_only),

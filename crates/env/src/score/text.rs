@@ -51,11 +51,11 @@ pub(super) fn equals(found: &str, expected: &str, rules: Rules) -> bool {
     found == expected || (rules == Rules::Strict && (same_amount() || spaced(found) == spaced(expected)))
 }
 
-pub(super) fn includes(found: &str, expected: &str, rules: Rules) -> bool {
-    match (rules, amount(expected)) {
-        (Rules::Reference, _) => found.contains(expected),
-        (Rules::Strict, Some(wanted)) => has_number(found, &wanted, expected),
-        (Rules::Strict, None) => has_phrase(&spaced(found), &spaced(expected)),
+/// By the strict rules. Each dialect has the reference's own way.
+pub(super) fn includes(found: &str, expected: &str) -> bool {
+    match amount(expected) {
+        Some(wanted) => has_number(found, &wanted, expected),
+        None => has_phrase(&spaced(found), &spaced(expected)),
     }
 }
 
