@@ -113,7 +113,7 @@ pub type Notice<'a> = &'a (dyn Fn(String) + Sync);
 pub(super) trait Catalogue: Sync {
     /// Whether `--tasks NAME:DIR` can name a folder that has it.
     fn has_folder(&self) -> bool {
-        false
+        true
     }
 
     /// Present if it is built into `coact`, and so changes with it.

@@ -26,10 +26,6 @@ pub(super) struct Pinned {
 
 #[async_trait]
 impl Catalogue for Pinned {
-    fn has_folder(&self) -> bool {
-        true
-    }
-
     async fn tasks(&self, checkout: Option<&Path>, notice: Notice<'_>) -> Result<Vec<Task>> {
         let mut tasks = Vec::new();
         for file in self.files {

@@ -23,6 +23,10 @@ struct Practice;
 
 #[async_trait]
 impl Catalogue for Practice {
+    fn has_folder(&self) -> bool {
+        false
+    }
+
     fn suite(&self) -> Option<Suite> {
         Some(Suite { version: coact_practice::SUITE_VERSION, sha256: coact_practice::suite_hash() })
     }

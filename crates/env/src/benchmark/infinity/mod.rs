@@ -83,10 +83,6 @@ impl Verifier for Infinity {
 
 #[async_trait]
 impl Catalogue for Infinity {
-    fn has_folder(&self) -> bool {
-        true
-    }
-
     async fn tasks(&self, named: Option<&Path>, notice: Notice<'_>) -> Result<Vec<Task>> {
         let (root, mut tasks) = (checkout::find(named, notice).await?, Vec::<Task>::new());
         for application in checkout::applications(&root) {

@@ -103,10 +103,6 @@ impl Verifier for MiniWob {
 
 #[async_trait]
 impl Catalogue for MiniWob {
-    fn has_folder(&self) -> bool {
-        true
-    }
-
     async fn tasks(&self, named: Option<&Path>, _: Notice<'_>) -> Result<Vec<Task>> {
         let root = root(named).await?;
         let task = |page: PathBuf| {

@@ -65,10 +65,6 @@ struct Hard;
 
 #[async_trait]
 impl Catalogue for Verified {
-    fn has_folder(&self) -> bool {
-        true
-    }
-
     async fn tasks(&self, checkout: Option<&Path>, notice: Notice<'_>) -> Result<Vec<Task>> {
         PUBLISHED.tasks(checkout, notice).await
     }
@@ -80,10 +76,6 @@ impl Catalogue for Verified {
 
 #[async_trait]
 impl Catalogue for Hard {
-    fn has_folder(&self) -> bool {
-        true
-    }
-
     async fn tasks(&self, checkout: Option<&Path>, notice: Notice<'_>) -> Result<Vec<Task>> {
         #[derive(Deserialize)]
         struct Subset {

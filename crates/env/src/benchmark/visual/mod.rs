@@ -82,10 +82,6 @@ struct Visual;
 
 #[async_trait]
 impl Catalogue for Visual {
-    fn has_folder(&self) -> bool {
-        true
-    }
-
     async fn tasks(&self, checkout: Option<&Path>, notice: Notice<'_>) -> Result<Vec<Task>> {
         PUBLISHED.tasks(checkout, notice).await
     }
