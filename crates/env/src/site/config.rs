@@ -198,8 +198,13 @@ impl SiteConfig {
         self.start.is_some() || self.is_in_containers()
     }
 
+    /// Whether it says where the site runs, or what starts it.
+    pub(crate) fn has_place(&self) -> bool {
+        self.is_owned() || self.url.is_some() || !self.replicas.is_empty()
+    }
+
     pub(crate) fn is_read_only(&self) -> bool {
-        let has_reset = (self.reset.is_some() || self.reset_url.is_some()) && !self.is_never_reset();
+        let has_reset = self.names_reset() && !self.is_never_reset();
         let is_usually = self.known.is_some_and(|profile| profile.read_only);
         self.read_only.unwrap_or(is_usually && !has_reset && self.login.is_none())
     }
@@ -212,7 +217,12 @@ impl SiteConfig {
 
     /// Whether a copy that an episode has changed is of no further use.
     pub(super) fn uses_up_copies(&self) -> bool {
-        !self.is_read_only() && !self.is_never_reset() && self.reset.is_none() && self.reset_url.is_none()
+        !self.is_read_only() && !self.names_reset()
+    }
+
+    /// `"never"` counts too.
+    fn names_reset(&self) -> bool {
+        self.reset.is_some() || self.reset_url.is_some()
     }
 
     /// Its profile's, if the user runs it and has given the token.
@@ -236,13 +246,12 @@ impl SiteConfig {
     }
 
     pub fn terms(&self) -> SiteTerms {
-        let resets = |reset: &Option<CommandLine>, url: &Option<String>| reset.is_some() || url.is_some();
+        let can_reset = self.is_in_containers() || self.names_reset() || self.token_reset().is_some();
         SiteTerms {
             in_containers: self.is_in_containers(),
             is_reset: self.start.is_some()
-                || (self.is_in_containers() && !self.is_never_reset())
-                || ((resets(&self.reset, &self.reset_url) || self.token_reset().is_some()) && !self.is_never_reset())
-                || self.replicas.iter().any(|replica| resets(&replica.reset, &replica.reset_url)),
+                || (can_reset && !self.is_never_reset())
+                || self.replicas.iter().any(|replica| replica.reset.is_some() || replica.reset_url.is_some()),
             read_only: self.read_only,
             readers_share: self.readers_share,
             profile: self.profile.clone(),

@@ -17,8 +17,7 @@ impl Sites {
             let Some(task) = tasks.iter().find(|task| Self::names_used_by([*task]).contains(&name)) else { continue };
             // A task that spells out its start page says where its site is.
             let spelt_out = task.start_urls().next().and_then(|url| Url::parse(url).ok());
-            let has_place = config.is_owned() || config.url.is_some() || !config.replicas.is_empty();
-            let spelt_out = spelt_out.filter(|_| !has_place && task.sites_used().len() == 1);
+            let spelt_out = spelt_out.filter(|_| !config.has_place() && task.sites_used().len() == 1);
             match variable(&name.to_uppercase()).or(spelt_out.map(|url| url.origin().ascii_serialization())) {
                 Some(url) => config.point_at(url),
                 None => place(&name, &mut config, known, images.unwrap_or(benchmark::of(task).images))?,

@@ -48,7 +48,7 @@ impl SiteConfig {
     /// Whether nothing says where it runs or how it is reset.
     pub(crate) fn is_unplaced(&self) -> bool {
         let has_reset = (self.reset.is_some() && !self.is_never_reset()) || self.reset_url.is_some();
-        !self.is_owned() && self.url.is_none() && self.replicas.is_empty() && !has_reset
+        !self.has_place() && !has_reset
     }
 
     /// Has it started from the one of its benchmark's `images` that is in this set, if one is.
