@@ -13,7 +13,7 @@ use coact_base::sync::locked;
 use coact_browser::{Aliases, Browser, BrowserConfig, Reach, Setting};
 use coact_task::{Addresses, Task, expand, placeholder};
 pub use images::Outlook;
-use settling::{benchmarks_on, completed};
+use settling::completed_for;
 use url::Url;
 
 use crate::benchmark;
@@ -51,7 +51,7 @@ impl Sites {
         let http = Access::plain()?;
         let pool = Arc::new(Pool::new(jobs, http.clone()));
         for name in Self::names_used_by(tasks) {
-            let config = completed(&name, benchmarks_on(&name, tasks, configs), configs)?.0.under(policy);
+            let config = completed_for(&name, tasks, configs)?.0.under(policy);
             all.insert(name.clone(), config.clone());
             let mut shared = Self::replicas_for(&name, tasks, &all)?;
             if let Some(mut launch) = Launch::configured(&name, &config)? {
@@ -124,7 +124,7 @@ impl Sites {
 
     /// The copies of one of the sites that `tasks` use. None of a site that `coact` starts.
     pub fn replicas_for(name: &str, tasks: &[Task], configs: &SiteConfigs) -> Result<Vec<Arc<Replica>>> {
-        let (config, _) = completed(name, benchmarks_on(name, tasks, configs), configs)?;
+        let (config, _) = completed_for(name, tasks, configs)?;
         let user = tasks.iter().find(|task| Self::names_used_by([*task]).contains(name));
         let Some(task) = user.filter(|_| !config.is_owned()) else { return Ok(Vec::new()) };
         let replicas = Replica::all_of(name, &config)?;
@@ -285,7 +285,7 @@ impl Sites {
 }
 
 fn need_of(site: &str, tasks: &[Task], configs: &SiteConfigs) -> Result<Option<Arc<dyn Need>>> {
-    let (_, known) = completed(site, benchmarks_on(site, tasks, configs), configs)?;
+    let (_, known) = completed_for(site, tasks, configs)?;
     let on_it = Vec::from_iter(tasks.iter().filter(|task| task.sites.iter().any(|own| own == site)));
     known.map_or(Ok(None), |known| (known.needs)(site, &on_it, configs))
 }

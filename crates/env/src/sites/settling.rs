@@ -9,11 +9,14 @@ use super::Sites;
 use crate::benchmark::{self, Benchmark};
 use crate::site::{ImageSet, KnownSites, SiteConfig, SiteConfigs};
 
+/// A site's table over its profile, and the sites of the benchmark that has this profile.
+type Completed = (SiteConfig, Option<&'static KnownSites>);
+
 impl Sites {
     /// Completes the tables of the sites that `tasks` use. With no `images`, each benchmark has its own.
     pub fn settle(configs: &mut SiteConfigs, tasks: &[Task], images: Option<ImageSet>) -> Result<()> {
         for name in Self::names_used_by(tasks) {
-            let (mut config, known) = completed(&name, benchmarks_on(&name, tasks, configs), configs)?;
+            let (mut config, known) = completed_for(&name, tasks, configs)?;
             let Some(task) = tasks.iter().find(|task| Self::names_used_by([*task]).contains(&name)) else { continue };
             // A task that spells out its start page says where its site is.
             let spelt_out = task.start_urls().next().and_then(|url| Url::parse(url).ok());
@@ -59,20 +62,20 @@ fn place(site: &str, config: &mut SiteConfig, known: Option<&'static KnownSites>
 }
 
 /// A task of the user's own that asks for a login by WebArena's name for it, where the config has none, is on WebArena.
-pub(super) fn benchmarks_on(site: &str, tasks: &[Task], configs: &SiteConfigs) -> Vec<&'static Benchmark> {
+pub(super) fn completed_for(site: &str, tasks: &[Task], configs: &SiteConfigs) -> Result<Completed> {
     let on_it = || tasks.iter().filter(|task| task.sites_used().contains(site));
     let borrows_login = on_it().any(|task| task.named_logins().any(|name| name == site))
         && configs.get(site).is_none_or(|config| config.login.is_none());
-    on_it().map(benchmark::of).chain(borrows_login.then_some(&benchmark::WEBARENA)).collect()
+    completed(site, on_it().map(benchmark::of).chain(borrows_login.then_some(&benchmark::WEBARENA)), configs)
 }
 
-/// A site's table, over its profile in the benchmark that the table names, or else in one of `benchmarks`. Its name
-/// alone means nothing.
-pub(super) fn completed(
+/// The profile is from the benchmark that the table names, or else from one of `benchmarks`. A site's name alone means
+/// nothing.
+fn completed(
     site: &str,
     benchmarks: impl IntoIterator<Item = &'static Benchmark>,
     configs: &SiteConfigs,
-) -> Result<(SiteConfig, Option<&'static KnownSites>)> {
+) -> Result<Completed> {
     let own = configs.get(site).cloned().unwrap_or_default();
     let has_it = |benchmark: &Benchmark| benchmark.known_sites().filter(|known| known.profiles.contains_key(site));
     let known = match &own.profile {
