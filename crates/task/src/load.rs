@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use coact_base::error::{Error, Result};
 use coact_base::files;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{AND, EvalKind, Id, Task, doubts, relatives, tidy};
+use super::{Id, Task, doubts, relatives, tidy};
 
 const FORMAT_HINT: &str = "a task needs task_id, sites, intent, start_url and eval, as in WebArena's test.raw.json";
 /// WebArena's folder of task files also holds these two, which repeat all the others.
@@ -64,9 +64,6 @@ fn read(file: &Path, is_published: fn(&Task) -> bool) -> Result<Vec<(Task, Vec<S
         let invalid =
             |id: &str, cause| Error::new(format!("{}, entry {number}{id}: {cause}", file.display()), FORMAT_HINT);
         let (written, mut entry) = (entry, tidy(entry).map_err(|cause| invalid("", cause))?);
-        if entry["eval"].is_array() && entry["start_urls"].is_array() {
-            adapt_verified(&mut entry);
-        }
         let id = entry.get("task_id").map(|id| format!(" (task {id})")).unwrap_or_default();
         relatives::adapt(&mut entry, written).map_err(|cause| invalid(&id, cause))?;
         let task = parse(&entry).map_err(|cause| invalid(&id, cause))?;
@@ -93,11 +90,4 @@ pub fn parse(entry: &Value) -> Result<Task, String> {
         Some((field, _)) => Err(format!("`{field}` is empty")),
         None => Ok(task),
     }
-}
-
-/// WebArena-Verified lists its start pages, and has checks that only its own evaluator can run.
-fn adapt_verified(entry: &mut Value) {
-    let pages: Vec<&str> = entry["start_urls"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-    entry["start_url"] = json!(pages.join(AND));
-    entry["eval"] = json!({ "eval_types": [EvalKind::Verified] });
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Id, OR, UrlRule};
+use super::{AND, EvalKind, Id, OR, UrlRule};
 
 /// A benchmark that has WebArena's kinds of check, and an evaluator of its own for them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +36,9 @@ const ANNOTATIONS: [&str; 11] = [
 
 /// Puts a [tidy](super::tidy) entry of such a file into our own terms. Any other entry stays as it is.
 pub(super) fn adapt(entry: &mut Value, written: &RawValue) -> Result<(), String> {
+    if entry["eval"].is_array() && entry["start_urls"].is_array() {
+        verified(entry);
+    }
     let is_published = entry["eval"].is_object() && entry.get("benchmark").is_none();
     let Some((_, relative)) = MARKS.into_iter().find(|(key, _)| is_published && entry.get(key).is_some()) else {
         return Ok(());
@@ -48,6 +51,13 @@ pub(super) fn adapt(entry: &mut Value, written: &RawValue) -> Result<(), String>
     }
     remove(entry, &ANNOTATIONS);
     Ok(())
+}
+
+/// WebArena-Verified lists its start pages, and has checks that only its own evaluator can run.
+fn verified(entry: &mut Value) {
+    let pages: Vec<&str> = entry["start_urls"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    entry["start_url"] = json!(pages.join(AND));
+    entry["eval"] = json!({ "eval_types": [EvalKind::Verified] });
 }
 
 fn lite(entry: &mut Value, written: &Value) -> Result<(), String> {
