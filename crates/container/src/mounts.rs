@@ -52,7 +52,7 @@ impl Mount {
         mount.target.starts_with('/').then_some(mount).ok_or(format!("`{target}` is no full path in the container"))
     }
 
-    pub fn is_shared(&self) -> bool {
+    pub(crate) fn is_shared(&self) -> bool {
         matches!(self.source, Source::Shared(_))
     }
 

@@ -16,7 +16,7 @@ use crate::sites::Sites;
 pub struct Settings {
     pub browser: BrowserConfig,
     pub limits: StepLimits,
-    /// For a verifier, or a task's `command`.
+    /// For a verifier, an evaluator, or one of a task's commands.
     pub check_timeout: Duration,
     pub prompts: Prompts,
 }

@@ -117,7 +117,7 @@ impl Sites {
         replica.has_login() && tasks.iter().any(logs_in)
     }
 
-    /// The variables that the config lets a task's check have.
+    /// The variables that the config lets a task's commands have.
     pub(crate) fn passed_to(&self, task: &Task) -> Vec<&String> {
         task.sites.iter().filter_map(|name| self.configs.get(name)).flat_map(|config| &config.pass_env).collect()
     }

@@ -31,7 +31,7 @@ pub(super) enum Kind {
 }
 
 impl Flaw {
-    pub fn concerns(&self, task: &Id) -> bool {
+    pub(super) fn concerns(&self, task: &Id) -> bool {
         self.tasks.is_empty() || self.tasks.contains(&task.to_string().as_str())
     }
 
