@@ -80,9 +80,11 @@ impl Stack {
             settings_sha256: sha256(json!([services, port, recipe.url, recipe.setup]).to_string()),
             files_sha256: sha256(String::from_iter(mounts().filter_map(Mount::hash))),
         };
+        // A set-up keeps the files that are copied, and not those that are only read, so it holds for one way alone.
+        let are_copied = Vec::from_iter(mounts().map(|mount| matches!(mount.source, Source::Copied(_))));
         // After the identity, as they may hold secrets and differ between machines.
         services.iter_mut().for_each(|service| service.env.extend(variables(recipe)));
-        let key = sha256(json!([engine.address, identity, services]).to_string());
+        let key = sha256(json!([engine.address, identity, services, are_copied]).to_string());
         Ok(Self {
             identity,
             engine,
