@@ -34,7 +34,7 @@ received! {
     #[derive(Clone, Serialize)]
     Header { name: String, value: String }
     Paused {
-        request_id: String, network_id: String, frame_id: String, resource_type: String, request: Request,
+        request_id: String, network_id: String, frame_id: String, request: Request,
         response_status_code: Option<i64>, response_error_reason: Option<String>, response_headers: Vec<Header>,
     }
     Sending {
