@@ -41,7 +41,8 @@ pub struct Session {
     devtools: DevTools,
     recorder: Option<Recorder>,
     pub(super) hands: Hands,
-    containment: Containment,
+    /// A browser that is handed over has its own, for all its contexts.
+    containment: Option<Containment>,
     _connection: Connection,
 }
 
@@ -59,7 +60,8 @@ impl Session {
         });
         let connected = tokio::time::timeout(browser.config.timeout(), connecting).await;
         let (devtools, _connection) = connected.map_err(|_| Fault::browser("its DevTools socket did not answer"))??;
-        let containment = Containment::of(&setting).map_err(Fault::browser)?;
+        let containment = (!browser.is_handed_over).then(|| Containment::of(&setting));
+        let containment = containment.transpose().map_err(Fault::browser)?;
         let session =
             Self { browser, setting, activity, devtools, recorder, hands: Hands::default(), containment, _connection };
         session.vet_certificates().await?;
@@ -84,13 +86,15 @@ impl Session {
     }
 
     async fn create_context(&self) -> Result<(), Setback> {
-        let (proxy_server, proxy_bypass_list) = (self.containment.proxy.clone(), self.containment.bypass.clone());
-        let contained = browser::CreateContext { dispose_on_detach: true, proxy_server, proxy_bypass_list };
+        let contained = self.containment.as_ref().map(|own| {
+            let (proxy_server, proxy_bypass_list) = (own.proxy.clone(), own.bypass.clone());
+            browser::CreateContext { dispose_on_detach: true, proxy_server, proxy_bypass_list }
+        });
         // Programs open their tabs in the browser's own context. It takes no id, so this one only names a folder.
         let creating = async {
-            match self.browser.is_handed_over {
-                true => Ok(self.browser.socket.url.rsplit('/').next().unwrap_or_default().to_owned()),
-                false => self.command(contained).await.map(|created| created.browser_context_id),
+            match contained {
+                None => Ok(self.browser.socket.url.rsplit('/').next().unwrap_or_default().to_owned()),
+                Some(command) => self.command(command).await.map(|created| created.browser_context_id),
             }
         };
         let (context, version) = tokio::try_join!(creating, self.command(browser::GetVersion {}))?;
