@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use coact_base::words::listed;
 use url::Url;
 
 /// The proxy for everything out of reach. It never resolves, so such requests fail without a packet sent.
 pub(super) const NOWHERE: &str = "refused.invalid";
-const MAX_NAMED: usize = 8;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reach {
@@ -91,11 +91,9 @@ pub fn describe_blocked(blocked: &BTreeMap<String, u32>) -> Option<String> {
     let mut hosts: Vec<(&String, &u32)> = blocked.iter().collect();
     hosts.sort_by_key(|(_, requests)| Reverse(**requests));
     let (first, _) = hosts.first()?;
-    let named: Vec<String> = hosts.iter().take(MAX_NAMED).map(|(host, count)| format!("{host} ({count})")).collect();
-    let more = if hosts.len() > MAX_NAMED { format!(" and {} more", hosts.len() - MAX_NAMED) } else { String::new() };
+    let named = listed(hosts.iter().map(|(host, count)| format!("{host} ({count})")));
     Some(format!(
-        "requests to other hosts were blocked: {}{more}. If the pages need one, pass `--allow {first}`, or add it to \
-         `allow` under [browser]",
-        named.join(", ")
+        "requests to other hosts were blocked: {named}. If the pages need one, pass `--allow {first}`, or add it to \
+         `allow` under [browser]"
     ))
 }

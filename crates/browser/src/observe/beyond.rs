@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use coact_base::words::counted;
+
 use super::dom::Dom;
 use super::node::Node;
 use crate::quoted::Quoted;
@@ -85,8 +87,7 @@ impl Beyond {
         let screens = [height, height, width, width];
         let sides = self.extents.iter().zip(screens).zip(SIDES).filter(|((extent, _), _)| **extent > SLACK);
         let parts = sides.map(|((extent, screen), side)| {
-            let count = (extent / screen).ceil();
-            let mut part = format!("{count} screen{} {side}", if count > 1.0 { "s" } else { "" });
+            let mut part = format!("{} {side}", counted((extent / screen).ceil(), "screen"));
             if let Some(next) = self.next.as_ref().filter(|_| side == "below") {
                 _ = write!(part, ", from {next} on");
                 if !self.buttons.is_empty() {
