@@ -40,11 +40,11 @@ pub(super) fn pieces(text: &str) -> Vec<Piece<'_>> {
 
 impl Session {
     pub(super) async fn press(&self, combination: &str) -> Result<(), Setback> {
-        self.strike(keys::stroke(combination, self.modifiers_with(None)?).map_err(Setback::Refused)?.into()).await
+        self.strike(keys::stroke(combination, self.held_modifiers()).map_err(Setback::Refused)?.into()).await
     }
 
     pub(super) async fn write(&self, pieces: &[Piece<'_>]) -> Result<(), Setback> {
-        let held = self.modifiers_with(None)?;
+        let held = self.held_modifiers();
         let writing = async {
             for piece in pieces {
                 match piece {
@@ -91,7 +91,7 @@ impl Session {
             let began = tokio::time::Instant::now();
             self.set_keys(combination, true).await?;
             let moments = std::iter::successors(Some(REPEATS_AFTER), |at| Some(*at + REPEATS_EVERY));
-            if let Ok([down, _]) = keys::stroke(combination, self.modifiers_with(None)?) {
+            if let Ok([down, _]) = keys::stroke(combination, self.held_modifiers()) {
                 for moment in moments.take_while(|moment| *moment < time) {
                     tokio::time::sleep_until(began + moment).await;
                     self.page(KeyEvent { auto_repeat: true, ..down.clone() }).await?;

@@ -46,7 +46,7 @@ impl Session {
         let mut aim = self.aim_at(node, Purpose::Click).await?;
         // It has no size while the other picture loads.
         if aim.is_picture {
-            self.send_mouse([self.move_event(aim.point, self.modifiers_with(None)?)]).await?;
+            self.send_mouse([self.move_event(aim.point, self.held_modifiers())]).await?;
             self.settle().await?;
             aim = self.aim_at(node, Purpose::Click).await?;
         }
@@ -65,7 +65,7 @@ impl Session {
     }
 
     pub(super) async fn move_to(&self, place: Place, seen: &Observation) -> Result<(), Setback> {
-        let modifiers = self.modifiers_with(None)?;
+        let modifiers = self.held_modifiers();
         if self.hands.get().buttons != 0 {
             return self.glide_to(place, MOVES_IN_A_DRAG, modifiers, seen).await;
         }
@@ -86,7 +86,7 @@ impl Session {
         if self.hands.get().pointer.is_none() {
             return refuse("The pointer is not on the page yet. Give a place.");
         }
-        self.send_mouse([self.button_event(button, is_down, 1, self.modifiers_with(None)?)]).await
+        self.send_mouse([self.button_event(button, is_down, 1, self.held_modifiers())]).await
     }
 
     pub(super) async fn drag(&self, path: &[Place], held: Option<&str>, seen: &Observation) -> Result<(), Setback> {
@@ -129,7 +129,11 @@ impl Session {
 
     /// Those that an action names, and those that are held down.
     pub(super) fn modifiers_with(&self, named: Option<&str>) -> Result<u8, Setback> {
-        Ok(keys::modifiers(named.unwrap_or_default()).map_err(Setback::Refused)? | self.hands.get().modifiers)
+        Ok(keys::modifiers(named.unwrap_or_default()).map_err(Setback::Refused)? | self.held_modifiers())
+    }
+
+    pub(super) fn held_modifiers(&self) -> u8 {
+        self.hands.get().modifiers
     }
 
     fn move_event(&self, [x, y]: [f64; 2], modifiers: u8) -> MouseEvent {
