@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::state::State;
-use crate::devtools::runtime::{DescribeNode, Evaluate};
+use crate::devtools::runtime::DescribeNode;
 use crate::session::{Session, Setback};
 
 /// A larger page would outlast the timeout, and the agent could never leave it.
@@ -33,11 +33,10 @@ impl Session {
         if !glance.has_backdrop {
             return Ok(None);
         }
-        let expression = &format!("({BACKDROP})()");
-        let found = self.page(Evaluate { expression, return_by_value: false, await_promise: false }).await?.result;
-        if found.object_id.is_empty() {
+        let object = self.object_of(&format!("({BACKDROP})()")).await?;
+        if object.is_empty() {
             return Ok(None);
         }
-        Ok(self.page(DescribeNode { object_id: &found.object_id }).await?.node.backend_node_id)
+        Ok(self.page(DescribeNode { object_id: &object }).await?.node.backend_node_id)
     }
 }

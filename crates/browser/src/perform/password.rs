@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::devtools::runtime::{CallFunctionOn, DescribeNode, Evaluate};
+use crate::devtools::runtime::{CallFunctionOn, DescribeNode};
 use crate::passwords::Password;
 use crate::session::{Session, Setback};
 
@@ -67,15 +67,9 @@ impl Session {
     /// Its page's observations mask it from then on.
     async fn password_field(&self, within: Option<&str>) -> Result<Option<(String, Password)>, Setback> {
         let search = async {
-            let expression = &format!("({FIND}).call(document)");
             let mut object = match within {
                 Some(object) => self.search_from(object).await?,
-                None => {
-                    self.page(Evaluate { expression, return_by_value: false, await_promise: false })
-                        .await?
-                        .result
-                        .object_id
-                }
+                None => self.object_of(&format!("({FIND}).call(document)")).await?,
             };
             for _ in 0..MAX_DEPTH {
                 if object.is_empty() {

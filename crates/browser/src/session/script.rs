@@ -44,6 +44,11 @@ impl Session {
         self.page(Evaluate { expression, return_by_value: true, await_promise: false }).await
     }
 
+    /// The id of the page's own object that an expression gives. Empty if it gives none.
+    pub(crate) async fn object_of(&self, expression: &str) -> Result<String, Setback> {
+        Ok(self.page(Evaluate { expression, return_by_value: false, await_promise: false }).await?.result.object_id)
+    }
+
     /// The id of the page's own object for a node.
     pub(crate) async fn resolve(&self, dom_id: i64) -> Result<String, Setback> {
         Ok(self.page(ResolveNode { backend_node_id: dom_id }).await?.object.object_id)
