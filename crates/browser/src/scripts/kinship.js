@@ -1,8 +1,7 @@
 // Called on a node: finds the marked element in its document, and says how the two are related and where that one is.
 (markOf) => function ({ mark, search }) {
-  const all = (root) => [...root.querySelectorAll("*")].flatMap((element) => [element, ...(element.shadowRoot ? all(element.shadowRoot) : [])]);
   const find = () => {
-    const alike = all(document).filter((element) => element.localName === mark.tag).map((element) => ({ element, ...markOf(element) }));
+    const alike = elementsIn(document).filter((element) => element.localName === mark.tag).map((element) => ({ element, ...markOf(element) }));
     const fitting = alike.filter(({ depth, name, path }) => depth === mark.depth && (name === mark.name || path === mark.path));
     const shared = (one, other) => one.filter((step, place) => step === other[place]).length;
     const score = ({ name, path }) => {

@@ -97,9 +97,7 @@ function ({ by: [right, down], inPixels, point, modifiers, reactions }) {
     const { left, top, width, height } = shown(pane);
     return outwards(hitAt(left + width / 2, top + height / 2)).includes(pane);
   };
-  const within = (root) =>
-    [...root.querySelectorAll("*")].flatMap((it) => (it.shadowRoot ? [it, ...within(it.shadowRoot)] : it));
-  const panes = [...within(document).filter((pane) => pane !== page && scrolls(pane) && isOnTop(pane)), ...panesAround(central)];
+  const panes = [...elementsIn(document).filter((pane) => pane !== page && scrolls(pane) && isOnTop(pane)), ...panesAround(central)];
   const inLayer = panes.filter((pane) => outwards(pane).includes(layer));
   const [largest] = (inLayer.length > 0 ? inLayer : panes).sort((one, other) => area(other) - area(one));
   const isMain = largest && (inLayer.length > 0 || travel(page) <= innerHeight / 4 || area(largest) > area(page) / 3);

@@ -7,6 +7,7 @@ const lineOf = (element) => {
   for (let at = element; at; at = parentOf(at)) line.push(at);
   return line;
 };
+const elementsIn = (root) => [...root.querySelectorAll("*")].flatMap((it) => (it.shadowRoot ? [it, ...elementsIn(it.shadowRoot)] : it));
 const announce = (field) => {
   for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
 };
