@@ -85,7 +85,7 @@ impl Call {
         let betas = ["anthropic-beta", "openai-beta"].map(|name| headers.get(name)?.to_str().ok());
         let sent = if fields.is_null() { json!(String::from_utf8_lossy(&body)) } else { fields.clone() };
         Some(Self {
-            asked: kept(&json!({ "to": [method.as_str(), uri.path(), query, betas], "body": sent }), hide),
+            asked: kept(json!({ "to": [method.as_str(), uri.path(), query, betas], "body": sent }), hide),
             method,
             maker,
             path: parts[usize::from(maker != Provider::Gemini)..].join("/"),

@@ -1,6 +1,7 @@
 //! A program's call with its answer, as a run keeps it, and which later call may have that answer.
 
 use coact_base::files::{plain, sha256};
+use coact_base::secrets::for_each_string;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -27,16 +28,20 @@ pub(super) struct Recorded {
 }
 
 /// A request as it is kept, with `hide` applied to its texts.
-pub(super) fn kept(request: &Value, hide: &dyn Fn(&str) -> String) -> Value {
-    with_texts(request, &|text| match text.len() > MAX_WORD_BYTES && !text.contains(' ') {
+pub(super) fn kept(mut request: Value, hide: &dyn Fn(&str) -> String) -> Value {
+    let keep = |text: &str| match text.len() > MAX_WORD_BYTES && !text.contains(' ') {
         true => format!("picture:{}", sha256(text)),
         false => hide(text),
-    })
+    };
+    for_each_string(&mut request, &|text| *text = keep(text.as_str()));
+    request
 }
 
 /// What of a kept request must be the same.
 pub(super) fn gist(asked: &Value, sameness: &Sameness) -> Value {
-    with_texts(asked, &|text| without_shown(&sameness.masked(text)).into_owned())
+    let (mut gist, masked) = (asked.clone(), |text: &str| without_shown(&sameness.masked(text)).into_owned());
+    for_each_string(&mut gist, &|text| *text = masked(text.as_str()));
+    gist
 }
 
 impl Recorded {
@@ -66,14 +71,5 @@ pub(super) fn first_difference(then: &Value, now: &Value) -> String {
     match lines(&then).zip(lines(&now)).find(|(then, now)| then != now) {
         Some((then, now)) => format!("it had {}, and now has {}", quoted(then), quoted(now)),
         None => "the browser has numbered the page otherwise, and its answer is a stream".to_owned(),
-    }
-}
-
-fn with_texts(value: &Value, change: &dyn Fn(&str) -> String) -> Value {
-    match value {
-        Value::String(text) => change(text).into(),
-        Value::Array(items) => items.iter().map(|item| with_texts(item, change)).collect(),
-        Value::Object(fields) => fields.iter().map(|(name, field)| (name, with_texts(field, change))).collect(),
-        other => other.clone(),
     }
 }
