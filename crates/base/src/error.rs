@@ -68,7 +68,7 @@ pub enum Fault {
     Search(String),
     Replay(String),
     Judge(String),
-    /// A program that scores an episode gave no verdict.
+    /// A check gave no verdict, or a file that the task depends on is not there.
     Check(String),
     /// A client of `coact env` has gone. The network may be to blame.
     ClientLeft,

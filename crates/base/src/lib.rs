@@ -1,4 +1,4 @@
-//! What every part of `coact` needs: errors, files, child processes, secrets and a server on loopback.
+//! What every part of `coact` needs: errors, files, child processes, secrets, and servers on loopback.
 
 pub mod door;
 pub mod error;

@@ -64,7 +64,7 @@ pub(super) struct Activity {
     pub(super) submissions: Vec<String>,
     /// Requests out of reach, by host.
     pub(super) blocked: BTreeMap<String, u32>,
-    /// Present if another program drives the browser.
+    /// Present if another program or a person drives the browser.
     pub(super) watch: Option<Watch>,
     pub(super) passwords: Passwords,
     pub(super) reloads: Reloads,

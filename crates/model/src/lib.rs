@@ -1,4 +1,4 @@
-//! Chat models behind OpenAI's or Anthropic's APIs, and the replies that agents share.
+//! Chat models behind OpenAI's or Anthropic's APIs, the replies that a run keeps, and the proxy for a user's agent.
 
 mod adjustments;
 mod answer;

@@ -18,7 +18,7 @@ const MAX_DEEDS: usize = 1000;
 const MAX_REPORT_BYTES: usize = 1 << 18;
 const MAX_FILES: usize = 20;
 
-/// Something that the program did.
+/// Something that the program or the person did.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Deed {

@@ -1,4 +1,4 @@
-//! What an agent sees: the page's accessibility tree, as text.
+//! What an agent sees: the page's accessibility tree as text, a picture of the window, or both.
 
 mod beyond;
 mod compact;

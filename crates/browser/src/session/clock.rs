@@ -53,7 +53,7 @@ impl Session {
         }
     }
 
-    /// For a script that may wait for one. A quick script lets no time go by.
+    /// For a script that may wait for a long timer. A quick script lets no time go by.
     pub(super) async fn with_long_timers<T>(&self, script: impl Future<Output = T>) -> T {
         let mut script = pin!(script);
         if let Ok(result) = timeout(Duration::from_secs(1), &mut script).await {

@@ -14,7 +14,7 @@ impl Session {
         &self.browser.socket.url
     }
 
-    /// What the program has done since the last time.
+    /// What the program or the person has done since the last time.
     pub fn take_deeds(&self) -> Vec<Deed> {
         let mut deeds = Vec::new();
         self.activity.send_if_modified(|activity| {
