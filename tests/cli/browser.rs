@@ -219,6 +219,15 @@ fn what_is_past_a_limit_is_cut_and_the_agent_is_told() {
 }
 
 #[test]
+fn a_long_title_does_not_crowd_out_the_page() {
+    let page = format!("<title>{}</title><button>Save</button>", "word ".repeat(50_000));
+
+    let turns = turns_with("[browser]\nobservation = 'compact'", pages(&[("/", &page)]), &[]);
+
+    assert_has(&turns[0], &["word …", "button Save"]);
+}
+
+#[test]
 fn a_page_that_never_goes_quiet_is_still_observed() {
     let page = "<img src=/never><p id=clock></p><button onclick='textContent=`Pressed`'>Press</button><script>\
                 fetch('/never?poll'); setInterval(() => clock.textContent = Date.now(), 50); (function tick() { setTimeout(tick, 100) })()</script>";

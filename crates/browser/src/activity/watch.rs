@@ -187,8 +187,11 @@ impl Watch {
 
     fn add(&mut self, mut deed: Deed, passwords: &mut Passwords) {
         self.count += 1;
-        if self.count <= MAX_DEEDS {
+        // The program's model calls are recorded also after its deeds no longer are.
+        if passwords.iter().count() < MAX_DEEDS {
             passwords.add(deed.password.take().unwrap_or_default());
+        }
+        if self.count <= MAX_DEEDS {
             let hidden = |text: &String| self.aliases().hide(&passwords.hide_in_address(text));
             if let Some(Input::Type { text, .. } | Input::Insert { text } | Input::Goto { url: text }) =
                 deed.cue.as_mut().map(|cue| &mut cue.input)

@@ -20,6 +20,8 @@ use crate::view::Style;
 
 /// A page that keeps navigating can be gone between two of the commands that read it.
 const ATTEMPTS: usize = 4;
+/// The list of tabs is never cut for length, so it could crowd out the page.
+const MAX_TITLE_CHARS: usize = 300;
 
 impl Session {
     pub async fn observe(&self) -> Result<Observation, Fault> {
@@ -136,10 +138,11 @@ impl Session {
             let host = url.split('/').nth(2).unwrap_or(url);
             let title = html_escape::decode_html_entities(if title.starts_with(host) { "" } else { title });
             if index == activity.focused {
-                labels.push(format!("Tab {index} (current): {}", page_title.as_deref().unwrap_or(&title)));
+                let title = print::cut(page_title.as_deref().unwrap_or(&title), MAX_TITLE_CHARS);
+                labels.push(format!("Tab {index} (current): {title}"));
                 url.clone_into(&mut focused_url);
             } else {
-                labels.push(format!("Tab {index}: {title}"));
+                labels.push(format!("Tab {index}: {}", print::cut(&title, MAX_TITLE_CHARS)));
             }
         }
         Ok((labels.join(" | "), focused_url))
