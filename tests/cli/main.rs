@@ -12,6 +12,7 @@ mod coact_agent;
 mod compare;
 #[cfg(target_os = "linux")]
 mod containers;
+#[cfg(target_os = "linux")]
 mod containment;
 mod dokuwiki;
 #[cfg(target_os = "linux")]
@@ -51,6 +52,7 @@ mod replay;
 mod report_page;
 mod run_folder;
 mod scoring;
+#[cfg(target_os = "linux")]
 mod secrets;
 mod shards;
 mod sites;
