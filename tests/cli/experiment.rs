@@ -1,5 +1,7 @@
 //! What decides a run's results, and that a resume, a replay, a merge and a gate each hold to it.
 
+use std::mem::discriminant;
+
 use serde_json::{Value, json};
 
 use crate::support::{Model, assert_has, jobs, reply, task};
@@ -27,17 +29,20 @@ fn leaves(value: &Value, pointer: String) -> Vec<String> {
     }
 }
 
-/// Other values that a field may take, of which at least one is of its type.
+/// Other values that a field may take, of which at least one is of its type. Each try is a run, so the likely go first.
 fn others(value: &Value) -> Vec<Value> {
-    let words = ["2/2", "absent", "agent", "page", "full", "json", "mcp", "responses"].map(Value::from);
+    let words = ["absent", "agent", "page", "full", "json", "mcp", "responses"].map(Value::from);
     let shaped = [
         json!({ "replies_of": "a" }),
         json!({ "version": 1, "sha256": "a" }),
         json!({ "react": {} }),
         json!({ "react": "a" }),
     ];
-    let all = [json!(value.as_u64().unwrap_or(7) + 1), json!(value != true), json!(["top_p"]), json!({ "a": "b" })];
-    all.into_iter().chain(words).chain(shaped).filter(|other| other != value).collect()
+    let number = json!(value.as_u64().unwrap_or(7) + 1);
+    let plain = [number, json!("2/2"), json!(value != true), json!(["top_p"]), json!({ "a": "b" })];
+    let mut others = Vec::from_iter(plain.into_iter().chain(words).chain(shaped).filter(|other| other != value));
+    others.sort_by_key(|other| discriminant(other) != discriminant(value));
+    others
 }
 
 #[test]
