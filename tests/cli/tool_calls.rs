@@ -1,5 +1,7 @@
 //! Replies as tool calls, and the agent that uses each service's computer tool.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
 use crate::support::services::{KEY, Said, Service, check_against_sdks};
@@ -106,24 +108,31 @@ fn use_computer(service: Service) -> Vec<Request> {
     requests
 }
 
+/// The requests of each of [`Service::ALL`]. The check against the SDKs reads those of the two tests before it.
+type Played = LazyLock<[Vec<Request>; 5]>;
+static TOOL_CALLS: Played = LazyLock::new(|| Service::ALL.map(call_tools));
+static COMPUTER_USES: Played = LazyLock::new(|| Service::ALL.map(use_computer));
+
 #[test]
 fn each_service_acts_by_its_own_tool_calls() {
-    for service in Service::ALL {
-        let is_responses = call_tools(service)[0].path == "/v1/responses";
+    for (service, requests) in Service::ALL.into_iter().zip(TOOL_CALLS.iter()) {
+        let is_responses = requests[0].path == "/v1/responses";
         assert_eq!(is_responses, service == Service::OpenAi, "only it refuses tools in a chat");
     }
 }
 
 #[test]
 fn each_services_computer_tool_moves_the_same_mouse_and_keys() {
-    Service::ALL.into_iter().chain([Service::DeepSeek]).for_each(|service| _ = use_computer(service));
+    LazyLock::force(&COMPUTER_USES);
+    use_computer(Service::DeepSeek);
 }
 
 #[test]
 #[ignore = "needs the openai and anthropic packages in COACT_PYTHON"]
 fn tools_and_their_results_fit_the_types_of_the_makers_sdks() {
-    let services = [Service::OpenAi, Service::Azure, Service::Anthropic, Service::Haiku];
-    check_against_sdks(&services.map(|service| [call_tools(service), use_computer(service)].concat()).concat());
+    let played = Service::ALL.into_iter().cycle().zip(TOOL_CALLS.iter().chain(COMPUTER_USES.iter()));
+    let with_an_sdk = played.filter(|(service, _)| *service != Service::Gemini);
+    check_against_sdks(&Vec::from_iter(with_an_sdk.flat_map(|(_, requests)| requests).cloned()));
 }
 
 #[test]
