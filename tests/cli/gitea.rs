@@ -111,10 +111,9 @@ fn a_wrong_password_is_refused_before_any_episode() {
 #[test]
 #[ignore = "needs Gitea, or micromamba to install it"]
 fn seeding_leaves_the_users_ssh_keys_alone() {
-    let installer = Gitea::new();
     let gitea = Gitea::new();
     // An installation needs the real home, for micromamba's settings.
-    succeeds(&mut installer.script("start"));
+    succeeds(Command::new(project_file("scripts/gitea")).arg("install"));
     let cache = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
     let cache = cache.map_or_else(|| dirs::home_dir().unwrap().join(".cache"), PathBuf::from);
 
