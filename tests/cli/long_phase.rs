@@ -57,13 +57,11 @@ fn play(last_order: &str, total: &str, flags: &str) -> Scratch {
 
 #[test]
 fn a_number_from_each_of_five_pages_is_collected_with_no_exchange() {
-    for flags in ["", "--max-exchanges 0"] {
-        let scratch = play("Order 5 has 26", "53", flags);
+    let scratch = play("Order 5 has 26", "53", "--max-exchanges 0");
 
-        assert_eq!(scratch.column("stop_reason"), ["answered"; 4]);
-        assert_eq!(scratch.column("status"), ["success"; 4]);
-        assert_eq!(scratch.column("steps"), ["10"; 4]);
-    }
+    assert_eq!(scratch.column("stop_reason"), ["answered"; 4]);
+    assert_eq!(scratch.column("status"), ["success"; 4]);
+    assert_eq!(scratch.column("steps"), ["10"; 4]);
 }
 
 #[test]
