@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Model, Scratch, assert_has, project_file, reply, squeezed, task};
+use crate::support::{Model, Scratch, assert_has, project_file, squeezed, task};
 
 const RUN: &str = "run --tasks miniwob --out out";
 
@@ -73,10 +73,7 @@ fn the_seed_and_the_trial_decide_the_problem_for_every_agent_alike() {
 #[ignore = "needs the miniwob package"]
 fn a_model_may_take_longer_than_the_pages_timer_and_its_run_replays() {
     let scratch = Scratch::new();
-    let model = Model::answering(|request| {
-        tokio::task::block_in_place(|| std::thread::sleep(std::time::Duration::from_secs(11)));
-        reply(request.resolve("```click [<<button>>]```"))
-    });
+    let model = Model::acting_slowly(11, &["click [<<button>>]"]);
 
     scratch.coact(&format!("{RUN} --task-ids click-test --agents react --seed 5 {}", model.flags())).exits(0);
 

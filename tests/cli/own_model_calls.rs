@@ -74,7 +74,8 @@ answer("done" if title() == "Shown" else title())
 while title() != "Gone":
     time.sleep(0.1)"#;
     let site = Server::start(pages(&[("/", page)]));
-    let (scratch, model) = (Scratch::with_tasks(&site, [task(1, json!({}))]), Model::acting_slowly(8, &[]));
+    let (scratch, model) =
+        (Scratch::with_tasks(&site, [task(1, json!({}))]), Model::acting_slowly(8, &["stop [done]"]));
     scratch.write("agent.py", format!("{ASK}{script}"));
     let agent = "[agents.own]\ncommand = ['python3', 'agent.py']\ndrives = 'browser'\ntimeout_seconds = 30";
     scratch.write("coact.toml", agent);

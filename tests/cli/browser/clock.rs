@@ -137,7 +137,7 @@ fn the_last_page_is_scored_as_it_was_left_and_a_delayed_save_counts_on_the_next(
         .map(|(url, locator, text)| json!({ "url": url, "locator": locator, "required_contents": { "must_include": [text] } }));
     let eval = json!({ "eval": { "eval_types": ["program_html"], "program_html": checks } });
     let (scratch, model) =
-        (Scratch::with_tasks(&site, [task(1, eval)]), Model::acting_slowly(4, &["click [<<button>>]"]));
+        (Scratch::with_tasks(&site, [task(1, eval)]), Model::acting_slowly(4, &["click [<<button>>]", "stop [done]"]));
 
     scratch.run(&format!("--agents react --observation webarena {}", model.flags())).exits(0);
 

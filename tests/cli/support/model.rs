@@ -109,12 +109,13 @@ impl Model {
         Self::replying(actions.iter().map(|action| format!("I will act. ```{action}```")))
     }
 
-    /// Thinks for so many seconds before each.
+    /// Thinks for so many seconds before each, and then stops at once.
     pub fn acting_slowly(seconds: u64, actions: &[&str]) -> Self {
         let mut actions: VecDeque<String> = actions.iter().map(|action| format!("```{action}```")).collect();
         Self::answering(move |request| {
+            let Some(action) = actions.pop_front() else { return reply("```stop [done]```") };
             tokio::task::block_in_place(|| std::thread::sleep(std::time::Duration::from_secs(seconds)));
-            reply(request.resolve(&actions.pop_front().unwrap_or("```stop [done]```".to_owned())))
+            reply(request.resolve(&action))
         })
     }
 
