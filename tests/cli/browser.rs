@@ -21,10 +21,17 @@ use serde_json::json;
 
 use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 
+const FULL: &str = "[browser]\nactions = 'full'";
+const COMPACT: &str = "[browser]\nobservation = 'compact'";
+
 /// The prompt before each action, and the one after the last. Unless `config` says otherwise they are in WebArena's
 /// form, which spells out each role and state.
 pub fn turns_with(config: &str, routes: Router, actions: &[&str]) -> Vec<String> {
-    let (site, model) = (Server::start(routes), Model::acting(&[actions, &["stop [done]"]].concat()));
+    turns_of(&Model::acting(&[actions, &["stop [done]"]].concat()), config, routes)
+}
+
+fn turns_of(model: &Model, config: &str, routes: Router) -> Vec<String> {
+    let site = Server::start(routes);
     let scratch =
         Scratch::with_tasks(&site, [task(1, json!({ "geolocation": { "latitude": 40.5, "longitude": -80.25 } }))]);
     scratch.write("coact.toml", config);
@@ -58,7 +65,7 @@ fn the_compact_observation_numbers_only_what_can_be_operated() {
                 <table border><tr><th>Id<th>Total<th>Paid<tr><td><a href=/7>7</a><td><td><input type=checkbox aria-label=Paid checked></table>\
                 <p>Plain</p><p style='cursor:pointer'>Hand</p><p onclick='textContent=`Clicked`'>Handler</p></main>";
 
-    let turns = turns_with("[browser]\nobservation = 'compact'", pages(&[("/", page)]), &["click [10]", "click [0]"]);
+    let turns = turns_with(COMPACT, pages(&[("/", page)]), &["click [10]", "click [0]"]);
 
     let expected = "Tab 0 (current): Orders\n\n# Orders\n[1] All [2] Open\n[3] textbox Note = 'old' (required)\n\
                     [4] combobox Size = 'S' [5] S (selected) [6] L\nId | Total | Paid\n[7] 7 |  | [8] checkbox Paid (checked)\n\

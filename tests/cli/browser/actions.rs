@@ -5,10 +5,9 @@ use axum::response::Html;
 use axum::routing::get;
 use serde_json::{Value, json};
 
-use super::turns_with;
+use super::{FULL, turns_with};
 use crate::support::{Model, Scratch, Server, assert_has, pages, task};
 
-pub(super) const FULL: &str = "[browser]\nactions = 'full'";
 /// Puts what a page has heard in its title, which every observation shows.
 const LOG: &str = "<title>.</title><script>const log = (text) => document.title += ` ${text}`</script>";
 

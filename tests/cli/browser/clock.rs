@@ -8,19 +8,12 @@ use axum::Router;
 use axum::routing::get;
 use serde_json::json;
 
-use super::turns_with;
+use super::{FULL, turns_of, turns_with};
 use crate::support::{Model, Scratch, Server, assert_has, pages, task};
-
-const FULL: &str = "[browser]\nactions = 'full'\nobservation = 'webarena'";
 
 /// With a model that thinks for so many seconds before each action.
 fn slow_turns(seconds: u64, config: &str, routes: Router, actions: &[&str]) -> Vec<String> {
-    let (site, model) = (Server::start(routes), Model::acting_slowly(seconds, actions));
-    let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
-    scratch.write("coact.toml", config);
-    scratch.run(&format!("coact.toml --agents react {}", model.flags())).exits(0);
-    assert_eq!(scratch.column("stop_reason"), ["answered"]);
-    model.turns()
+    turns_of(&Model::acting_slowly(seconds, actions), config, routes)
 }
 
 /// From its start, each way of keeping time says when four seconds are over.

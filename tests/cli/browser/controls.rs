@@ -1,10 +1,8 @@
 //! Every control has one id and one mark, and nothing that a person would see of a page is hidden from an agent.
 
-use super::actions::FULL;
-use super::turns_with;
+use super::{COMPACT, FULL, turns_with};
 use crate::support::{Scratch, Server, assert_has, pages};
 
-const COMPACT: &str = "[browser]\nobservation = 'compact'";
 const WEBARENA: &str = "[browser]\nobservation = 'webarena'";
 
 fn compact(page: &str, actions: &[&str]) -> Vec<String> {

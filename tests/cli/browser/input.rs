@@ -1,7 +1,6 @@
 //! Scrolls, keys and clicks that real pages make hard, under WebArena's actions.
 
-use super::actions::FULL;
-use super::{turns, turns_with};
+use super::{FULL, turns, turns_with};
 use crate::support::{assert_has, pages};
 
 fn lines(name: &str) -> String {

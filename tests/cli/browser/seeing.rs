@@ -1,10 +1,7 @@
 //! What the observation keeps of a page.
 
-use super::actions::FULL;
-use super::{turns, turns_with};
+use super::{COMPACT, FULL, turns, turns_with};
 use crate::support::{assert_has, pages};
-
-const COMPACT: &str = "[browser]\nobservation = 'compact'";
 
 #[test]
 fn a_control_with_no_text_has_an_id_and_a_hint() {

@@ -4,10 +4,9 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, Redirect};
 use axum::routing::get;
 
-use super::turns_with;
+use super::{FULL, turns_with};
 use crate::support::{assert_has, pages};
 
-const FULL: &str = "[browser]\nactions = 'full'\nobservation = 'webarena'";
 const PUBLISHED: &str = "[browser]\nactions = 'webarena'\nobservation = 'webarena'";
 
 #[test]
