@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use nix::sys::signal::Signal;
 
-use super::processes::{descendants, signal};
+use super::processes::{descendants, pass_again, signal};
 use super::{Scratch, eventually, project_file};
 
 const FOLDER: &str = "COACT_TEST_ENGINE_FOLDER";
@@ -27,15 +27,10 @@ impl Engine {
         if let Some(folder) = std::env::var_os(FOLDER).map(PathBuf::from) {
             return Some(Self { kind, process: start(kind, &folder).into(), folder });
         }
-        let (folder, log) = (tempfile::tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
+        let folder = tempfile::tempdir().unwrap();
         let mut test = Command::new(project_file("scripts/offline"));
         test.args(["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", APART, "sh"]);
-        test.arg(std::env::current_exe().unwrap()).arg(std::thread::current().name().unwrap());
-        test.args(["--exact", "--include-ignored", "--nocapture"]).env(FOLDER, folder.path());
-        test.stdout(log.as_file().try_clone().unwrap()).stderr(log.as_file().try_clone().unwrap());
-        let (status, printed) = (test.status().unwrap(), std::fs::read_to_string(log.path()).unwrap());
-        assert!(status.success() && printed.contains(" 1 passed;"), "{printed}");
-        print!("{printed}");
+        pass_again(test.arg(std::env::current_exe().unwrap()).env(FOLDER, folder.path()));
         None
     }
 

@@ -70,15 +70,19 @@ pub fn passed_in_its_own_process() -> bool {
         set_child_subreaper(true).unwrap();
         return false;
     }
+    pass_again(Command::new(std::env::current_exe().unwrap()).env(IS_ALONE, "1"));
+    true
+}
+
+/// Runs the calling test with a command that ends in this test program, and fails if it fails there.
+pub(super) fn pass_again(test: &mut Command) {
     // A file, not a pipe, which an orphan could hold open.
     let log = tempfile::NamedTempFile::new().unwrap();
-    let mut test = Command::new(std::env::current_exe().unwrap());
     test.args([std::thread::current().name().unwrap(), "--exact", "--include-ignored", "--nocapture"]);
-    test.env(IS_ALONE, "1").stdout(log.as_file().try_clone().unwrap()).stderr(log.as_file().try_clone().unwrap());
+    test.stdout(log.as_file().try_clone().unwrap()).stderr(log.as_file().try_clone().unwrap());
     let (status, printed) = (test.status().unwrap(), std::fs::read_to_string(log.path()).unwrap());
     assert!(status.success() && printed.contains(" 1 passed;"), "{printed}");
     print!("{printed}");
-    true
 }
 
 /// The live processes that this test has started, directly or not, and the files in a temporary folder.
