@@ -7,7 +7,7 @@ use axum::response::Redirect;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, Server, assert_has, pages, task};
+use crate::support::{Scratch, Server, assert_has, chromedriver, pages, task};
 
 #[test]
 fn a_broken_task_file_is_refused_with_the_place() {
@@ -69,7 +69,7 @@ fn with_driver(script: &str) -> Scratch {
 
 #[test]
 fn a_driver_that_finds_its_port_taken_is_started_again_but_not_for_ever() {
-    let real = which::which(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into())).unwrap();
+    let real = chromedriver();
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let clash = format!("exec '{}' --port={}", real.display(), taken.local_addr().unwrap().port());
     let run = "run --task-ids 1000 --agents oracle --out out";

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::browser::turns_with;
 use crate::support::processes::{listening, signal};
-use crate::support::{Club, Model, Scratch, Server, assert_has, eventually, outsider, pages, task};
+use crate::support::{Club, Model, Scratch, Server, assert_has, chromedriver, eventually, outsider, pages, task};
 
 #[test]
 fn the_browser_stays_on_the_sites_of_its_task() {
@@ -186,7 +186,7 @@ fn the_browser_and_its_driver_get_no_key_and_of_the_users_home_only_fonts_and_ce
     for file in [".fonts/a.ttf", ".local/share/fonts/b.ttf", ".pki/nssdb/note", ".ssh/id", ".Xauthority"] {
         scratch.write(&format!("home/{file}"), "");
     }
-    let driver = which::which(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into())).unwrap();
+    let driver = chromedriver();
     scratch
         .write_script("driver", &format!("{{ env; find -L \"$HOME\"; }} >given\nexec '{}' \"$@\"", driver.display()));
     let home = scratch.path("home").display().to_string();

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite;
 
 use crate::support::processes::{descendants, signal};
-use crate::support::{Scratch, Server, assert_has, eventually, spare_port, task};
+use crate::support::{Scratch, Server, assert_has, chromedriver, eventually, spare_port, task};
 
 /// A driver or a part of the Grid, which ends with its browsers when dropped.
 struct Service(Child);
@@ -33,7 +33,7 @@ impl Service {
 
     /// chromedriver, with its log in the file `driver`.
     fn driver(scratch: &Scratch, port: u16) -> Self {
-        let mut driver = Command::new(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into()));
+        let mut driver = Command::new(chromedriver());
         driver.arg(format!("--port={port}")).arg(format!("--log-path={}", scratch.path("driver").display()));
         let service = Self::at_home_in(scratch, driver.stdout(Stdio::null()));
         assert!(eventually(|| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()));

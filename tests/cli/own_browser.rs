@@ -5,7 +5,10 @@ mod libraries;
 
 use serde_json::{Value, json};
 
-use crate::support::{Club, Model, Request, Scratch, Server, assert_has, outsider, pages, project_file, reply, task};
+use crate::support::{
+    Club, Model, Request, Scratch, Server, assert_has, full_browser, outsider, pages, project_file, python_with_agents,
+    reply, task,
+};
 
 /// Opens a tab with no library, and waits until it has this title.
 pub const OPEN_TAB: &str = r#"
@@ -17,10 +20,6 @@ def open_tab(url, title):
     while not any(page["id"] == tab and page["title"] == title for page in browser("/json")):
         time.sleep(0.05)
 "#;
-
-fn python_with_agents() -> String {
-    std::env::var("COACT_TEST_AGENTS_PYTHON").expect("COACT_TEST_AGENTS_PYTHON is set")
-}
 
 fn write_agent(scratch: &Scratch, python: &str, drives: &str, script: &str, more: &str) {
     scratch.write("agent.py", script);
@@ -67,12 +66,11 @@ open("addresses", "w").write(os.environ["COACT_CDP_URL"] + " " + os.environ["COA
 #[test]
 #[ignore = "needs google-chrome or chromium, and not only the headless shell"]
 fn the_full_browser_opens_a_new_tab_at_a_sites_fixed_name_and_writes_nothing_to_the_users_folders() {
-    let full = ["google-chrome", "chromium"].into_iter().find_map(|name| which::which(name).ok()).unwrap();
     let site = Server::start(pages(&[("/", "<title>Hall</title>"), ("/room", "<title>Room</title>")]));
     let eval = json!({ "eval_types": ["url_match"], "reference_url": "__APP__/room" });
     let users = tempfile::tempdir().unwrap();
     let scratch = Scratch::with_tasks(&site, [task(1, json!({ "eval": eval }))])
-        .env("CHROMIUM", full.to_str().unwrap())
+        .env("CHROMIUM", &full_browser())
         .env("XDG_CONFIG_HOME", users.path().to_str().unwrap());
     let script = format!("{OPEN_TAB}open_tab('http://app.test/room', 'Room')");
     write_agent(&scratch, "python3", "browser", &script, "timeout_seconds = 30\n[run]\nretries = 0");

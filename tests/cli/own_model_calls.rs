@@ -10,7 +10,7 @@ use futures_util::StreamExt;
 use serde_json::{Value, json};
 
 use crate::support::services::{self, Said, Service};
-use crate::support::{Model, Scratch, Server, assert_has, jobs, pages, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, jobs, pages, python_with_agents, reply, task};
 
 const KEY: &str = "sk-real-0123456789";
 const ASK: &str = r#"
@@ -377,5 +377,5 @@ text = client.responses.retrieve(client.responses.create(model="mine", input="We
 client.embeddings.create(model="vectors", input="A")
 text += google.models.generate_content(model="flash", contents="Well?").text
 answer(text + "".join(part.text for part in google.models.generate_content_stream(model="flash", contents="Well?")))"#;
-    calls_other_apis(&std::env::var("COACT_TEST_AGENTS_PYTHON").expect("COACT_TEST_AGENTS_PYTHON is set"), script);
+    calls_other_apis(&python_with_agents(), script);
 }

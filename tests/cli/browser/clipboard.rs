@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, full_browser, pages, reply, task};
 
 const PAGE: &str = "<input aria-label=Code value=K4821><input aria-label=Target>";
 
@@ -50,8 +50,7 @@ fn the_clipboard_is_empty_at_the_start_of_each_episode_of_each_job() {
 #[test]
 #[ignore = "needs google-chrome or chromium, and not only the headless shell"]
 fn the_full_browsers_clipboard_is_empty_too() {
-    let full = ["google-chrome", "chromium"].into_iter().find_map(|name| which::which(name).ok()).unwrap();
-    assert_empty_in_new_contexts(full.to_str());
+    assert_empty_in_new_contexts(Some(&full_browser()));
 }
 
 #[test]

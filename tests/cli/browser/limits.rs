@@ -8,7 +8,7 @@ use axum::routing::{MethodRouter, get};
 use serde_json::json;
 
 use super::turns_with;
-use crate::support::{Model, Scratch, Server, assert_has, pages, reply, task};
+use crate::support::{Model, Scratch, Server, assert_has, full_browser, pages, reply, task};
 
 #[test]
 fn a_page_that_opens_tabs_without_end_is_an_error_and_the_run_goes_on() {
@@ -112,8 +112,7 @@ fn a_temporary_folder_that_is_full_is_named() {
 #[cfg(target_os = "linux")]
 #[ignore = "needs google-chrome or chromium, and not only the headless shell"]
 fn a_temporary_folder_whose_path_is_too_long_for_the_full_browser_is_named() {
-    let full = ["google-chrome", "chromium"].into_iter().find_map(|name| which::which(name).ok()).unwrap();
-    let scratch = Scratch::new().env("CHROMIUM", full.to_str().unwrap());
+    let scratch = Scratch::new().env("CHROMIUM", &full_browser());
     let folder = scratch.path(&"x".repeat(80));
     std::fs::create_dir(&folder).unwrap();
 

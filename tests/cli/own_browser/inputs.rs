@@ -4,8 +4,8 @@ use axum::http::header;
 use axum::routing::get;
 use serde_json::json;
 
-use super::{python_with_agents, write_agent};
-use crate::support::{Scratch, Server, assert_has, pages, task};
+use super::write_agent;
+use crate::support::{Scratch, Server, assert_has, pages, python_with_agents, task};
 
 const DESK: &str = r#"<input type=file aria-label=Photo onchange="files[0].text().then((text) => got.append(text))">
     <p id=got></p><a href=/bill>Bill</a><input aria-label=Last id=last><iframe></iframe>

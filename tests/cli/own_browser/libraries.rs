@@ -5,8 +5,7 @@ use axum::response::IntoResponse;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::python_with_agents;
-use crate::support::{Model, Scratch, assert_has, project_file, reply};
+use crate::support::{Model, Scratch, assert_has, project_file, python_with_agents, reply};
 
 fn modules() -> String {
     std::env::var("COACT_TEST_NODE_AGENTS").expect("COACT_TEST_NODE_AGENTS is set")

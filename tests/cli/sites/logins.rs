@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::access::seeing;
 use super::scratch;
-use crate::support::{Model, Scratch, Server, assert_has, pages, task};
+use crate::support::{Model, Scratch, Server, assert_has, pages, python_with_agents, task};
 
 const TOKEN: &str = "tok-0123456789abcdef";
 const ACCOUNT: &str = "page = '/login', check_page = '/', username = 'ann', password = 'open-sesame'";
@@ -187,7 +187,7 @@ fn a_database_that_an_earlier_playwright_saved_is_carried_over() {
 #[ignore = "needs Playwright in COACT_TEST_AGENTS_PYTHON"]
 fn a_programs_new_context_is_logged_in_and_what_playwright_saves_there_logs_in_too() {
     let site = Server::start(pages(&[("/", STORING_APPLICATION), ("/login", STORING_APPLICATION)]));
-    let python = std::env::var("COACT_TEST_AGENTS_PYTHON").unwrap();
+    let python = python_with_agents();
     let agent = format!("[agents.own]\ncommand = ['{python}', 'agent.py']\ndrives = 'browser'");
     let scratch = scratch(&(config(&site, ACCOUNT) + &agent), &[task(1, json!({}))]);
     let script = r#"

@@ -256,6 +256,21 @@ pub fn project_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
+/// The driver that `coact` would choose.
+pub fn chromedriver() -> PathBuf {
+    which::which(std::env::var_os("CHROMEDRIVER").unwrap_or("chromedriver".into())).unwrap()
+}
+
+/// The path of a browser that is not the headless shell.
+pub fn full_browser() -> String {
+    ["google-chrome", "chromium"].into_iter().find_map(|name| which::which(name).ok()).unwrap().display().to_string()
+}
+
+/// The Python that has Playwright, browser-use and the MCP client.
+pub fn python_with_agents() -> String {
+    std::env::var("COACT_TEST_AGENTS_PYTHON").expect("COACT_TEST_AGENTS_PYTHON is set")
+}
+
 /// A file of WebArena's data.
 pub fn conformance_file(name: &str) -> PathBuf {
     let folder = std::env::var_os("COACT_CONFORMANCE_DIR").expect("COACT_CONFORMANCE_DIR is set");
