@@ -33,9 +33,7 @@ fn step(scratch: &Scratch, name: &str, inputs: &[(&str, &str)]) -> Outcome {
     }
     command.arg(name).current_dir(scratch.path("")).envs(inputs.iter().copied()).env("NAME", "results");
     command.envs(["RUNNER_TEMP", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"].map(|name| (name, scratch.path(name))));
-    let output = command.env("PATH", path).output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Outcome { code: output.status.code(), stdout, stderr }
+    Outcome::of(command.env("PATH", path))
 }
 
 #[test]

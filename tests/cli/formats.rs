@@ -9,6 +9,10 @@ fn version_1() -> Scratch {
     Scratch::new().with_copy("tests/fixtures/v1", "")
 }
 
+fn recorded_site() -> Server {
+    Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]))
+}
+
 fn unpacked(name: &str) -> Scratch {
     let (scratch, mut tar) = (Scratch::new(), std::process::Command::new("tar"));
     tar.arg("-xzf").arg(crate::support::project_file(&format!("tests/fixtures/{name}.tar.gz")));
@@ -47,7 +51,7 @@ fn a_run_folder_of_version_2_opens_whole_and_replays() {
 /// It has no prompts of its own, so it replays for as long as `react` has those that it was recorded with.
 #[test]
 fn a_recording_of_version_1_replays() {
-    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
+    let site = recorded_site();
     let scratch = version_1().env("APP", &site.url);
 
     scratch.coact("run --replay out --out again").exits(0);
@@ -57,7 +61,7 @@ fn a_recording_of_version_1_replays() {
 
 #[test]
 fn a_run_of_an_earlier_format_is_compared_with_one_of_today_and_says_why_it_is_not_resumed() {
-    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
+    let site = recorded_site();
     let (scratch, model) = (version_1().env("APP", &site.url), Model::acting(&["stop [done]"]));
     let run =
         |more: &str| scratch.coact(&format!("run --tasks out/tasks.json --agents react,noop {} {more}", model.flags()));
@@ -113,7 +117,7 @@ fn a_practice_run_of_the_first_release_opens_and_replays_a_task_of_each_site() {
 /// a role that calls tools on a model of its own, a program, and a judge in one shard alone.
 #[test]
 fn shards_of_version_2_merge_and_then_replay_by_their_actions() {
-    let site = Server::start(pages(&[("/", "<a href=/room>Enter</a>"), ("/room", "A red door")]));
+    let site = recorded_site();
     let scratch = unpacked("v2-shards").env("APP", &site.url);
     scratch.write("own.toml", r#"agents.own.command = ['echo', '{"action": "stop [red]"}']"#);
 

@@ -48,12 +48,6 @@ impl Drop for Gitea {
     }
 }
 
-#[track_caller]
-fn succeeds(command: &mut Command) {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-}
-
 #[test]
 #[ignore = "needs Gitea, or micromamba to install it"]
 fn the_oracle_solves_every_task_and_noop_none() {
@@ -78,7 +72,7 @@ fn the_oracle_solves_every_task_and_noop_none() {
 #[ignore = "needs Gitea, or micromamba to install it"]
 fn without_a_reset_noop_is_credited_with_the_oracles_work_and_marked_exposed() {
     let gitea = Gitea::new();
-    succeeds(&mut gitea.script("start"));
+    Outcome::of(&mut gitea.script("start")).exits(0);
     let run = gitea
         .run_edited(&format!("--agents oracle,noop {FEW_TASKS}"), |site| {
             drop(site.insert("reset".into(), "never".into()))
@@ -113,11 +107,11 @@ fn a_wrong_password_is_refused_before_any_episode() {
 fn seeding_leaves_the_users_ssh_keys_alone() {
     let gitea = Gitea::new();
     // An installation needs the real home, for micromamba's settings.
-    succeeds(Command::new(project_file("scripts/gitea")).arg("install"));
+    Outcome::of(Command::new(project_file("scripts/gitea")).arg("install")).exits(0);
     let cache = std::env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
     let cache = cache.map_or_else(|| dirs::home_dir().unwrap().join(".cache"), PathBuf::from);
 
     gitea.scratch.write("home/.ssh/authorized_keys", "a key\n");
-    succeeds(gitea.script("start").env("HOME", gitea.scratch.path("home")).env("XDG_CACHE_HOME", cache));
+    Outcome::of(gitea.script("start").env("HOME", gitea.scratch.path("home")).env("XDG_CACHE_HOME", cache)).exits(0);
     assert_eq!(gitea.scratch.read("home/.ssh/authorized_keys"), "a key\n");
 }

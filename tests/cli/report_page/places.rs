@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{click, lists, see, site, stop, visit};
+use super::{lists, site, visit};
+use crate::support::steps::{click, press, see, stop};
 use crate::support::{Model, Scratch, assert_has, reply, task};
 
 /// The report in a frame of this size, in which F5 reloads as it does in a window.
@@ -56,10 +57,6 @@ fn five_agents() -> Scratch {
     let agents = "oracle,coact,noop,an-agent-with-a-long-name,fifth";
     scratch.run(&format!("coact.toml --agents {agents} --trials 2 --jobs 1 {}", model.flags())).exits(0);
     scratch
-}
-
-fn press(keys: &str) -> Value {
-    json!({ "do": "press", "keys": keys })
 }
 
 #[test]

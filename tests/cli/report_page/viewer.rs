@@ -1,8 +1,9 @@
 //! A reader's ways through the report of a run with a judge, prices and an error.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{click, lists, see, site, stop, visit};
+use super::{lists, site, visit};
+use crate::support::steps::{click, press, see, stop};
 use crate::support::{Model, Scratch, reply, task};
 
 /// In `out`, `react` runs out of steps on task 1 and leaves the judge lost for words on 2, and `once` halts on both.
@@ -39,10 +40,6 @@ fn reports() -> Scratch {
     scratch.edit("old/episodes/1/react-1/trace.json", |trace| trace["turns"].as_array_mut().unwrap().truncate(1));
     scratch.coact("report old").exits(0);
     scratch
-}
-
-fn press(keys: &str) -> Value {
-    json!({ "do": "press", "keys": keys })
 }
 
 /// A script that is true if the element has all these texts.

@@ -17,3 +17,7 @@ pub fn see(text: &str) -> Value {
 pub fn stop(answer: &str) -> Value {
     json!({ "do": "stop", "answer": answer })
 }
+
+pub fn press(keys: &str) -> Value {
+    json!({ "do": "press", "keys": keys })
+}
