@@ -13,8 +13,8 @@ const CALLS_PER_STEP: u32 = 4;
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Limits {
-    /// Browser actions and unreadable replies in an episode. By default the benchmark's own: 50 on WebArena-Infinity,
-    /// and 30 elsewhere.
+    /// Browser actions and unreadable replies in an episode. By default the benchmark's own: 50 on WebArena-Infinity
+    /// and WebChoreArena, and 30 elsewhere.
     pub(crate) max_steps: Option<NonZeroU32>,
     /// Ends an agent that talks without acting. By default `4 × (max_steps + max_exchanges + 2)`.
     max_model_calls: Option<NonZeroU32>,

@@ -63,8 +63,10 @@ impl Folder {
             if self.holds_run() { Ok(()) } else { Err(io::Error::other("it has no run.json")) }
         };
         unpacked().map_err(|e| {
-            // Half a run would be taken for an unfinished one.
-            _ = std::fs::remove_file(self.path.join(RECORDS[0]));
+            // Half a run would be taken for an unfinished one. None of these was there before.
+            for path in records().map(|name| self.path.join(name)) {
+                _ = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+            }
             let cause = format!("{} cannot be unpacked as a run of up to {MAX_GIB} GiB: {e}", file.display());
             Error::new(cause, "name a run folder, or a file that `coact report --pack` wrote")
         })

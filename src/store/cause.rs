@@ -37,7 +37,7 @@ impl Cause {
         match self {
             Self::Crash => "the agent's program crashed or hung",
             Self::UnparsableReplies => "several replies in a row could not be read",
-            Self::Loop => "the agent took the same action on the same page three times",
+            Self::Loop => "the agent took the same action on the same page again and again",
             Self::ExchangeLimit => "the episode ended in a forced stop",
             Self::StepLimit => "the agent spent all its steps or model calls",
             Self::PlanAbandoned => "the agent made more than one plan, or could not go on with its plan",

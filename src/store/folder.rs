@@ -83,10 +83,18 @@ impl Folder {
         }
         // No report needs them.
         let prompts: Prompts = files::read_json(&self.path.join(PROMPTS)).unwrap_or_default();
-        files::read_versioned(&path, FORMAT_VERSION, |run| {
+        let manifest: Manifest = files::read_versioned(&path, FORMAT_VERSION, |run| {
             run.as_object_mut().map(|fields| fields.insert("prompts".to_owned(), serde_json::json!(prompts)));
             migrate::manifest(run);
-        })
+        })?;
+        // Anybody may have made the folder, and an agent's name is part of its episodes' paths.
+        match manifest.agents.keys().find(|name| name.contains('/')) {
+            Some(name) => Err(Error::new(
+                format!("{}: `{name}` is no name for an agent", path.display()),
+                "name a folder that `coact run` wrote",
+            )),
+            None => Ok(manifest),
+        }
     }
 
     pub(crate) fn refuse_run(&self, hint: &str) -> Result<()> {
@@ -129,6 +137,10 @@ impl Folder {
         let mut trace = files::read_json(&self.episode(id).join(TRACE))?;
         migrate::trace(&mut trace);
         Ok(trace)
+    }
+
+    pub(crate) fn has_trace(&self, id: &EpisodeId) -> bool {
+        self.episode(id).join(TRACE).exists()
     }
 
     /// Why a trace that is there cannot be read. One that was removed, as to save space, is no damage.

@@ -26,7 +26,8 @@ pub(crate) fn learn(folders: &[Folder]) -> Result<Lessons> {
         for (_, id) in manifest.episodes() {
             let record = folder.evaluated_record(&id);
             let task = tasks.iter().find(|task| task.task_id == id.task_id);
-            let Some(task) = task.filter(|_| record.model_calls > 0 && !record.is_error()) else { continue };
+            let teaches = record.model_calls > 0 && !record.is_error() && folder.has_trace(&id);
+            let Some(task) = task.filter(|_| teaches) else { continue };
             let trace = folder.trace(&id)?;
             // What passes only by a mistake of the reference rules is nothing to copy.
             if record.under(Rules::Strict).0 == Status::Success && !record.exposed {

@@ -207,12 +207,21 @@ fn every_command_and_every_kind_of_agent_reaches_its_copy_and_not_what_has_its_a
 }
 
 #[test]
+fn a_variable_that_only_shares_a_sites_name_does_not_move_it() {
+    let scratch = crate::support::Scratch::new().env("APP", "/usr/bin/app");
+    scratch.write("coact.toml", "[sites.app]\nstart = 'cd $HOME; exec python3 -m http.server --bind 127.0.0.1 $PORT'");
+    scratch.write("tasks.json", task(1, json!({})).to_string());
+
+    scratch.run("coact.toml --agents noop").exits(0);
+}
+
+#[test]
 fn a_site_with_a_start_command_has_its_spares_running_before_they_are_needed() {
     let starts = |setting: &str| {
         let scratch = crate::support::Scratch::new();
         let start = "echo >>starts; cd $HOME; exec python3 -m http.server --bind 127.0.0.1 $PORT";
         scratch.write("coact.toml", format!("[sites.app]\nstart = '{start}'\n{setting}"));
-        let eval = json!({ "eval_types": ["command"], "command": "sleep 1; wc -l <starts >>seen; echo pass" });
+        let eval = json!({ "eval_types": ["command"], "command": "sleep 2; wc -l <starts >>seen; echo pass" });
         scratch.write("tasks.json", json!([1, 2, 3].map(|id| task(id, json!({ "eval": eval })))).to_string());
         scratch.run("coact.toml --agents noop").exits(0);
         crate::support::squeezed(&scratch.read("seen"))

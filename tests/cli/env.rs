@@ -111,7 +111,7 @@ fn an_abandoned_episode_times_out_and_the_next_finds_its_site_clean() {
     let (club, scratch) = (Club::start(), Scratch::new());
     scratch.write("coact.toml", club.config("app", "reset_url = '/reset'"));
     scratch.write("tasks.json", task(1, json!({ "writes": true })).to_string());
-    let served = Served::start(&scratch, "coact.toml --tasks tasks.json --timeout 3");
+    let served = Served::start(&scratch, "coact.toml --tasks tasks.json --timeout 5");
     let (mut first, mut second) = (served.client(), served.client());
     let begun = first.reset(json!({ "trial": 1 }));
     let tea = begun["observation"]["elements"].as_array().unwrap().iter().find(|line| line["name"] == "Wish tea");

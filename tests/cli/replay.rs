@@ -139,4 +139,9 @@ fn a_packed_run_replays_and_unpacks_whole_and_a_damaged_one_is_refused() {
     let packed = std::fs::read(scratch.path("run.tar.gz")).unwrap();
     scratch.write("cut.tar.gz", &packed[..packed.len() / 2]);
     scratch.coact("run --replay cut.tar.gz --out cut").is_refused_for(&["cut.tar.gz cannot be unpacked"]);
+    scratch.coact("report cut.tar.gz --out retried").is_refused_for(&["cut.tar.gz cannot be unpacked"]);
+    scratch.coact("report run.tar.gz --out retried").exits(0);
+
+    scratch.edit("copy/run.json", |run| run["agents"]["../../beside"] = run["agents"]["react"].clone());
+    scratch.coact("report copy --atif trajectories").is_refused_for(&["`../../beside` is no name for an agent"]);
 }

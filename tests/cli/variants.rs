@@ -168,6 +168,8 @@ fn lessons_are_learned_without_answers_read_without_change_and_flagged_on_their_
     let expected = "For \"Open the {{thing}}.\", this led nowhere, again and again: click button 'Bell' on the page /.\n\
                     For \"Open the {{thing}}.\", this worked: click link 'Cellar', then type into textbox 'Code'.\n";
     assert_eq!(learned, expected);
+    std::fs::remove_file(scratch.path("out/episodes/2/react-1/trace.json")).unwrap();
+    assert_eq!(scratch.coact("learn out --out fewer.json").exits(0).stdout.trim(), expected.lines().last().unwrap());
     let file = scratch.read("lessons.json");
     let (on_own, warned) = first_turn(&scratch, "coact.toml --tasks tasks.json --agents wiser --task-ids 2 --out own");
     let (on_new, unwarned) =

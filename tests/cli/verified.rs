@@ -268,7 +268,7 @@ fn the_evaluator_passes_right_runs_and_fails_wrong_ones() {
     let ran = scratch.coact("run coact.toml --tasks verified --task-ids 132 --agents own --out base").exits(0);
     assert_has(&ran.stdout, &["100.0 (1/1)"]);
     assert!(scratch.read("read").is_empty() || ran.stderr.contains("can read the tasks"), "{}", ran.stderr);
-    scratch.coact("run coact.toml --tasks verified --task-ids 132 --agents noop --against base --out gated");
+    scratch.coact("run coact.toml --tasks verified --task-ids 132 --agents noop --against base --out gated").exits(3);
     assert_eq!(scratch.csv("gated/episodes.csv")[0]["status"], "failure");
     #[cfg(target_os = "linux")]
     {

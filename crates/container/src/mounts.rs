@@ -74,8 +74,11 @@ impl Mount {
         }
     }
 
-    /// Of the files that it brings from this machine, but for hidden ones and run folders.
+    /// Of the files that it brings from this machine, but for hidden ones and run folders; or of a volume's name.
     pub(crate) fn hash(&self) -> Option<String> {
+        if let (Source::ReadOnly(volume) | Source::Shared(volume), None) = (&self.source, self.path()) {
+            return Some(sha256(volume));
+        }
         let root = self.path().filter(|_| !self.is_shared())?;
         let counts = |entry: &DirEntry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".") && entry.file_type().is_dir();

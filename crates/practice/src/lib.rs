@@ -1,4 +1,23 @@
 //! The bundled practice sites, their tasks and their solutions.
+//!
+//! An agent can learn only from what a page says, so all five sites keep these rules:
+//!
+//! - A form reports success in a `status` box, or changes nothing and gives the reason in an `alert`. A malformed
+//!   price, number, date, email address or phone number is refused, and so is a form whose subject has changed since it
+//!   was shown, or that is sent while signed out.
+//! - Input that was left unsaved is quoted on the next page. A comment that was typed is posted with the change of
+//!   status beside it. A double click acts once, and going back shows the page as it is now.
+//! - A search finds whole words, in the singular or the plural. Suggestions complete a word, but never a number.
+//! - Signing in returns to the page that asked for it, and a hover menu opens on focus too.
+//!
+//! To add a task:
+//!
+//! 1. Add a template under `SITE/tasks/`, at the end so that no id changes. One for two sites goes in `multi.rs`. Its
+//!    solution's `see` steps show that the answer could be read, and its `near_miss` must fail. Under WebArena's rules
+//!    `answer_includes` is a substring test, so check a short number with `answer_is`.
+//! 2. Raise [`SUITE_VERSION`]. Remove `datasets/practice/SITE.json`, and write it again with
+//!    `coact tasks --sites SITE --export FILE`.
+//! 3. Run `coact check --task-ids IDS`, and then `cargo test --test cli practice`.
 
 mod changes;
 mod common;

@@ -21,7 +21,12 @@ impl Sites {
             // A task that spells out its start page says where its site is.
             let spelt_out = task.start_urls().next().and_then(|url| Url::parse(url).ok());
             let spelt_out = spelt_out.filter(|_| !config.has_place() && task.sites_used().len() == 1);
-            match variable(&name.to_uppercase()).or(spelt_out.map(|url| url.origin().ascii_serialization())) {
+            // A site of one's own may share its name with a variable such as `MAIL` or `EDITOR`.
+            let is_meant = |value: &String| known.is_some() || !config.has_place() || value.contains("://");
+            match variable(&name.to_uppercase())
+                .filter(is_meant)
+                .or(spelt_out.map(|url| url.origin().ascii_serialization()))
+            {
                 Some(url) => config.point_at(url),
                 None => place(&name, &mut config, known, images.unwrap_or(benchmark::of(task).images))?,
             }
