@@ -163,5 +163,8 @@ fn without_secrets(error: &toml::de::Error, text: &str) -> String {
     let line = before.matches('\n').count();
     let key =
         text.lines().nth(line).and_then(|line| line.split_once('=')).map(|(key, _)| format!(" (`{}`)", key.trim()));
-    format!("line {}{}: {}", line + 1, key.unwrap_or_default(), error.message())
+    // It looks like any other space, and comes with text that is copied from a web page.
+    let has_odd_space = text.lines().nth(line).is_some_and(|line| line.contains('\u{a0}'));
+    let remark = if has_odd_space { "; the line has a no-break space" } else { "" };
+    format!("line {}{}: {}{remark}", line + 1, key.unwrap_or_default(), error.message())
 }

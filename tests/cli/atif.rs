@@ -32,7 +32,7 @@ fn a_step_has_its_reply_its_action_and_the_page_that_came_of_it() {
 fn the_formats_own_validator_takes_a_published_run_and_those_of_earlier_releases() {
     let earlier =
         ["v1", "v2"].map(|version| Scratch::new().with_copy(&format!("tests/fixtures/{version}/out"), "recording"));
-    for scratch in earlier.into_iter().chain([with_the_recording("miniwob")]) {
+    for scratch in earlier.into_iter().chain([with_the_recording()]) {
         scratch.coact("report recording --atif atif").exits(0);
 
         let mut python = Command::new(std::env::var("COACT_PYTHON").unwrap());

@@ -52,7 +52,11 @@ fn a_file_past_the_limits_is_refused() {
 #[test]
 fn a_wrong_number_is_explained_in_a_users_words() {
     let scratch = Scratch::new();
-    for (config, words) in [("jobs = 0", "a whole number above 0"), ("retries = 'two'", "expected a whole number")] {
+    for (config, words) in [
+        ("jobs = 0", "a whole number above 0"),
+        ("retries = 'two'", "expected a whole number"),
+        ("jobs =\u{a0}2", "no-break space"),
+    ] {
         scratch.write("coact.toml", format!("[run]\n{config}"));
         scratch.coact("run coact.toml").is_refused_for(&["line 2", words]);
     }

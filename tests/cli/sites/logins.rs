@@ -23,7 +23,7 @@ fn application(wants_cookie: bool) -> Server {
     );
     let (guarded, form) = (page.clone(), page);
     let home = async move |headers: HeaderMap| match wants_cookie
-        && headers.get(header::COOKIE).is_none_or(|sent| sent != "in=1")
+        && headers.get(header::COOKIE).is_none_or(|sent| !sent.as_bytes().windows(4).any(|part| part == b"in=1"))
     {
         true => Redirect::to("/login").into_response(),
         false => Html(guarded).into_response(),
@@ -88,18 +88,23 @@ fn a_form_of_several_pages_is_followed() {
 fn a_session_that_playwright_saved_is_used_and_one_that_is_stale_is_named() {
     let site = application(true);
     let cookie = |expires: f64| json!({ "name": "in", "value": "1", "domain": "127.0.0.1", "path": "/", "expires": expires, "httpOnly": false, "secure": false, "sameSite": "Lax" });
+    let named = |name: &str| json!({ "name": "user", "value": name, "domain": "127.0.0.1", "path": "/", "expires": -1, "httpOnly": false, "secure": false, "sameSite": "Lax" });
     let stored = json!([{ "origin": site.url, "localStorage": [{ "name": "token", "value": TOKEN }] }]);
     let scratch = scratch(&config(&site, "storage_state = 'auth.json', check_page = '/'"), &[seeing(1, "Inbox")]);
     for (state, words) in [
         (json!({ "cookies": [cookie(-1.0)], "origins": [] }), "shows what it shows with no session"),
         (json!({ "cookies": [cookie(1.5)], "origins": [] }), "holds no live cookie"),
         (json!([cookie(-1.0)]), "is no storage state"),
+        (json!({ "cookies": [named("1 ")] }), "stray space"),
     ] {
         scratch.write("auth.json", state.to_string());
         scratch.run("coact.toml --agents oracle").is_refused_for(&["auth.json", words]);
     }
 
-    scratch.write("auth.json", format!("\u{feff}{}", json!({ "cookies": [cookie(4e9)], "origins": stored })));
+    scratch.write(
+        "auth.json",
+        format!("\u{feff}{}", json!({ "cookies": [cookie(4e9), named("Zoë")], "origins": stored })),
+    );
 
     assert_has(&scratch.run("coact.toml --agents oracle").exits(0).stdout, &["100.0 (1/1)"]);
 }

@@ -56,6 +56,15 @@ impl SignedIn {
         // The parser's own message could quote a value.
         let saved: Saved = serde_json::from_str(&files::read_text(path)?)
             .map_err(|e| invalid(format!("is no storage state: see line {}, column {}", e.line(), e.column())))?;
+        let is_unfit = |text: &String| text != text.trim() || text.contains(|c: char| c.is_control() || c == ';');
+        if let Some(at) = saved.cookies.iter().position(|SavedCookie { cookie, .. }| {
+            is_unfit(&cookie.name) || is_unfit(&cookie.value) || cookie.name.contains('=')
+        }) {
+            return Err(invalid(format!(
+                "has a stray space or a character that no cookie may have, in cookie {}",
+                at + 1
+            )));
+        }
         let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
         let cookies = saved.cookies.into_iter().filter(|saved| saved.expires <= 0.0 || saved.expires > now);
         let origins = saved.origins.into_iter().filter(|saved| !saved.storage.is_empty());
@@ -80,11 +89,12 @@ impl SignedIn {
         setting.storage.extend(self.storage.clone());
     }
 
-    pub(crate) fn cookie_header(&self, url: &str) -> String {
-        let Ok(url) = Url::parse(url) else { return String::new() };
+    /// As bytes, as a header that is made from text may hold only ASCII.
+    pub(crate) fn cookie_header(&self, url: &str) -> Vec<u8> {
+        let Ok(url) = Url::parse(url) else { return Vec::new() };
         let sent =
             self.cookies.iter().filter(|cookie| is_for_host(cookie, &url) && url.path().starts_with(&cookie.path));
-        Vec::from_iter(sent.map(|cookie| format!("{}={}", cookie.name, cookie.value))).join("; ")
+        Vec::from_iter(sent.map(|cookie| format!("{}={}", cookie.name, cookie.value))).join("; ").into_bytes()
     }
 }
 
@@ -105,6 +115,6 @@ mod tests {
         let sent =
             ["shop.test", "www.shop.test", "myshop.test"].map(|host| session.cookie_header(&format!("http://{host}/")));
 
-        assert_eq!(sent, ["id=7", "id=7", ""]);
+        assert_eq!(sent, ["id=7", "id=7", ""].map(str::as_bytes));
     }
 }
