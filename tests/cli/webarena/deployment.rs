@@ -55,6 +55,23 @@ fn what_a_site_lacks_stops_doctor_and_a_run_before_any_episode() {
 }
 
 #[test]
+fn the_shops_admin_is_needed_for_the_helpers_that_call_its_api_and_for_no_others() {
+    let sites = StandIns::as_shipped();
+    let doctor = |eval: Value| {
+        let mut task = official(436, &[]);
+        task["eval"] = eval;
+        let scratch = scratch(&sites, "[sites.shopping_admin.login]\npassword = 'other'", &[task]);
+        scratch.coact("doctor coact.toml --tasks tasks.json --agents noop")
+    };
+    let price = json!({ "url": "last", "locator": "func:shopping_get_product_price(__page__)", "required_contents": { "exact_match": "1" } });
+    let picture = json!({ "eval_image_url": "func:shopping_get_latest_order_url()", "eval_image_class": "img", "eval_fuzzy_image_match": "__SHOPPING__/a.png" });
+
+    doctor(json!({ "eval_types": ["program_html"], "program_html": [price] })).exits(0);
+    let refused = doctor(json!({ "eval_types": ["page_image_query"], "page_image_query": [picture] })).exits(2);
+    assert_has(&refused.stdout, &["cannot read the orders"]);
+}
+
+#[test]
 fn a_post_that_the_forums_limit_refuses_is_an_error_and_a_reset_lifts_the_limit() {
     let sites = StandIns::as_shipped();
     let limited = scratch(&sites, "[sites.reddit]\nposting_limit_lifted = true", &posting());

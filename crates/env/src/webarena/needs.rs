@@ -33,8 +33,9 @@ pub(super) fn of(site: &str, tasks: &[&Task], configs: &SiteConfigs) -> Result<O
 }
 
 fn reads_shop_api(task: &Task) -> bool {
-    let mut calls = task.eval.program_html.iter().flatten().flat_map(|check| [&check.url, &check.locator]);
-    calls.any(|call| call.starts_with("func:shopping_"))
+    let of_pictures = task.eval.page_image_query.iter().flatten().map(|check| &check.url);
+    let of_texts = task.eval.program_html.iter().flatten().flat_map(|check| [&check.url, &check.locator]);
+    of_texts.chain(of_pictures).any(|call| shop::HELPERS.iter().any(|helper| call.contains(helper)))
 }
 
 #[async_trait]
