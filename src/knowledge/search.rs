@@ -118,7 +118,7 @@ fn shortened<'a>(texts: impl Iterator<Item = &'a str>) -> String {
 
 /// Long ones are split, so that what matches is within the passage.
 fn paragraphs(text: &str) -> Vec<String> {
-    let lines: Vec<&str> = text.lines().collect();
+    let lines: Vec<&str> = text.lines().flat_map(|line| line.split('\r')).collect();
     let blocks =
         lines.split(|line| line.trim().is_empty()).map(|block| block.iter().flat_map(|line| line.split_whitespace()));
     blocks

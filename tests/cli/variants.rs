@@ -97,7 +97,8 @@ fn the_planner_gets_a_short_passage_from_the_guide_to_its_site() {
 fn a_folder_is_searched_for_the_tasks_own_site() {
     let config = "[agents.mine]\nkind = 'coact'\nsearch = 'docs'\n[sites.other]\nurl = 'http://other.test'";
     let (_site, scratch) = rooms(&[task(1, json!({ "intent": "Find the lantern." }))], config);
-    scratch.write("docs/app/rooms.md", "The attic is cold.\r\n\r\nLanterns hang\r\nin the cellar.");
+    scratch
+        .write("docs/app/rooms.md", "The attic is cold.\r\n\r\nLanterns hang\r\nin the cellar.\r\rThe hall is warm.");
     scratch.write("docs/other.txt", "Find the lantern in the shed.");
 
     assert_eq!(
