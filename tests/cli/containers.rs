@@ -161,6 +161,30 @@ fn runs_on_other_images_are_not_resumed_merged_or_compared() {
     assert_has(&run("--replay-actions out --out again").exits(0).stderr, &["not played on this replay's image of app"]);
     scratch.write("coact.toml", format!("{SITE}env = {{ MODE = 'dark' }}"));
     run("--out new").is_refused_for(&["images.app.settings"]);
+    let on_volume = |name: &str| {
+        engine.docker(&format!("volume create {name}"));
+        scratch.write("coact.toml", format!("{SITE}volumes = ['{name}:/more:ro']"));
+        run("--out mounted")
+    };
+    on_volume("spring").exits(0);
+    on_volume("autumn").is_refused_for(&["images.app.files"]);
+}
+
+#[test]
+#[ignore = "needs root, and scripts/engine install"]
+fn a_folder_that_was_read_only_in_the_last_run_keeps_its_files() {
+    let Some(engine) = Engine::apart("docker") else { return };
+    let mut task = reader(1);
+    task["eval"] = json!({ "eval_types": ["command"], "command": "docker exec $COACT_SITE_CONTAINER cat /mine/word" });
+    for mode in [":ro", ""] {
+        let config = format!("{SITE}volumes = ['./mine:/mine{mode}']\nsetup = ['true']");
+        let scratch = notes::scratch(&engine, &config, [task.clone()]);
+        scratch.write("mine/word", "pass\n");
+
+        scratch.run("coact.toml --agents noop").exits(0);
+
+        assert_eq!(scratch.column("status"), ["success"], "{:?}", scratch.column("reason"));
+    }
 }
 
 #[test]
@@ -213,6 +237,15 @@ fn a_variable_that_only_shares_a_sites_name_does_not_move_it() {
     scratch.write("tasks.json", task(1, json!({})).to_string());
 
     scratch.run("coact.toml --agents noop").exits(0);
+}
+
+#[test]
+fn an_address_in_a_sites_variable_moves_it_for_observe_too() {
+    let site = Server::start(crate::support::pages(&[("/", "<p>Elsewhere</p>")]));
+    let scratch = crate::support::Scratch::new().env("APP", &site.url);
+    scratch.write("coact.toml", "[sites.app]\nstart = 'exit 1'");
+
+    assert_has(&scratch.coact("observe http://app.test --config coact.toml").exits(0).stdout, &["Elsewhere"]);
 }
 
 #[test]

@@ -48,3 +48,26 @@ fn its_files_arrive_both_ways_all_its_typing_is_traced_and_its_episode_becomes_a
     assert_eq!(scratch.read("out/episodes/1/own-1/downloads/bill.txt"), "Nine pounds");
     assert_has(&scratch.coact("record --from out --tasks tasks.json").exits(0).stdout, &["oracle solved 1, noop 0"]);
 }
+
+#[test]
+#[ignore = "needs Playwright in COACT_TEST_AGENTS_PYTHON"]
+fn a_password_that_is_typed_after_the_last_traced_input_is_not_stored() {
+    let site = Server::start(pages(&[("/", "<input type=password aria-label=Word>")]));
+    let scratch = Scratch::with_tasks(&site, [task(1, json!({}))]);
+    let program = r#"
+import os
+from playwright.sync_api import sync_playwright
+with sync_playwright() as playwright:
+    page = playwright.chromium.connect_over_cdp(os.environ["COACT_CDP_URL"]).contexts[0].pages[0]
+    for _ in range(1010):
+        page.keyboard.down("Escape")
+    page.get_by_label("Word").fill("sweet-pea-trellis")
+open(os.environ["COACT_ANSWER_FILE"], "w").write("I typed sweet-pea-trellis")"#;
+    write_agent(&scratch, &python_with_agents(), "browser", program, "");
+
+    scratch.run("coact.toml --agents own").exits(0);
+
+    assert!(scratch.events(1, "own").len() >= 1000);
+    assert_has(&scratch.everything_in("out"), &["I typed REDACTED(typed:1"]);
+    assert!(!scratch.everything_in("out").contains("sweet-pea"));
+}

@@ -32,7 +32,7 @@ pub type SiteConfigs = BTreeMap<String, SiteConfig>;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SiteConfig {
-    /// The address that `__NAME__` stands for in tasks. With an `image` or `compose`, the one that the site calls its own; `http://NAME.localhost` by default. The variable `NAME` names a running site in place of either.
+    /// The address that `__NAME__` stands for in tasks. With an `image` or `compose`, the one that the site calls its own; `http://NAME.localhost` by default. An address such as `http://host` in the variable `NAME` names a running site in place of either.
     pub url: Option<String>,
     /// `webarena`, if it is WebArena's site of this name and the tasks are your own. It then has that site's login.
     #[serde(deserialize_with = "any_case")]

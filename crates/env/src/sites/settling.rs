@@ -21,11 +21,7 @@ impl Sites {
             // A task that spells out its start page says where its site is.
             let spelt_out = task.start_urls().next().and_then(|url| Url::parse(url).ok());
             let spelt_out = spelt_out.filter(|_| !config.has_place() && task.sites_used().len() == 1);
-            // A site of one's own may share its name with a variable such as `MAIL` or `EDITOR`.
-            let is_meant = |value: &String| known.is_some() || !config.has_place() || value.contains("://");
-            match variable(&name.to_uppercase())
-                .filter(is_meant)
-                .or(spelt_out.map(|url| url.origin().ascii_serialization()))
+            match address_in_variable(&name, &config, known).or(spelt_out.map(|url| url.origin().ascii_serialization()))
             {
                 Some(url) => config.point_at(url),
                 None => place(&name, &mut config, known, images.unwrap_or(benchmark::of(task).images))?,
@@ -44,7 +40,7 @@ impl Sites {
         let usual = benchmark.and_then(Benchmark::known_sites).into_iter().flat_map(|known| known.images.keys());
         let configure = |name: &String| {
             let (mut config, known) = completed(name, benchmark, configs)?;
-            match variable(&name.to_uppercase()).filter(|_| known.is_some()) {
+            match address_in_variable(name, &config, known) {
                 Some(url) => config.point_at(url),
                 None => place(
                     name,
@@ -57,6 +53,11 @@ impl Sites {
         };
         configs.keys().chain(usual).map(configure).collect()
     }
+}
+
+fn address_in_variable(site: &str, config: &SiteConfig, known: Option<&KnownSites>) -> Option<String> {
+    // A site of one's own may share its name with a variable such as `MAIL` or `EDITOR`.
+    variable(&site.to_uppercase()).filter(|value| known.is_some() || !config.has_place() || value.contains("://"))
 }
 
 fn place(site: &str, config: &mut SiteConfig, known: Option<&'static KnownSites>, set: ImageSet) -> Result<()> {
