@@ -66,16 +66,16 @@ impl Actor {
     }
 
     pub(super) async fn choose(&self, model: &mut Caller<'_>, user: String, page: &Observation) -> Asked<Choice> {
-        let (format, set) = (model.format(self.role), page.notation.set);
+        let (format, set) = (model.format(self.role), page.actions);
         let is_sequence = matches!(self.manner, Manner::OneOrMore | Manner::InSequence);
         let prompt = Prompt { system: self.system.clone(), user, ..offer(format, page, is_sequence) };
         let reply = model.ask(self.role, prompt).await?;
         let most = if is_sequence { MAX_SEQUENCE } else { 1 };
         let actions: Result<Vec<Action>, String> = match format {
             Format::Text if self.manner == Manner::StepByStep => {
-                page.notation.read_reply(&reply.text).map(|one| vec![one])
+                page.actions.read_reply(&reply.text).map(|one| vec![one])
             }
-            Format::Text => page.notation.read_as_meant(&reply.text).into_iter().take(most).collect(),
+            Format::Text => page.actions.read_as_meant(&reply.text).into_iter().take(most).collect(),
             Format::Json => return Choice::of(from_json(&reply, set).map_err(Setback::Unreadable)?, most, &reply),
             Format::Tools => reply.calls.iter().take(most).map(|call| set.call(&call.name, &call.arguments)).collect(),
         };
@@ -102,7 +102,7 @@ pub(super) fn offer(format: Format, page: &Observation, is_sequence: bool) -> Pr
         true => object([thought, ("actions", list(action_schema(page), 1, MAX_SEQUENCE))]),
         false => object([thought, ("action", action_schema(page))]),
     });
-    let tools = if format == Format::Tools { tools(page.notation.set).collect() } else { Vec::new() };
+    let tools = if format == Format::Tools { tools(page.actions).collect() } else { Vec::new() };
     Prompt { schema, tools, picture: prompts::picture(page), ..Prompt::default() }
 }
 
@@ -132,7 +132,7 @@ fn action_schema(page: &Observation) -> Value {
         (!labels.is_empty() && (page.view.has_ids() || page.shows_elements())).then(|| one_of(labels))
     };
     let [elements, fields] = [labels(|element| element.role != "RootWebArea"), labels(|element| element.editable)];
-    page.notation.set.schema(elements.as_ref(), fields.as_ref())
+    page.actions.schema(elements.as_ref(), fields.as_ref())
 }
 
 fn from_json(reply: &Reply, set: ActionSet) -> Result<Vec<Action>, String> {

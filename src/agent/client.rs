@@ -79,7 +79,7 @@ impl Agent for Client {
         let Move { action, thought, prompt_tokens, completion_tokens, .. } = heard.ok_or(Fault::ClientLeft)?;
         self.usage = [self.usage, Usage::new(prompt_tokens, completion_tokens)].into_iter().sum();
         self.events.extend(thought.map(|text| Event::Thought { text }));
-        situation.page.notation.read(&action).map(Decision::from).map_err(Setback::Unreadable)
+        situation.page.actions.read(&action).map(Decision::from).map_err(Setback::Unreadable)
     }
 
     async fn leave(&mut self, end: Option<&Situation<'_>>, _: &mut Caller<'_>) -> Result<(), Fault> {

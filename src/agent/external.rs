@@ -92,7 +92,7 @@ impl External {
         self.usage = [self.usage, Usage::new(prompt_tokens, completion_tokens)].into_iter().sum();
         self.events.extend(reply.thought.map(|text| Event::Thought { text }));
         match reply.action {
-            Some(action) => situation.page.notation.read(&action).map(Decision::from),
+            Some(action) => situation.page.actions.read(&action).map(Decision::from),
             None if reply.screenshot && situation.screenshot.is_none() => Ok(Decision::Look),
             None => Err(format!("{FORM}.")),
         }
@@ -118,7 +118,7 @@ pub(super) fn message(situation: &Situation<'_>) -> Observation {
         url: situation.page.url.clone(),
         observation: situation.page.shown_text().to_owned(),
         elements: situation.page.elements.iter().filter(|_| situation.page.shows_elements()).map(element).collect(),
-        actions: situation.page.notation.set.to_string(),
+        actions: situation.page.actions.to_string(),
         previous: situation.previous.map(str::to_owned),
         previous_failed: situation.problem.is_some(),
         screenshot: situation

@@ -107,7 +107,7 @@ impl Agent for Mcp {
                 continue;
             }
             self.waiting = Some(caller);
-            let action = situation.page.notation.set.call(&call.name, &json!(call.arguments));
+            let action = situation.page.actions.call(&call.name, &json!(call.arguments));
             return action.map(Decision::from).map_err(Setback::Unreadable);
         }
     }

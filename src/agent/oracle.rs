@@ -78,7 +78,7 @@ impl Oracle {
             Step::Act { action, on } => {
                 let put =
                     |text: String, target| Some(text.replacen("[?]", &format!("[{}]", self.find(target, page)?), 1));
-                return Some(Some(page.notation.read(&on.iter().try_fold(aliased(action), put)?)));
+                return Some(Some(page.actions.read(&on.iter().try_fold(aliased(action), put)?)));
             }
             Step::Click(target) => Action::Click { id: self.find(target, page)? },
             Step::Hover(target) => Action::Hover { id: self.find(target, page)? },

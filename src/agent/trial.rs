@@ -16,7 +16,7 @@ const WHITE_SQUARE: &str =
 /// `tasks_have_pictures` if they show this role any, whatever the observation.
 pub(crate) fn trial_prompt(role: Role, format: Format, browser: &BrowserConfig, tasks_have_pictures: bool) -> Prompt {
     let mut page = Observation::default();
-    page.notation.set = browser.action_set();
+    page.actions = browser.action_set();
     if tasks_have_pictures || (browser.view().has_picture() && role != Role::Judge) {
         page.picture = BASE64_STANDARD.decode(WHITE_SQUARE).ok().map(Arc::new);
     }

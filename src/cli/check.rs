@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use coact_base::error::Result;
+use coact_base::process::Group;
 use coact_env::StopReason;
 use coact_env::benchmark::selected_tasks;
 use coact_task::{Id, Task};
 
 use super::flags::RunFlags;
-use super::{Exit, interruption, notice, output, printable, scratch_folder, warn_of};
+use super::{Exit, interruption, notice, output, printable, warn_of};
 use crate::agent::Event;
 use crate::config::{Config, Mode};
 use crate::report::Report;
@@ -55,7 +56,7 @@ pub(super) async fn prove(mut config: Config, tasks: Vec<Task>, kept: Option<&Pa
     config.run.trials = std::num::NonZeroU32::MIN;
     config.run.tiers = Default::default();
     config.run.screenshots = kept.is_some();
-    let scratch = scratch_folder()?;
+    let scratch = Group::scratch()?;
     let out = kept.unwrap_or(scratch.folder());
     let plan = RunPlan::new(config, Mode::Check, tasks)?;
     warn_of(&plan);

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use clap::ArgAction;
 use coact_base::error::Result;
+use coact_base::process::Group;
 use coact_env::benchmark::selected_tasks;
 use coact_env::site::ResetPolicy;
 use tokio::sync::oneshot;
 
 use super::flags::{RunFlags, above_zero};
-use super::{Exit, interruption, notice, output, scratch_folder, warn_of};
+use super::{Exit, interruption, notice, output, warn_of};
 use crate::config::{Config, Mode};
 use crate::report::Report;
 use crate::runner::{Desk, Run, RunPlan};
@@ -70,7 +71,7 @@ pub(super) async fn execute(arguments: Arguments) -> Result<Exit> {
     let mut config = flags.config(&mode)?;
     config.run.screenshots = out.is_some() && (screenshots || config.run.screenshots);
     // It holds what a run needs while it plays, such as the judge's replies.
-    let scratch = scratch_folder()?;
+    let scratch = Group::scratch()?;
     let preparing = async {
         Run::prepare(
             plan(config, mode, out.as_deref()).await?,

@@ -26,7 +26,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use coact_base::error::{Error, Result};
-use coact_base::process::{Group, keeper};
+use coact_base::process::keeper;
 use coact_browser::Browser;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
@@ -164,11 +164,6 @@ impl Command {
 
 fn warn_of(plan: &RunPlan) {
     plan.manifest().all_warnings().iter().for_each(|warning| notice(format!("warning: {warning}")));
-}
-
-/// For a run that keeps nothing. A group's folder is removed however the process ends.
-fn scratch_folder() -> Result<Group> {
-    Group::start().map_err(|e| Error::unwritable(&std::env::temp_dir(), e))
 }
 
 /// Unlike `print!`, does not panic when the reader has gone, as `head` does.

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use coact_base::error::{Error, Result};
+use coact_base::error::Result;
 use coact_base::process::Group;
 
 use crate::experiment::Replay;
@@ -33,8 +33,7 @@ pub(crate) struct Recording {
 
 impl Mode {
     pub(crate) fn replay(replay: Replay) -> Result<Self> {
-        let scratch = replay.run().is_file().then(Group::start).transpose();
-        let _unpacked = scratch.map_err(|e| Error::unwritable(&std::env::temp_dir(), e))?;
+        let _unpacked = replay.run().is_file().then(Group::scratch).transpose()?;
         let folder = Folder::at(_unpacked.as_ref().map_or(replay.run(), Group::folder));
         _unpacked.iter().try_for_each(|_| folder.unpack(replay.run()))?;
         folder.refuse_import("replay", "name a run that coact played")?;

@@ -17,6 +17,7 @@ use super::mode::{Mode, Recording};
 use crate::agent::{AgentSpec, Drives, ProgramSpec, Speech};
 use crate::experiment::{Replay, Sources, Variant, files_of_agent};
 use crate::knowledge::{Lessons, Search};
+use crate::store::check_agent_name;
 
 #[derive(Default)]
 pub(crate) struct Player {
@@ -46,10 +47,7 @@ impl Player {
                 let hint = "name it once, and use --trials to run it again";
                 return Err(Error::new(format!("the agent {name} is named twice"), hint));
             }
-            // It names files.
-            if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
-                return Err(Error::new(format!("`{name}` is no name for an agent"), "use letters, digits, - and _"));
-            }
+            check_agent_name(&name)?;
             players.push(match mode {
                 Mode::Play | Mode::Check => Self::configured(&name, config, tasks)?,
                 Mode::Serve { timeout_seconds, .. } => {

@@ -2,6 +2,8 @@
 
 use std::ops::Add;
 
+use coact_base::words::cut;
+
 pub(super) enum Block {
     Table(Table),
     Paragraph(Prose),
@@ -48,12 +50,7 @@ impl Table {
 /// Text from a task, a page or a model, cut to fit a cell.
 pub(super) fn shortened(text: &str) -> String {
     const MAX_CELL_CHARS: usize = 100;
-    cut_to(MAX_CELL_CHARS, text)
-}
-
-/// With an ellipsis in place of the rest.
-pub(super) fn cut_to(max_chars: usize, text: &str) -> String {
-    text.char_indices().nth(max_chars).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    cut(text, MAX_CELL_CHARS)
 }
 
 fn cells(row: impl IntoIterator<Item = impl ToString>) -> Vec<String> {

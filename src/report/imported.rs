@@ -1,8 +1,9 @@
 //! What a reader must know of a run that `coact` did not play.
 
+use coact_base::words::cut;
 use coact_env::score::{Rules, Verdict};
 
-use super::blocks::{Prose, Table, cut_to};
+use super::blocks::{Prose, Table};
 use super::{Report, Row};
 use crate::store::{Imported, Status};
 
@@ -94,7 +95,7 @@ pub(super) fn disagreements(report: &Report) -> Table {
     let columns = ["task", "trial", "answer", "source", "reference", "strict"];
     let mut table = Table::new("Where the source and the scoring rules disagree", columns);
     for (row, own) in episodes(report).filter(|(_, own)| differ(own)) {
-        let answer = cut_to(MAX_ANSWER_CHARS, &row.record.answer);
+        let answer = cut(&row.record.answer, MAX_ANSWER_CHARS);
         let score = own.score.map_or("-".to_owned(), |score| format!("{score:.2}"));
         let head = [row.task.task_id.to_string(), row.record.id.trial.to_string(), answer, score];
         table.add_row(

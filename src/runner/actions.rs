@@ -1,7 +1,7 @@
 //! Which set of actions a run has, and the observation that goes with it.
 
 use coact_base::error::{Error, Result};
-use coact_browser::{ActionSet, Notation, View};
+use coact_browser::{ActionSet, View};
 use coact_env::benchmark;
 use coact_task::{Step, Task};
 
@@ -28,7 +28,7 @@ pub(crate) fn settle(config: &mut Config, agents: &[Player], tasks: &[Task]) -> 
         return Err(Error::new(cause, "use --actions full, or give ids with --observation marks"));
     }
     let is_beyond = |step: &Step| match step {
-        Step::Act { action, .. } => Notation::from(ActionSet::Webarena).read(&action.replace("[?]", "[1]")).is_err(),
+        Step::Act { action, .. } => ActionSet::Webarena.read(&action.replace("[?]", "[1]")).is_err(),
         _ => false,
     };
     let needs_full = |task: &Task| {

@@ -28,7 +28,7 @@ impl Studio {
         (config.run.trials, config.run.jobs) = (NonZeroU32::MIN, NonZeroUsize::MIN);
         (config.run.reset, config.run.tiers) = (ResetPolicy::Episode, Default::default());
         config.limits.max_steps = NonZeroU32::new(MAX_STEPS);
-        let scratch = Group::start().map_err(|e| Error::unwritable(&std::env::temp_dir(), e))?;
+        let scratch = Group::scratch()?;
         let run = Run::prepare(RunPlan::new(config, Mode::Check, tasks)?, scratch.folder(), None, notice).await?;
         Ok(Self { run, _scratch: scratch })
     }

@@ -19,7 +19,7 @@ impl Files {
         if originals.is_empty() {
             return Ok(Self::default());
         }
-        let group = Group::start().map_err(|e| Error::unwritable(&std::env::temp_dir(), e))?;
+        let group = Group::scratch()?;
         let paths = originals.iter().map(|(name, original)| {
             let copy = group.folder().join(name);
             std::fs::copy(original, &copy)

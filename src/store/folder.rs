@@ -15,7 +15,7 @@ use super::against::Against;
 use super::imported::Imported;
 use super::manifest::Manifest;
 use super::migrate::{self, FORMAT_VERSION};
-use super::record::{EpisodeId, ImportedRecord, Record};
+use super::record::{EpisodeId, ImportedRecord, Record, check_agent_name};
 use super::trace::{Trace, Turn};
 
 const ENTRIES: [&str; 12] = [
@@ -87,14 +87,10 @@ impl Folder {
             run.as_object_mut().map(|fields| fields.insert("prompts".to_owned(), serde_json::json!(prompts)));
             migrate::manifest(run);
         })?;
-        // Anybody may have made the folder, and an agent's name is part of its episodes' paths.
-        match manifest.agents.keys().find(|name| name.contains('/')) {
-            Some(name) => Err(Error::new(
-                format!("{}: `{name}` is no name for an agent", path.display()),
-                "name a folder that `coact run` wrote",
-            )),
-            None => Ok(manifest),
-        }
+        // Anybody may have made the folder.
+        let mut names = manifest.agents.keys();
+        names.try_for_each(|name| check_agent_name(name)).map_err(|e| e.about(&path.display().to_string()))?;
+        Ok(manifest)
     }
 
     pub(crate) fn refuse_run(&self, hint: &str) -> Result<()> {
@@ -146,7 +142,7 @@ impl Folder {
     /// Why a trace that is there cannot be read. One that was removed, as to save space, is no damage.
     pub(crate) fn damage_to_trace(&self, id: &EpisodeId) -> Option<String> {
         let path = self.episode(id).join(TRACE);
-        (path.exists() && self.trace(id).is_err()).then(|| format!("run folder: {} is damaged", path.display()))
+        (self.has_trace(id) && self.trace(id).is_err()).then(|| format!("run folder: {} is damaged", path.display()))
     }
 
     pub(crate) fn begin(&self, manifest: &Manifest, tasks: &[Task], secrets: &Secrets) -> Result<()> {

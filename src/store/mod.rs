@@ -23,6 +23,6 @@ pub(crate) use learn::{is_learned, learn};
 pub(crate) use manifest::{Manifest, TaskLabel, TierRule};
 pub(crate) use merge::merge;
 pub(crate) use mismatch::{Mismatch, TaskSet};
-pub(crate) use record::{EpisodeId, Outcome, Record, Status};
+pub(crate) use record::{EpisodeId, Outcome, Record, Status, check_agent_name};
 pub(crate) use spending::Spending;
 pub(crate) use trace::{LastPage, Trace, Turn};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use coact_base::error::{Error, Result};
 use coact_env::StopReason;
 use coact_env::score::{Miss, Rules, Verdict};
 use coact_model::Usage;
@@ -20,6 +21,14 @@ pub(crate) struct EpisodeId {
     pub(crate) agent: String,
     /// From 1.
     pub(crate) trial: u32,
+}
+
+/// An agent's name is part of its episodes' paths.
+pub(crate) fn check_agent_name(name: &str) -> Result<()> {
+    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+        return Err(Error::new(format!("`{name}` is no name for an agent"), "use letters, digits, - and _"));
+    }
+    Ok(())
 }
 
 /// `result.json`

@@ -21,6 +21,8 @@ use nix::unistd::Pid;
 use orders::Orders;
 use tempfile::TempDir;
 
+use crate::error::{Error, Result};
+
 /// Leads the process group. Its input closes when we die, even by SIGKILL, when no destructor runs.
 const WATCHDOG: &str = r#"trap '' TERM HUP INT; read -r _; kill -s TERM 0; sleep 1; rm -rf "$1"; kill -s KILL 0"#;
 
@@ -81,6 +83,11 @@ impl Group {
         let lifeline = File::open(folder.path())?;
         lifeline.lock()?;
         Ok(Self { watchdog, folder, lifeline })
+    }
+
+    /// A group that is wanted for its folder, which is removed however the process ends.
+    pub fn scratch() -> Result<Self> {
+        Self::start().map_err(|e| Error::unwritable(&std::env::temp_dir(), e))
     }
 
     /// It is removed with the group.

@@ -29,7 +29,7 @@ mod view;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use action::{Action, ActionSet, Button, Direction, Notation, Place, Point, Tool, upheld, without_thinking};
+pub use action::{Action, ActionSet, Button, Direction, Place, Point, Tool, upheld, without_thinking};
 pub use activity::Deed;
 pub use aliases::Aliases;
 pub use cue::{Cue, Input, Mark, Whereabouts};

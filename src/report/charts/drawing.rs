@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::report::blocks::cut_to;
+use coact_base::words::cut;
 
 pub(super) const WIDTH: f64 = 560.0;
 pub(super) const MARGIN: f64 = 12.0;
@@ -52,7 +52,7 @@ pub(super) fn grid_line(from: (f64, f64), to: (f64, f64)) -> Markup {
 }
 
 pub(super) fn shortened(name: &str) -> String {
-    cut_to(MAX_NAME_CHARS, name)
+    cut(name, MAX_NAME_CHARS)
 }
 
 pub(super) fn width_of(text: &str) -> f64 {

@@ -1,12 +1,11 @@
 //! Why tasks were lost: where each one's two episodes first part, with the tasks that part alike in one group.
 
-use coact_base::words::counted;
+use coact_base::words::{counted, cut};
 use coact_model::Sameness;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::{Comparison, flips, label};
-use crate::report::blocks::cut_to;
 use crate::report::formats::markdown::escaped;
 use crate::report::pairing::Pairing;
 use crate::report::parting::{Part, Parting};
@@ -120,8 +119,7 @@ fn heading(group: &[&Loss<'_>], all: usize) -> String {
         _ => format!("these lines of {place}"),
     };
     let side = |(lines, sign): (&Vec<String>, char)| {
-        let shown =
-            lines.iter().take(MAX_LINES).map(|line| cut_to(MAX_LINE_CHARS, line).replace(char::is_control, " "));
+        let shown = lines.iter().take(MAX_LINES).map(|line| cut(line, MAX_LINE_CHARS).replace(char::is_control, " "));
         let shown = shown.map(|line| format!("{sign} {line}\n"));
         let rest = lines.len().checked_sub(MAX_LINES).filter(|rest| *rest > 0);
         String::from_iter(shown.chain(rest.map(|rest| format!("  and {rest} more\n"))))

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::{Action, Notation};
+use super::{Action, ActionSet};
 use crate::Aliases;
 
 const LANDING: &str = "http://localhost:8888/wikipedia_en_all_maxi_2022-05/A/User:The_other_Kiwix_guy/Landing";
@@ -23,7 +23,7 @@ fn read(reply: &str) -> Value {
     ] {
         aliases.add(real, alias);
     }
-    serde_json::from_str(&aliases.reveal(&json!(Notation::default().read_reply(reply).ok()).to_string())).unwrap()
+    serde_json::from_str(&aliases.reveal(&json!(ActionSet::default().read_reply(reply).ok()).to_string())).unwrap()
 }
 
 fn typed(text: &str, enter: bool) -> Value {
@@ -129,7 +129,7 @@ proptest! {
 
     #[test]
     fn a_refused_reply_is_told_what_to_write(reply in "(```|type|stop|\\[|\\]|[0-9]{1,12}|\n| |\\PC){0,14}") {
-        let read = Notation::default().read_reply(&reply);
+        let read = ActionSet::default().read_reply(&reply);
         prop_assume!(read.is_err());
         let complaint = read.unwrap_err();
         prop_assert!(["backticks", "must start with", "Write this action as"].iter().any(|advice| complaint.contains(advice)));

@@ -12,7 +12,7 @@ mod table;
 mod tests;
 
 pub use arguments::Tool;
-pub use parse::{Notation, without_thinking};
+pub use parse::without_thinking;
 pub use reply::upheld;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -31,28 +31,16 @@ pub fn without_thinking(reply: &str) -> &str {
     }
 }
 
-/// The rules by which an agent's text is read.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Notation {
-    pub set: ActionSet,
-}
-
-impl From<ActionSet> for Notation {
-    fn from(set: ActionSet) -> Self {
-        Self { set }
-    }
-}
-
 /// Reads any action of the full set. An episode refuses one that its own set lacks.
 impl FromStr for Action {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Notation::from(ActionSet::Full).read(text)
+        ActionSet::Full.read(text)
     }
 }
 
-impl Notation {
+impl ActionSet {
     /// The action between a reply's first triple backticks, as the reference harness reads it.
     pub fn read_reply(self, reply: &str) -> Result<Action, String> {
         let mut parts = without_thinking(reply).split(FENCE).skip(1);
@@ -63,7 +51,7 @@ impl Notation {
     }
 
     pub(super) fn without_language_tag(self, block: &str) -> &str {
-        let is_tag = |word| pattern!(r"^[A-Za-z]+$").is_match(word) && self.set.definition(word).is_none();
+        let is_tag = |word| pattern!(r"^[A-Za-z]+$").is_match(word) && self.definition(word).is_none();
         block.split_once('\n').filter(|(first_line, _)| is_tag(first_line.trim())).map_or(block, |(_, rest)| rest)
     }
 
@@ -73,10 +61,10 @@ impl Notation {
             Some((before, _)) => before.trim(),
             None => text.split_whitespace().next().unwrap_or_default(),
         };
-        let Some(definition) = self.set.definition(verb) else {
-            return Err(format!("An action must start with one of these words: {}.", self.set.verbs()));
+        let Some(definition) = self.definition(verb) else {
+            return Err(format!("An action must start with one of these words: {}.", self.verbs()));
         };
-        let advice = format!("Write this action as: {}.", definition.form(self.set));
+        let advice = format!("Write this action as: {}.", definition.form(self));
         // The reference takes the first sound action with this verb, wherever it is.
         let mut readings = text.match_indices(verb).take(MAX_READINGS);
         let (arguments, rest) = readings
@@ -85,7 +73,7 @@ impl Notation {
         if pattern!(r"^[ \t]*\[[^\]]").is_match(rest) {
             return Err(format!("It has an argument too many, or one that does not fit. {advice}"));
         }
-        self.set.call(verb, &arguments.into()).map_err(|_| advice)
+        self.call(verb, &arguments.into()).map_err(|_| advice)
     }
 
     /// The arguments at the start of `rest`, and what follows them.
@@ -147,7 +135,7 @@ impl Notation {
             Kind::Place if unnamed.contains(',') => unnamed.split(',').collect(),
             _ => unnamed.into(),
         };
-        Some((parameter.kind.admit(&value, self.set)?, &after[1..]))
+        Some((parameter.kind.admit(&value, self)?, &after[1..]))
     }
 }
 

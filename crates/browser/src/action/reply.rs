@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::Action;
-use super::parse::{Notation, pattern, without_thinking};
+use super::parse::{pattern, without_thinking};
+use super::{Action, ActionSet};
 
 const MAX_DRAFTS: usize = 100;
 
 /// Something that a reply proposes, and where it does so.
 type Draft<T> = (Range<usize>, T);
 
-impl Notation {
+impl ActionSet {
     /// The actions that a reply stands by, in order, or what is wrong with each. There is at least one.
     pub fn read_as_meant(self, reply: &str) -> Vec<Result<Action, String>> {
         let text = without_thinking(reply);
@@ -39,7 +39,7 @@ impl Notation {
     }
 
     fn begins_with_verb(self, block: &str) -> bool {
-        pattern!(r"\w+").find(block).is_some_and(|word| self.set.definition(word.as_str()).is_some())
+        pattern!(r"\w+").find(block).is_some_and(|word| self.definition(word.as_str()).is_some())
     }
 
     /// An action for each line, unless they are the lines of one action's text.
@@ -106,7 +106,7 @@ mod tests {
     use super::*;
 
     fn read(reply: &str) -> String {
-        let actions = Notation::default().read_as_meant(reply).into_iter();
+        let actions = ActionSet::default().read_as_meant(reply).into_iter();
         Vec::from_iter(actions.map(|action| action.map_or("?".to_owned(), |action| action.to_string()))).join("; ")
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Action, ActionSet, Notation};
+use super::{Action, ActionSet};
 
 /// An action in the notation, and the arguments of the same action as a tool.
 fn examples() -> Vec<(&'static str, Value)> {
@@ -54,7 +54,7 @@ fn every_action_reads_the_same_as_text_as_a_tool_call_and_from_a_record() {
         assert_eq!(ActionSet::Full.call(action.kind(), &arguments), Ok(action.clone()), "{text}");
         assert_eq!(action.to_string(), text);
         assert_eq!(serde_json::from_value::<Action>(json!(action)).unwrap(), action);
-        let is_read = Notation::default().read(text).is_ok();
+        let is_read = ActionSet::default().read(text).is_ok();
         assert_eq!(ActionSet::Webarena.check(&action).is_ok(), is_read, "{text}");
     }
     let tried = |verb: &str| examples().iter().any(|(text, _)| text.split(' ').next() == Some(verb));

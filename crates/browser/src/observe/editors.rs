@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use coact_base::words::cut;
 use serde::Deserialize;
 
 use super::layout::Frame;
-use super::print::cut;
 use super::{Element, Handle};
 use crate::devtools::tree::{Nodes, Snapshot};
 use crate::session::{Session, Setback};

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use coact_base::error::Fault;
+use coact_base::words::cut;
 use futures_util::future::try_join_all;
 
 use super::beyond::Beyond;
@@ -89,7 +90,7 @@ impl Session {
             url: aliases.hide(&passwords.hide_in_address(&url)),
             text,
             elements,
-            notation: config.action_set().into(),
+            actions: config.action_set(),
             state: glance.state.unwrap_or_default(),
             view: config.view(),
             picture: None,
@@ -138,11 +139,11 @@ impl Session {
             let host = url.split('/').nth(2).unwrap_or(url);
             let title = html_escape::decode_html_entities(if title.starts_with(host) { "" } else { title });
             if index == activity.focused {
-                let title = print::cut(page_title.as_deref().unwrap_or(&title), MAX_TITLE_CHARS);
+                let title = cut(page_title.as_deref().unwrap_or(&title), MAX_TITLE_CHARS);
                 labels.push(format!("Tab {index} (current): {title}"));
                 url.clone_into(&mut focused_url);
             } else {
-                labels.push(format!("Tab {index}: {}", print::cut(&title, MAX_TITLE_CHARS)));
+                labels.push(format!("Tab {index}: {}", cut(&title, MAX_TITLE_CHARS)));
             }
         }
         Ok((labels.join(" | "), focused_url))

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use state::State;
 
-use super::{Action, Notation, View};
+use super::{Action, ActionSet, View};
 
 /// The property that says what a control with no name looks like.
 const HINT: &str = "hint";
@@ -39,7 +39,7 @@ pub struct Observation {
     pub text: String,
     pub elements: Vec<Element>,
     /// The actions that can be taken on it, and how they are written.
-    pub notation: Notation,
+    pub actions: ActionSet,
     state: State,
     /// Which of the text and the picture an agent is shown.
     pub view: View,

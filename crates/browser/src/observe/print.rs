@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::{self, Write};
 
+use coact_base::words::cut;
 use serde_json::Value;
 
 use super::layout::Frame;
@@ -150,10 +151,6 @@ fn text_of(field: &Option<AxValue>) -> String {
         Some(Value::Null) | None => String::new(),
         Some(other) => other.to_string(),
     }
-}
-
-pub(super) fn cut(text: &str, max_chars: usize) -> String {
-    text.char_indices().nth(max_chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 pub(super) fn line(element: &Element) -> String {
