@@ -55,6 +55,9 @@ fn a_private_certificate_serves_the_browser_the_login_and_the_reset_once_it_is_n
             false => outcome.is_refused_for(&["certificate", "`ca_file`"]),
         }
     }
+    let binary = scratch(&club.config("app", "ca_file = 'own.cer'"), &[seeing(1, "Wish tea")]);
+    binary.write("own.cer", certificate.der());
+    binary.run("coact.toml --agents oracle").is_refused_for(&["own.cer holds no usable certificate", "Base-64"]);
 }
 
 #[test]

@@ -23,10 +23,10 @@ pub(super) fn trusting(path: &Path) -> Result<ClientConfig> {
     let invalid = |cause: &dyn std::fmt::Display| {
         Error::new(
             format!("{} holds no usable certificate: {cause}", path.display()),
-            "name a PEM file with the site's certificate, or its authority's",
+            "name a PEM file with the site's certificate, or its authority's; Windows exports one as \"Base-64 encoded\"",
         )
     };
-    let text = files::read_text(path)?;
+    let text = files::read_lossy(path)?;
     let listed =
         CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>().map_err(|e| invalid(&e))?;
     let (mut roots, provider) = (RootCertStore::empty(), Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
