@@ -108,7 +108,9 @@ async fn a_malformed_email_address_or_phone_number_is_refused() {
         site.post(path, &person("teal.heron+2@post-box.example", "+1 (555) 010-0100")).await;
         assert_has(&site.changes().await, &["teal.heron+2@post-box.example"]);
     }
-    admin.is_refused("/customers/new", &person("new@post.example", "soon"), "Enter a phone number").await;
+    for phone in ["soon", "5", "555-", "((1"] {
+        admin.is_refused("/customers/new", &person("new@post.example", phone), "Enter a phone number").await;
+    }
 }
 
 #[tokio::test]
@@ -130,13 +132,70 @@ async fn a_button_that_no_longer_applies_is_refused() {
         ("shopping", "/wishlist/193/move", ("", ""), "is not on your wish list"),
         ("shopping_admin", "/orders/7317", ("step", "cancel"), "status does not allow that"),
         ("reddit", "/post/1222/save", ("saved", "false"), "not among your saved posts"),
+        ("gitlab", ISSUE, ("status", "closed"), "not possible"),
         ("map", "/place/940/unsave", ("", ""), "not among your saved places"),
+        ("map", "/notes/36", ("status", "Resolved"), "already resolved"),
     ];
     for (site, path, field, complaint) in cases {
         let visitor = Visitor::of(site).await;
         assert_has(&visitor.post(path, &[field]).await, &[r#"class="notice""#]);
         visitor.is_refused(path, &[field], complaint).await;
     }
+    for (site, path, field, complaint) in [
+        ("reddit", "/f/baking/subscription", "subscribed", "not subscribed"),
+        ("gitlab", "/teal-heron/trailmap/star", "starred", "not starred"),
+    ] {
+        let visitor = Visitor::of(site).await;
+        visitor.post(path, &[(field, "false")]).await;
+        visitor.is_refused(path, &[(field, "false")], complaint).await;
+    }
+}
+
+#[tokio::test]
+async fn what_has_changed_or_gone_since_its_page_was_shown_is_not_deleted() {
+    let admin = Visitor::of("shopping_admin").await;
+    let review = captured(r#"href="(/reviews/\d+)""#, &admin.get("/reviews").await);
+    let [approve, reject, delete] = ["approve", "reject", "delete"].map(|action| format!("{review}/{action}"));
+    admin.post(&approve, &[]).await;
+    let version = hidden("version", &admin.get(&review).await);
+    admin.post(&reject, &[]).await;
+    admin.is_refused(&delete, &[("version", &version)], "this was changed").await;
+    admin.post(&delete, &[]).await;
+    let (name, value) = admin.site.session_cookie();
+    let again = with_form(admin.client.post(admin.site.url() + &delete), &[]);
+    let page = again.header(COOKIE, format!("{name}={value}")).send().await.unwrap().text().await.unwrap();
+    assert_has(&complaint_on(&page), &["was deleted"]);
+
+    let forge = Visitor::of("gitlab").await;
+    let members = forge.get("/teal-heron/trailmap/members").await;
+    let removal = captured(r#"(?s)(action="[^"]*/remove".*)"#, &members);
+    let member = captured(r#"action="([^"]*)/remove""#, &removal);
+    let other = if captured("selected>(\\w+)", &members) == "Guest" { "Reporter" } else { "Guest" };
+    forge.post(&format!("{member}/role"), &[("role", other)]).await;
+    let shown = [("version", &*hidden("version", &removal))];
+    forge.is_refused(&format!("{member}/remove"), &shown, "this was changed").await;
+
+    let map = Visitor::of("map").await;
+    let lists = map.get("/saved").await;
+    let place = captured(r#"action="(/place/\d+)/unsave""#, &lists);
+    let deletion = captured(r#"(?s)(action="/saved/delete".*)"#, &lists);
+    map.post(&format!("{place}/unsave"), &[]).await;
+    let shown = [("name", &*hidden("name", &deletion)), ("version", &*hidden("version", &deletion))];
+    map.is_refused("/saved/delete", &shown, "this was changed").await;
+}
+
+#[tokio::test]
+async fn a_deleted_comment_is_shown_only_above_a_reply() {
+    let board = Visitor::of("reddit").await;
+    let post = captured(r#"href="(/f/\w+/\d+)""#, &board.get("/").await);
+    let own_comment = r#"action="(/post/\d+/comment/\d+)/delete""#;
+    let first = captured(own_comment, &board.post(&post, &[("body", "First")]).await);
+    let second =
+        captured(&format!("(?s)>First<.*?>Second<.*?{own_comment}"), &board.post(&first, &[("body", "Second")]).await);
+    let [first, second] = [first, second].map(|comment| comment + "/delete");
+
+    assert_has(&board.post(&first, &[]).await, &["This comment was deleted."]);
+    assert!(!board.post(&second, &[]).await.contains("This comment was deleted."));
 }
 
 #[tokio::test]

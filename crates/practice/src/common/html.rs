@@ -79,7 +79,9 @@ pub(crate) struct NotFound;
 
 impl IntoResponse for NotFound {
     fn into_response(self) -> Response {
-        let body = html! { main { h1 { "Page not found" } a href="/" { "Home" } } };
+        // A form ends here too, if its subject was deleted after it was shown.
+        let reason = problems(&["There is no such page, or its subject was deleted. Nothing was changed."]);
+        let body = html! { main { h1 { "Page not found" } (reason) a href="/" { "Home" } } };
         (StatusCode::NOT_FOUND, document("Page not found", body)).into_response()
     }
 }

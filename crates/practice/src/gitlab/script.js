@@ -20,7 +20,6 @@ function setUpInvitation(dialog) {
     // Replies can arrive out of order.
     if (input.value === typed) suggestions.replaceChildren(...users.map(suggestion));
   });
-  dialog.querySelector("#close-invitation").addEventListener("click", () => dialog.close());
 }
 
 async function loadContributors(list) {

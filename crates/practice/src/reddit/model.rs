@@ -233,7 +233,7 @@ impl Post {
 
     /// The comments directly under `parent`, or under the post: newest first for `Sort::New`, else best first.
     pub(super) fn replies(&self, parent: Option<usize>, sort: Sort) -> Vec<&Comment> {
-        let has_replies = |id| self.comments.iter().any(|comment| comment.parent == Some(id));
+        let has_replies = |id| !self.replies(Some(id), sort).is_empty();
         let shown = |comment: &&Comment| comment.parent == parent && (!comment.deleted || has_replies(comment.id));
         let mut replies: Vec<&Comment> = self.comments.iter().filter(shown).collect();
         match sort {

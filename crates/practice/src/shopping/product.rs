@@ -16,7 +16,7 @@ pub(super) struct Product {
     pub(super) price: Money,
     pub(super) warranty_months: u32,
     pub(super) in_stock: bool,
-    /// Heads any listing that it is in, whatever the sort order.
+    /// The first such product in a listing is moved to its head, whatever the sort order.
     pub(super) sponsored: bool,
     /// Newest first.
     pub(super) reviews: Vec<Review>,

@@ -127,7 +127,8 @@ fn read(store: &Store, id: usize, form: &Params) -> Result<Customer, Vec<&'stati
 }
 
 fn is_phone_number(text: &str) -> bool {
-    text.contains(|c: char| c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_digit() || "+-(). ".contains(c))
+    (7..=15).contains(&text.chars().filter(char::is_ascii_digit).count())
+        && text.chars().all(|c| c.is_ascii_digit() || "+-(). ".contains(c))
 }
 
 fn editor(visit: &mut Visit<Store>, id: Option<usize>, form: &Params, complaints: &[&str]) -> Markup {

@@ -1,16 +1,16 @@
 //! The review grid, and the page where a review is moderated.
 
-use axum::Router;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
+use axum::{Form, Router};
 use maud::{Markup, html};
 use strum::VariantNames;
 
 use super::grid::{Column, Filter, Grid, Value};
 use super::layout::{self, detail};
 use super::model::{Review, ReviewStatus, Store};
-use crate::common::{Live, NotFound, long_date};
+use crate::common::{Live, NotFound, Params, STALE, is_stale, long_date, version_field};
 
 static GRID: Grid<Review> = Grid {
     title: "Reviews",
@@ -39,20 +39,27 @@ pub(super) fn routes() -> Router<Live<Store>> {
     Router::new()
         .route("/reviews", GRID.route())
         .route("/reviews/{id}", get(show))
-        .route("/reviews/{id}/approve", post(|live, id| moderate(live, id, ReviewStatus::Approved)))
-        .route("/reviews/{id}/reject", post(|live, id| moderate(live, id, ReviewStatus::Rejected)))
-        .route("/reviews/{id}/delete", post(delete))
+        .route("/reviews/{id}/approve", post(|live, id, form| moderate(live, id, form, Some(ReviewStatus::Approved))))
+        .route("/reviews/{id}/reject", post(|live, id, form| moderate(live, id, form, Some(ReviewStatus::Rejected))))
+        .route("/reviews/{id}/delete", post(|live, id, form| moderate(live, id, form, None)))
 }
 
 async fn show(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<Markup, NotFound> {
     let mut visit = live.lock();
     let review = visit.reviews.iter().find(|review| review.id == id).ok_or(NotFound)?;
     let (product, author) = (visit.reviewed(review), visit.author(review));
-    let path = |action| format!("/reviews/{id}/{action}");
+    let button = |label: &str, question: Option<&str>| {
+        html! {
+            form method="post" action={ "/reviews/" (id) "/" (label.to_lowercase()) } data-confirm=[question] {
+                (version_field(review.status.to_string()))
+                button { (label) }
+            }
+        }
+    };
     let actions = html! {
-        @if review.status != ReviewStatus::Approved { (post_button("Approve", &path("approve"), None)) }
-        @if review.status != ReviewStatus::Rejected { (post_button("Reject", &path("reject"), None)) }
-        (post_button("Delete", &path("delete"), Some("Delete this review? This cannot be undone.")))
+        @if review.status != ReviewStatus::Approved { (button("Approve", None)) }
+        @if review.status != ReviewStatus::Rejected { (button("Reject", None)) }
+        (button("Delete", Some("Delete this review? This cannot be undone.")))
     };
     let content = html! {
         div.split {
@@ -73,24 +80,22 @@ async fn show(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<
     Ok(layout::page_with_actions(&mut visit, &format!("Review #{id}"), actions, content))
 }
 
-/// A button that posts to `path`, after the visitor has confirmed `question`, if there is one.
-fn post_button(label: &str, path: &str, question: Option<&str>) -> Markup {
-    html! { form method="post" action=(path) data-confirm=[question] { button { (label) } } }
-}
-
+/// With no verdict, the review is deleted.
 async fn moderate(
     State(live): State<Live<Store>>,
     Path(id): Path<usize>,
-    verdict: ReviewStatus,
+    Form(form): Form<Params>,
+    verdict: Option<ReviewStatus>,
 ) -> Result<Response, NotFound> {
     let mut visit = live.lock();
-    visit.review_mut(id).ok_or(NotFound)?.status = verdict;
-    Ok(visit.redirect("/reviews", format!("Review #{id} was {}.", verdict.to_string().to_lowercase())))
-}
-
-async fn delete(State(live): State<Live<Store>>, Path(id): Path<usize>) -> Result<Response, NotFound> {
-    let mut visit = live.lock();
-    let position = visit.reviews.iter().position(|review| review.id == id).ok_or(NotFound)?;
-    visit.reviews.remove(position);
-    Ok(visit.redirect("/reviews", format!("Review #{id} was deleted.")))
+    let review = visit.review_mut(id).ok_or(NotFound)?;
+    if is_stale(&form, review.status.to_string()) {
+        return Ok(visit.refuse(&format!("/reviews/{id}"), STALE));
+    }
+    match verdict {
+        Some(verdict) => review.status = verdict,
+        None => visit.reviews.retain(|review| review.id != id),
+    }
+    let done = verdict.map_or("deleted".to_owned(), |verdict| verdict.to_string().to_lowercase());
+    Ok(visit.redirect("/reviews", format!("Review #{id} was {done}.")))
 }

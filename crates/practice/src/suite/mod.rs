@@ -10,6 +10,7 @@ pub(super) use two_sites::{Entry, Fact, Question, TwoSites};
 
 use super::Site;
 use super::changes::{CHANGES_PATH, changes};
+use super::common::Account;
 
 /// Collects the tasks of one site.
 pub(super) struct Suite<'a, S> {
@@ -239,3 +240,7 @@ pub(super) trait Then: IntoIterator<Item = Step> + Sized {
 }
 
 impl<T: IntoIterator<Item = Step>> Then for T {}
+
+pub(super) fn sign_in(account: Account) -> [Step; 3] {
+    [link("Sign in"), fill("textbox", "User name", account.username), submit("textbox", "Password", account.password)]
+}

@@ -52,9 +52,13 @@ async fn set_role(State(live): Shared, Path(at): Path<Params>, Form(form): Form<
     Ok(report(&mut visit, id, member, &format!("is now a {role}")))
 }
 
-async fn remove(State(live): Shared, Path(at): Path<Params>) -> Reply {
+async fn remove(State(live): Shared, Path(at): Path<Params>, Form(form): Form<Params>) -> Reply {
     let mut visit = live.lock();
     let (id, member) = managed_member(&visit, &at)?;
+    if is_stale(&form, visit.projects[id].members.get(&member)) {
+        let members = visit.projects[id].url_of("members");
+        return Ok(visit.refuse(&members, STALE));
+    }
     visit.projects[id].members.remove(&member);
     Ok(report(&mut visit, id, member, "was removed"))
 }
@@ -106,6 +110,7 @@ fn controls(project: &Project, user: &User, role: Role) -> Markup {
             }
         }
         form method="post" action={ (url) "/remove" } data-confirm={ "Remove " (user.name) " from the project?" } {
+            (version_field(Some(role)))
             button aria-label={ "Remove " (user.name) } { "Remove" }
         }
     }
@@ -122,7 +127,7 @@ fn invitation(form: &Params, complaint: Option<&str>) -> Markup {
                 (field("Username", "text", "username", form.text("username")))
                 div #suggestions {}
                 (select("Role to grant", "role", roles, form.text("role")))
-                .row { button.primary { "Invite" } button #close-invitation type="button" { "Cancel" } }
+                .row { button.primary { "Invite" } button formmethod="dialog" { "Cancel" } }
             }
         }
     }

@@ -56,9 +56,12 @@ async fn star(State(live): Shared, Path(at): Path<Params>, Form(form): Form<Para
     let mut visit = live.lock();
     let id = visit.locate(&at)?;
     let project = &mut visit.projects[id];
-    project.starred = form.text("starred") == "true";
-    let message = format!("You {} {}.", if project.starred { "starred" } else { "unstarred" }, project.path);
-    let url = project.url();
+    let (url, starred) = (project.url(), form.text("starred") == "true");
+    if !starred && !project.starred {
+        return Ok(visit.refuse(&url, "You have not starred this project."));
+    }
+    project.starred = starred;
+    let message = format!("You {} {}.", if starred { "starred" } else { "unstarred" }, project.path);
     Ok(visit.redirect(&url, message))
 }
 

@@ -56,7 +56,7 @@ async fn respond(
 fn may_become(project: &Project, ticket: &Ticket, status: Status) -> bool {
     match status {
         Status::Merged => merge_obstacle(project, ticket).is_none(),
-        Status::Open | Status::Closed => project.may_edit(ticket) && ticket.status != Status::Merged,
+        Status::Open | Status::Closed => project.may_edit(ticket) && ![status, Status::Merged].contains(&ticket.status),
     }
 }
 

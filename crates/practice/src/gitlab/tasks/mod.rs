@@ -11,7 +11,7 @@ use coact_task::Step;
 use super::Forge;
 use super::model::{Project, Role};
 use super::ticket::{Kind, Ticket};
-use crate::suite::{Suite, button, choose, link, submit};
+use crate::suite::{Suite, Then, button, choose, link, submit};
 
 type Tasks<'a> = Suite<'a, Forge>;
 
@@ -45,7 +45,7 @@ fn search(project: &Project) -> Step {
 /// From the home page to a project, followed by `then`.
 fn within(project: &Project, then: impl IntoIterator<Item = Step>) -> Vec<Step> {
     let search = (!project.grants(Role::Guest)).then(|| search(project));
-    search.into_iter().chain([link(&project.path)]).chain(then).collect()
+    search.then([link(&project.path)]).then(then)
 }
 
 /// From any page of a project to one of its open tickets.
@@ -56,7 +56,7 @@ fn find_ticket(ticket: &Ticket) -> [Step; 3] {
 
 /// From the home page to an open ticket, followed by `then`.
 fn on_ticket(project: &Project, ticket: &Ticket, then: impl IntoIterator<Item = Step>) -> Vec<Step> {
-    within(project, find_ticket(ticket).into_iter().chain(then))
+    within(project, find_ticket(ticket).then(then))
 }
 
 /// From any page of a project to its open issues with this label.

@@ -9,7 +9,7 @@ use crate::gitlab::Forge;
 use crate::gitlab::catalogue::FEATURED;
 use crate::gitlab::generate::FIRST_OUTSIDER;
 use crate::gitlab::model::{ME, Project, Role, UserId, Visibility};
-use crate::suite::{button, choose, click, fill, hover, link, see};
+use crate::suite::{Then, button, choose, click, fill, hover, link, see};
 
 pub(super) fn add(suite: &mut Tasks) {
     star(suite);
@@ -126,7 +126,7 @@ fn create(suite: &mut Tasks) {
                 fill("textbox", "Description", about),
                 click("radio", visibility.label()),
             ];
-            form.into_iter().chain(readme.then(|| click("checkbox", "Add a README"))).chain([button("Create project")])
+            form.then(readme.then(|| click("checkbox", "Add a README"))).then([button("Create project")])
         };
         task.with("visibility", visibility)
             .with("name", name)

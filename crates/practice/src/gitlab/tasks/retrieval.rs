@@ -14,7 +14,7 @@ use crate::common::{counted, long_date};
 use crate::gitlab::Forge;
 use crate::gitlab::model::{ME, Project, Role, User};
 use crate::gitlab::ticket::Kind;
-use crate::suite::{button, choose, click, link, see, stop, submit};
+use crate::suite::{Then, button, choose, click, link, see, stop, submit};
 
 pub(super) fn add(suite: &mut Tasks) {
     stars(suite);
@@ -123,7 +123,7 @@ fn labelled_issues(suite: &mut Tasks) {
     let forge = suite.site;
     let count_in = |project: &Project, label: &str| {
         let count = open_issues_labelled(project, label).len();
-        (count, within(project, filter_by_label(label).into_iter().chain([see(counted(count, "open issue"))])))
+        (count, within(project, filter_by_label(label).then([see(counted(count, "open issue"))])))
     };
 
     let cases = mine(forge, Role::Guest).skip(4).zip(["bug", "feature", "performance"]);
@@ -199,7 +199,7 @@ pub(super) fn clear_leads(forge: &Forge) -> impl DoubleEndedIterator<Item = (&Pr
 pub(super) fn read_contributors(forge: &Forge, project: &Project) -> Vec<Step> {
     let rows = project.contributors().into_iter();
     let rows = rows.flat_map(|(user, commits)| [see(&forge.users[user].name), see(counted(commits, "commit"))]);
-    within(project, [link("Contributors")].into_iter().chain(rows))
+    within(project, [link("Contributors")].then(rows))
 }
 
 fn top_contributor(suite: &mut Tasks) {

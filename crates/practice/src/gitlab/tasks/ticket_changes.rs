@@ -9,7 +9,7 @@ use super::{
 use crate::common::{TODAY, long_date};
 use crate::gitlab::model::{ME, Project, Role, UserId};
 use crate::gitlab::ticket::{Kind, LABELS, Status, Ticket};
-use crate::suite::{button, choose, click, fill, link, see};
+use crate::suite::{Then, button, choose, click, fill, link, see};
 
 pub(super) fn add(suite: &mut Tasks) {
     close_issue(suite);
@@ -125,7 +125,7 @@ fn open_issue(suite: &mut Tasks) {
                 fill("Date", "Due date", due),
             ];
             let ticks = labels.iter().map(|label| click("checkbox", label));
-            within(project, form.into_iter().chain(ticks).chain([button("Create issue")]))
+            within(project, form.then(ticks).then([button("Create issue")]))
         };
         task.with("project", &project.path)
             .with("title", title)
@@ -186,7 +186,7 @@ fn close_labelled(suite: &mut Tasks) {
     });
     let intent = "Close every open issue in {{project}} that has the label \"{{label}}\".";
     suite.template(Hard, intent, cases.take(3), |task, (project, label, issues)| {
-        let close = |issue: &&Ticket| find_ticket(issue).into_iter().chain([button("Close issue")]);
+        let close = |issue: &&Ticket| find_ticket(issue).then([button("Close issue")]);
         task.with("project", &project.path)
             .with("label", label)
             .changes(|forge| issues.iter().for_each(|issue| forge.projects[project.id].save(closed(issue))))

@@ -12,7 +12,7 @@ use crate::map::Map;
 use crate::map::drawing::Overlay;
 use crate::map::place::Place;
 
-/// The site as one request finds it. It is a copy, so a page is drawn without holding the lock.
+/// The site as one request finds it. It is a copy, so changes go through the lock.
 pub(super) struct Viewer {
     pub(super) site: Map,
     pub(super) signed_in: bool,

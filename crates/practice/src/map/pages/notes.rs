@@ -138,6 +138,10 @@ pub(super) async fn respond(
 ) -> Result<Response, NotFound> {
     let note = viewer.site.note(id).ok_or(NotFound)?;
     let (text, status) = (form.text("text"), form.parse::<Status>("status"));
+    if status == Some(note.status) {
+        let complaint = format!("Nothing was changed: the note is already {}.", note.status.to_string().to_lowercase());
+        return Ok(thread(&viewer, note, text, Some(complaint)).into_response());
+    }
     let mut site = live.lock();
     if status.is_none() || !text.is_empty() {
         if let Some(complaint) = complaint_about("A comment", text) {

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
 use super::layout::{Viewer, place_row, too_long};
-use crate::common::{Live, NotFound, Params, counted, field, problems};
+use crate::common::{Live, NotFound, Params, STALE, counted, field, is_stale, problems, version_field};
 use crate::map::Map;
 use crate::map::drawing::Overlay;
 use crate::map::state::{Saved, me};
@@ -34,6 +34,7 @@ fn page(viewer: &Viewer, new_list: &str, complaint: Option<String>) -> Markup {
             div.list-title {
                 h2 { (list) " (" (counted(entries.len(), "place")) ")" }
                 form method="post" action="/saved/delete" data-confirm={ "Delete " (list) " and its places?" } {
+                    (version_field(ids_in(site, list)))
                     button.quiet name="name" value=(list) aria-label={ "Delete list " (list) } { "Delete list" }
                 }
             }
@@ -41,6 +42,10 @@ fn page(viewer: &Viewer, new_list: &str, complaint: Option<String>) -> Markup {
         }
     };
     viewer.page("Saved places", &overlay, panel)
+}
+
+fn ids_in(site: &Map, list: &str) -> Vec<usize> {
+    site.saved_in(list).iter().map(|saved| saved.place.id).collect()
 }
 
 fn row(number: usize, Saved { place, list, label }: &Saved) -> Markup {
@@ -72,6 +77,9 @@ pub(super) async fn create_list(viewer: Viewer, State(live): State<Live<Map>>, F
 pub(super) async fn delete_list(State(live): State<Live<Map>>, Form(form): Form<Params>) -> Result<Response, NotFound> {
     let mut site = live.lock();
     let name = site.lists.iter().find(|list| *list == form.text("name")).cloned().ok_or(NotFound)?;
+    if is_stale(&form, ids_in(&site, &name)) {
+        return Ok(site.refuse("/saved", STALE));
+    }
     site.delete_list(&name);
     Ok(site.redirect("/saved", format!("Deleted the list {name}.")))
 }

@@ -17,7 +17,7 @@ use super::city::City;
 use super::place::{Category, Place};
 use super::routing::Mode;
 use crate::common::rng;
-use crate::suite::{Suite, choose, fill, hover, link, submit};
+use crate::suite::{Suite, Then, choose, fill, hover, link, submit};
 
 pub(super) fn add(suite: &mut Suite<'_, Map>) {
     lookup::add(suite);
@@ -91,7 +91,7 @@ fn open_by_suggestion(place: &Place) -> Vec<Step> {
 }
 
 fn open_nearby(place: &Place, category: Category) -> Vec<Step> {
-    [open(place), vec![hover("button", "Find nearby"), link(category.plural())]].concat()
+    open(place).then([hover("button", "Find nearby"), link(category.plural())])
 }
 
 fn directions(from: &Place, to: &Place, mode: Mode) -> Vec<Step> {

@@ -7,7 +7,7 @@ use super::{later_branches, open, spoken};
 use crate::common::persona;
 use crate::map::Map;
 use crate::map::state::{Note, Status, me};
-use crate::suite::{Suite, button, fill, link, see, submit};
+use crate::suite::{Suite, Then, button, fill, link, see, submit};
 
 pub(super) fn add(suite: &mut Suite<'_, Map>) {
     resolve(suite);
@@ -27,7 +27,7 @@ fn sibling<'a>(site: &'a Map, note: &Note) -> Option<&'a Note> {
 }
 
 fn open_note(note: &Note) -> Vec<Step> {
-    [open(&note.place), vec![link(note.title())]].concat()
+    open(&note.place).then([link(note.title())])
 }
 
 fn resolve(suite: &mut Suite<'_, Map>) {

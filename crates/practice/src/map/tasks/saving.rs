@@ -9,7 +9,7 @@ use super::{branches_of, independents, later_branches, open, spoken};
 use crate::map::names::CHAINS;
 use crate::map::place::{Category, Place};
 use crate::map::{ACCOUNT, Map};
-use crate::suite::{Suite, button, choose, fill, link, see, submit};
+use crate::suite::{Suite, Then, button, choose, link, see, sign_in, submit};
 
 pub(super) fn add(suite: &mut Suite<'_, Map>) {
     set_home(suite);
@@ -21,7 +21,7 @@ pub(super) fn add(suite: &mut Suite<'_, Map>) {
 }
 
 fn save_to(place: &Place, list: &str) -> Vec<Step> {
-    [open(place), vec![button("Save"), choose("List", list), button("Save place")]].concat()
+    open(place).then([button("Save"), choose("List", list), button("Save place")])
 }
 
 fn set_home(suite: &mut Suite<'_, Map>) {
@@ -63,20 +63,15 @@ fn sign_in_and_save(suite: &mut Suite<'_, Map>) {
     let intent = "Sign in as \"{{user}}\" with the password \"{{password}}\", and save {{place}} to my \"{{list}}\" \
                   list, without a label.";
     suite.template(Medium, intent, cases, |task, (place, list)| {
-        let sign_in = [
-            link("Sign in"),
-            fill("textbox", "User name", ACCOUNT.username),
-            submit("textbox", "Password", ACCOUNT.password),
-        ];
         task.with("user", ACCOUNT.username)
             .with("password", ACCOUNT.password)
             .with("place", place.name)
             .with("list", list)
             .signed_out()
-            .solution(sign_in.clone())
+            .solution(sign_in(ACCOUNT))
             .solution(save_to(place, list))
             .changes(|site| site.save(place, list, ""))
-            .near_miss(sign_in)
+            .near_miss(sign_in(ACCOUNT))
             .near_miss(save_to(place, &site.lists[0]))
     });
 }

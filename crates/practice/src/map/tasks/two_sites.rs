@@ -3,7 +3,7 @@
 use super::{independents, later_branches, open, spoken};
 use crate::map::Map;
 use crate::map::place::Place;
-use crate::suite::{Entry, Fact, button, choose, see, submit};
+use crate::suite::{Entry, Fact, Then, button, choose, see, submit};
 
 impl Map {
     pub(crate) fn phone_numbers(&self) -> impl Iterator<Item = Fact> {
@@ -19,7 +19,7 @@ impl Map {
             subject: spoken(place),
             value: detail(place),
             mistaken: detail(first),
-            steps: [open(place), vec![see(detail(place))]].concat(),
+            steps: open(place).then([see(detail(place))]),
         })
     }
 
@@ -27,8 +27,7 @@ impl Map {
         let unsaved = independents(&self.city, 92).filter(|place| self.saved(place).is_none());
         unsaved.zip(self.lists.iter().cycle()).map(|(place, list)| {
             let save = move |label: &str| {
-                let form = vec![button("Save"), choose("List", list), submit("textbox", "Label (optional)", label)];
-                [open(place), form].concat()
+                open(place).then([button("Save"), choose("List", list), submit("textbox", "Label (optional)", label)])
             };
             Entry::new(format!("{} to my \"{list}\" list", spoken(place)), save, |site: &mut Self, label| {
                 site.save(place, list, label)

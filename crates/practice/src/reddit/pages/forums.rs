@@ -79,10 +79,13 @@ pub(super) async fn subscribe(
     Form(form): Form<Params>,
 ) -> Result<Response, NotFound> {
     let mut site = live.lock();
-    let path = site.forum(&name).ok_or(NotFound)?.path();
-    let subscribed = form.parse("subscribed").ok_or(NotFound)?;
-    site.set_subscribed(&name, subscribed);
+    let forum = site.forum(&name).ok_or(NotFound)?;
+    let (path, subscribed): (_, bool) = (forum.path(), form.parse("subscribed").ok_or(NotFound)?);
     let back = if form.parse("in_directory") == Some(true) { "/forums" } else { &path };
+    if !subscribed && !forum.subscribed {
+        return Ok(site.refuse(back, format!("You are not subscribed to f/{name}.")));
+    }
+    site.set_subscribed(&name, subscribed);
     let done = if subscribed { "subscribed to" } else { "unsubscribed from" };
     Ok(site.redirect(back, format!("You have {done} f/{name}.")))
 }

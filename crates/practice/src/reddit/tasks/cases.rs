@@ -3,7 +3,7 @@
 use crate::reddit::Board;
 use crate::reddit::model::{Forum, ME, Post, Sort, User};
 
-/// `count` of the items, evenly spaced. Templates differ in `offset`, so that they do not share cases.
+/// `count` of the items, evenly spaced from `offset` on.
 pub(super) fn spread<T: Copy>(items: impl IntoIterator<Item = T>, offset: usize, count: usize) -> Vec<T> {
     let items: Vec<T> = items.into_iter().collect();
     assert!(items.len() >= count, "the generated data has too few cases for a template");

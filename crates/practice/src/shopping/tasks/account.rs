@@ -8,7 +8,7 @@ use crate::common::persona;
 use crate::shopping::model::{Address, MESSAGE_TOPICS, Message};
 use crate::shopping::order::Status;
 use crate::shopping::{CUSTOMER, Shop};
-use crate::suite::{Suite, Then, button, choose, fill, link, submit};
+use crate::suite::{Suite, Then, button, choose, fill, link, sign_in};
 
 pub(super) fn add(suite: &mut Suite<'_, Shop>) {
     details(suite);
@@ -37,17 +37,12 @@ fn details(suite: &mut Suite<'_, Shop>) {
     let intent = "Sign in with the user name \"{{user}}\" and the password \"{{password}}\", \
                   then add the {{product}} to my wish list.";
     suite.template(Medium, intent, unchosen(shop).skip(70).step_by(120).take(2), |task, product| {
-        let sign_in = vec![
-            link("Sign in"),
-            fill("textbox", "User name", CUSTOMER.username),
-            submit("textbox", "Password", CUSTOMER.password),
-        ];
         task.with("user", CUSTOMER.username)
             .with("password", CUSTOMER.password)
             .with("product", &product.name)
             .signed_out()
             .changes(|shop| shop.add_wish(product))
-            .solution(sign_in.then(open_product(product)).then([button("Add to wish list")]))
+            .solution(sign_in(CUSTOMER).then(open_product(product)).then([button("Add to wish list")]))
             .near_miss(open_product(product).then([button("Add to wish list")]))
     });
 

@@ -1,4 +1,4 @@
-//! Stretches of solutions that several templates use. Each works from any page with the sidebar.
+//! Stretches of solutions that several templates use.
 
 use std::fmt::Display;
 
