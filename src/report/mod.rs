@@ -159,13 +159,13 @@ impl Report {
         let intent = |task: &Value| {
             let id = Id::deserialize(&task["task_id"]).ok()?;
             // A page that makes up its problem also states its goal, which is then that of the first trial.
-            let rows = self.rows.iter().filter(|_| !task["eval"]["instance_seed"].is_null());
-            let goals =
-                rows.filter(|row| row.task.task_id == id).filter_map(|row| Some(self.trace(row).ok()?.objective));
-            Some((
-                id.clone(),
-                goals.into_iter().find(|goal| !goal.is_empty()).or(task["intent"].as_str().map(String::from))?,
-            ))
+            let rows = if task["eval"]["instance_seed"].is_null() { &[] } else { &self.rows[..] };
+            let mut goals = rows
+                .iter()
+                .filter(|row| row.task.task_id == id)
+                .filter_map(|row| Some(self.trace(row).ok()?.objective));
+            let intent = goals.find(|goal| !goal.is_empty()).or(task["intent"].as_str().map(String::from))?;
+            Some((id, intent))
         };
         tasks.iter().filter_map(intent).collect()
     }
