@@ -9,7 +9,7 @@ use crate::site::{Access, SiteConfigs};
 pub(crate) const SITE: &str = "shopping";
 /// Its account is the API's too.
 const ADMIN_SITE: &str = "shopping_admin";
-/// How the names begin of the tasks' helpers that call it. The shop's other helpers read a page.
+/// A task's helper calls the API if its name begins with one of these. The shop's other helpers read a page.
 pub(super) const HELPERS: [&str; 2] = ["shopping_get_latest_order_url", "shopping_get_sku_latest_review"];
 pub(crate) const NEWEST_ORDER: &str = "orders?searchCriteria%5BsortOrders%5D%5B0%5D%5Bfield%5D=created_at\
                                        &searchCriteria%5BsortOrders%5D%5B0%5D%5Bdirection%5D=DESC\
