@@ -23,7 +23,9 @@ fn application(wants_cookie: bool) -> Server {
     );
     let (guarded, form) = (page.clone(), page);
     let home = async move |headers: HeaderMap| match wants_cookie
-        && headers.get(header::COOKIE).is_none_or(|sent| !sent.as_bytes().windows(4).any(|part| part == b"in=1"))
+        && headers
+            .get(header::COOKIE)
+            .is_none_or(|sent| !String::from_utf8_lossy(sent.as_bytes()).split("; ").any(|cookie| cookie == "in=1"))
     {
         true => Redirect::to("/login").into_response(),
         false => Html(guarded).into_response(),
