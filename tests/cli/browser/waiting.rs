@@ -9,7 +9,7 @@ use axum::routing::get;
 use tokio_tungstenite::tungstenite;
 
 use super::{turns, turns_with};
-use crate::support::assert_has;
+use crate::support::{assert_has, pages};
 
 #[test]
 fn a_click_waits_for_a_scripted_fade_and_for_its_target_to_stop() {
@@ -80,4 +80,34 @@ fn text_that_a_page_keeps_replacing_is_in_every_observation() {
     for turn in turns(page, &["hover [1]"; 4]) {
         assert_has(&turn, &["StaticText 'Price "]);
     }
+}
+
+#[test]
+fn a_frame_is_waited_for_whatever_its_origin_and_in_a_shadow_tree_too() {
+    let page = "<iframe sandbox=allow-scripts src=/framed#Foreign></iframe><iframe sandbox src=/framed#Mute></iframe>\
+                <div><template shadowrootmode=closed><iframe src=/framed#Deep></iframe></template></div>";
+    let framed = "<button onclick='setTimeout(() => textContent += ` paid`, 400)'></button>\
+                  <script>document.querySelector('button').append(location.hash)</script>";
+    let actions = ["click [<<button '#Foreign'>>]", "click [<<button '#Deep'>>]"];
+
+    let turns = turns_with("", pages(&[("/", page), ("/framed", framed)]), &actions);
+
+    assert_has(&turns[1], &["'#Foreign paid'"]);
+    assert_has(&turns[2], &["'#Deep paid'"]);
+}
+
+#[test]
+fn an_animation_in_a_frame_that_is_not_drawn_keeps_no_step_waiting() {
+    // The page shows whether the wait for it went on until `settle_seconds` were over.
+    let page = "<p id=out>Early</p><iframe sandbox=allow-scripts style='margin-top: 5000px' src=/framed></iframe>\
+                <script>const end = Date.now() + 20000; (function watch() { Date.now() > end ? out.textContent = `Late` : requestAnimationFrame(watch) })()</script>";
+    let framed = "<style>@keyframes fade { to { opacity: 0 } } p { animation: fade .3s }</style><p>Offer</p>";
+
+    let turns = turns_with(
+        "[browser]\nsettle_seconds = 30\ntimeout_seconds = 60",
+        pages(&[("/", page), ("/framed", framed)]),
+        &[],
+    );
+
+    assert_has(&turns[0], &["'Early'"]);
 }

@@ -2,9 +2,6 @@
 (() => {
   const KEY = Symbol.for("coact.complaint");
   if (window[KEY]) return;
-  const frames = window[Symbol.for("coact.frames")];
-  let complaint;
-  frames.on("complaint", (heard) => void (complaint ??= heard));
 
   // A silent check sends the same event.
   let silent = 0;
@@ -19,17 +16,8 @@
       }
     };
   }
-  const { setTimeout: later } = window[Symbol.for("coact.clock")]?.real ?? window;
-  const hear = (event) => {
-    const field = event.target;
-    // The bubble is at the field that then takes the focus.
-    const report = () => {
-      if (event.defaultPrevented || !field.validationMessage || !field.matches(":focus")) return;
-      const name = field.ariaLabel || field.labels?.[0]?.innerText || field.placeholder || field.name || field.type;
-      frames.callTop("complaint", [name, field.validationMessage].map((text) => text.replace(/\s+/g, " ").trim().slice(0, 300)));
-    };
-    if (!silent) later(report);
-  };
+  const heard = [];
+  const hear = (event) => void (silent || heard.push([event.target, event]));
   addEventListener("invalid", hear, true);
   // The event does not leave a shadow tree.
   const attach = Element.prototype.attachShadow;
@@ -38,5 +26,13 @@
     root.addEventListener("invalid", hear, true);
     return root;
   };
-  Object.defineProperty(window, KEY, { value: () => [complaint, (complaint = undefined)][0] });
+  // The bubble is at the field that has taken the focus.
+  const isShown = ([field, event]) => !event.defaultPrevented && field.validationMessage && field.matches(":focus");
+  const complaint = () => {
+    const [field] = heard.splice(0).find(isShown) ?? [];
+    if (!field) return;
+    const name = field.ariaLabel || field.labels?.[0]?.innerText || field.placeholder || field.name || field.type;
+    return [name, field.validationMessage].map((text) => text.replace(/\s+/g, " ").trim().slice(0, 300));
+  };
+  Object.defineProperty(window, KEY, { value: complaint });
 })();

@@ -94,22 +94,18 @@
   }
 
   const scripted = () => [...fastIntervals.values(), ...frameRequests.values()];
+  // A frame of another origin is not drawn while it is out of view, and an animation there never gets to start.
+  const unstarted = new WeakSet();
+  const isStuck = (animation) => {
+    const wasUnstarted = unstarted.delete(animation);
+    if (animation.pending) unstarted.add(animation);
+    return wasUnstarted && animation.pending;
+  };
   const styled = (longest) =>
-    document.getAnimations().some((a) => a.playState === "running" && a.effect?.getComputedTiming().endTime <= longest);
+    document.getAnimations().filter((a) => a.playState === "running" && a.effect?.getComputedTiming().endTime <= longest && !isStuck(a)).length > 0;
   const animating = () => scripted().some((until) => until > now()) || styled(LONGEST_MS);
   // Whether anything may be on its way across the page.
   const moving = () => scripted().length > 0 || styled(Number.MAX_VALUE);
-  const frames = () => Array.prototype.slice.call(window);
-  const busy = () =>
-    waiting.size > 0 ||
-    animating() ||
-    frames().some((frame) => {
-      try {
-        return frame[KEY].busy();
-      } catch {
-        return false;
-      }
-    });
 
   const afterFrame = (then) => {
     // A tab that is not shown draws no frames.
@@ -124,13 +120,39 @@
   // No event of the browser's says that a link with `download` was followed, until the file's first bytes come.
   const asked = [];
   window.navigation?.addEventListener("navigate", (event) => event.downloadRequest !== null && asked.push(event));
-  const news = () => ({ expectsDownload: asked.splice(0).length > 0, complaint: window[Symbol.for("coact.complaint")]() });
+
+  // The top frame asks each frame, itself included, and gathers what they tell it.
+  const frames = window[Symbol.for("coact.frames")];
+  let isBusy;
+  let news = {};
+  frames.on("poll", () => {
+    const complaint = window[Symbol.for("coact.complaint")]();
+    frames.callTop("status", { isBusy: waiting.size > 0 || animating(), expectsDownload: asked.splice(0).length > 0, complaint });
+    return true;
+  });
+  frames.on("status", (status) => {
+    isBusy ||= status.isBusy;
+    news.expectsDownload ||= status.expectsDownload;
+    news.complaint ??= status.complaint;
+  });
+  const poll = (then) => {
+    isBusy = false;
+    // A frame of another origin is asked by one message and answers by another. All frames share a thread, so two
+    // tasks later both have arrived, and a frame that runs no scripts has cost no wait.
+    if (frames.callAll("poll").every(Boolean)) then();
+    else later(later, 0, then);
+  };
   // Gives the news once a frame has been drawn with nothing left to wait for, or after `patience` milliseconds.
   const idle = (patience) =>
     new NativePromise((resolve) => {
       const giveUp = now() + patience;
-      const look = () => (!clock?.isStopped() && busy() && now() < giveUp ? later(afterFrame, 10, look) : resolve(news()));
+      const look = () =>
+        poll(() => {
+          if (isBusy && !clock?.isStopped() && now() < giveUp) return later(afterFrame, 10, look);
+          resolve(news);
+          news = {};
+        });
       afterFrame(look);
     });
-  Object.defineProperty(window, KEY, { value: { busy, idle, moving, pause } });
+  Object.defineProperty(window, KEY, { value: { idle, moving, pause } });
 })();
