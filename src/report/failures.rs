@@ -8,7 +8,6 @@ use crate::store::Status;
 pub(super) fn by_task(report: &Report) -> Option<Table> {
     let mut table =
         Table::new("Tasks that were not solved", ["task", "intent", "not solved by", "the first one's reason"]);
-    let intents = report.intents();
     for rows in report.by_task() {
         let misses: Vec<&Row> = rows
             .iter()
@@ -25,7 +24,7 @@ pub(super) fn by_task(report: &Report) -> Option<Table> {
         });
         table.add_row([
             first.task.task_id.to_string(),
-            shortened(intents.get(&first.task.task_id).map_or("", String::as_str)),
+            shortened(report.intent(&first.task.task_id).unwrap_or_default()),
             Vec::from_iter(agents).join(", "),
             shortened(first.record.under(report.manifest.scoring).1),
         ]);

@@ -7,22 +7,22 @@ use coact_base::error::{Error, Result};
 use coact_base::files;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Intents, Report, Row};
+use super::{Report, Row};
 use crate::store::Status;
 
 pub(super) fn write(report: &Report, path: &Path) -> Result<()> {
-    let (mut document, intents) = (quick_junit::Report::new("coact"), report.intents());
+    let mut document = quick_junit::Report::new("coact");
     for agent in report.manifest.agent_names() {
         let (mut suite, rows) = (TestSuite::new(agent), report.rows_of(agent));
         suite.time = time(rows.clone());
-        suite.add_test_cases(rows.map(|row| case(report, row, &intents)));
+        suite.add_test_cases(rows.map(|row| case(report, row)));
         document.add_test_suite(suite);
     }
     document.time = time(&report.rows);
     files::write(path, document.to_string().map_err(|e| Error::unwritable(path, e))?)
 }
 
-fn case(report: &Report, row: &Row, intents: &Intents) -> TestCase {
+fn case(report: &Report, row: &Row) -> TestCase {
     let (record, id) = (&row.record, &row.record.id);
     let mut status = match row.status {
         Status::Success => TestCaseStatus::success(),
@@ -30,8 +30,7 @@ fn case(report: &Report, row: &Row, intents: &Intents) -> TestCase {
         Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
         Status::Unscored => TestCaseStatus::skipped(),
     };
-    let (reason, intent) =
-        (record.under(report.manifest.scoring).1, intents.get(&id.task_id).map_or("", String::as_str));
+    let (reason, intent) = (record.under(report.manifest.scoring).1, report.intent(&id.task_id).unwrap_or_default());
     let text = format!("Task: {intent}\nAnswer: {}\nEnded with: {}\n{reason}", record.answer, record.stop_reason);
     status.set_message(legal(reason)).set_description(legal(&text));
     // CI systems follow a case from run to run by its name, so that holds nothing that may be reworded.

@@ -55,6 +55,7 @@ pub(crate) struct Report {
     /// Present if its agents are those of two runs.
     joined: Option<Joined>,
     summary: OnceCell<Summary>,
+    intents: OnceCell<Intents>,
 }
 
 struct Joined {
@@ -105,7 +106,8 @@ impl Report {
         if manifest.tiers == TierRule::Outcome {
             tiers::by_outcome(&mut rows)?;
         }
-        Ok(Self { folder: Folder::at(&folder.path), manifest, rows, joined: None, summary: OnceCell::new() })
+        let (summary, intents) = Default::default();
+        Ok(Self { folder: Folder::at(&folder.path), manifest, rows, joined: None, summary, intents })
     }
 
     pub(crate) fn write(&self, folder: &Path) -> Result<()> {
@@ -153,8 +155,12 @@ impl Report {
         folder.trace(&id)
     }
 
-    /// They only illustrate, so a folder that has lost its `tasks.json` gives none.
-    fn intents(&self) -> Intents {
+    /// It only illustrates, so a folder that has lost its `tasks.json` gives none.
+    fn intent(&self, task: &Id) -> Option<&str> {
+        self.intents.get_or_init(|| self.read_intents()).get(task).map(String::as_str)
+    }
+
+    fn read_intents(&self) -> Intents {
         let tasks: Vec<Value> = files::read_json(&self.folder.path.join("tasks.json")).unwrap_or_default();
         let intent = |task: &Value| {
             let id = Id::deserialize(&task["task_id"]).ok()?;

@@ -43,8 +43,8 @@ impl Comparison<'_> {
         let first = format!("This sets {} (base) beside {} (new).", name(self.base), name(self.new));
         let notes = [first].into_iter().chain(self.notes.iter().cloned()).collect();
         let joined = Some(Joined { sources, pairs, sameness: sameness(self.base, self.new), notes });
-        let report =
-            Report { folder: Folder::at(&self.new.folder.path), manifest, rows, joined, summary: Default::default() };
+        let (summary, intents) = Default::default();
+        let report = Report { folder: Folder::at(&self.new.folder.path), manifest, rows, joined, summary, intents };
         report.make_room(out)?;
         report.write(out)
     }

@@ -5,14 +5,12 @@ use serde_json::{Value, json};
 use super::sides::name;
 use super::why::Loss;
 use super::{Comparison, Flip, flips};
-use crate::report::Intents;
 use crate::report::pairing::{Pairing, Side};
 
 const FORMAT_VERSION: u32 = 1;
 
 impl<'a> Comparison<'a> {
     pub(crate) fn json(&self) -> Value {
-        let intents = self.new.intents();
         json!({
             "format_version": FORMAT_VERSION,
             "gate": self.gate(),
@@ -21,20 +19,20 @@ impl<'a> Comparison<'a> {
             "tasks": self.new.manifest.tasks.len(),
             "scoring": self.new.manifest.scoring,
             "thresholds": self.thresholds,
-            "pairs": self.pairings.iter().map(|pairing| self.pair(pairing, &intents)).collect::<Value>(),
+            "pairs": self.pairings.iter().map(|pairing| self.pair(pairing)).collect::<Value>(),
             "against": self.verdict,
             "notes": self.notes,
         })
     }
 
-    fn pair(&self, pairing: &Pairing<'a>, intents: &Intents) -> Value {
+    fn pair(&self, pairing: &Pairing<'a>) -> Value {
         let differences = &pairing.seen.differences;
         let losses = self.losses(pairing);
         let flipped = |flip: &Flip<'_>| {
             json!({
                 "task_id": flip.miss.task.task_id,
                 "site": flip.miss.task.site,
-                "intent": intents.get(&flip.miss.task.task_id),
+                "intent": self.new.intent(&flip.miss.task.task_id),
                 "change": if flip.is_loss { "lost" } else { "won" },
                 "base_successes": flip.solved[0],
                 "new_successes": flip.solved[1],

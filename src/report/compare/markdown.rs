@@ -2,7 +2,6 @@
 
 use super::sides::{has_import, name};
 use super::{Breach, Comparison, Flip, Gate, flips, label};
-use crate::report::Intents;
 use crate::report::blocks::{Table, shortened};
 use crate::report::effort::{MeanEffort, figure};
 use crate::report::formats::markdown::{escaped, grid};
@@ -17,8 +16,7 @@ impl Comparison<'_> {
     pub(crate) fn markdown(&self) -> String {
         let mut parts = vec![self.headline(), self.outcome(), self.figures(), self.setting()];
         parts.extend((!self.notes.is_empty()).then(|| bullets(self.notes.iter().map(|note| escaped(note)))));
-        let intents = self.new.intents();
-        parts.extend(self.pairings.iter().filter_map(|pairing| self.flipped(pairing, &intents)));
+        parts.extend(self.pairings.iter().filter_map(|pairing| self.flipped(pairing)));
         parts.extend(Some(self.why().trim().to_owned()).filter(|why| !why.is_empty()));
         parts.push("### How sure this is".to_owned());
         parts.extend(match &self.verdict {
@@ -130,7 +128,7 @@ impl Comparison<'_> {
         )
     }
 
-    fn flipped(&self, pairing: &Pairing<'_>, intents: &Intents) -> Option<String> {
+    fn flipped(&self, pairing: &Pairing<'_>) -> Option<String> {
         let (mut flips, shown) = (flips(pairing), MAX_FLIPS.div_ceil(self.pairings.len()));
         flips.sort_by_key(|flip| !flip.is_loss);
         let row = |flip: &Flip<'_>| {
@@ -140,7 +138,7 @@ impl Comparison<'_> {
                 shortened(&task.site),
                 if flip.is_loss { "lost" } else { "won" }.to_owned(),
                 format!("{}/{} → {}/{}", flip.solved[0], pairing.base.trials, flip.solved[1], pairing.new.trials),
-                shortened(intents.get(&task.task_id).map_or("", String::as_str)),
+                shortened(self.new.intent(&task.task_id).unwrap_or_default()),
                 shortened(&format!("{}: {}", flip.miss.status, self.reason(flip))),
             ]
         };

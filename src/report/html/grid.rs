@@ -2,14 +2,14 @@
 
 use maud::{Markup, html};
 
-use crate::report::{Intents, Report, Row, causes, charts};
+use crate::report::{Report, Row, causes, charts};
 use crate::store::{Cause, Status};
 
 const STATUSES: [Status; 4] = [Status::Success, Status::Failure, Status::Error, Status::Unscored];
 
 pub(super) fn render(report: &Report) -> Markup {
     let agents = &report.manifest.agent_names();
-    let (intents, causes) = (report.intents(), causes::present(report));
+    let causes = causes::present(report);
     html! {
         section #tasks {
             h2 { "Tasks" }
@@ -38,7 +38,7 @@ pub(super) fn render(report: &Report) -> Markup {
                             th { "intent" } th { "site" } th { "tier" }
                         }
                     }
-                    tbody { @for episodes in report.by_task() { (line(episodes, &intents)) } }
+                    tbody { @for episodes in report.by_task() { (line(report, episodes)) } }
                 }
             }
         }
@@ -70,7 +70,7 @@ fn choice(name: &str, label: &str, options: impl IntoIterator<Item = impl ToStri
     }
 }
 
-fn line(episodes: &[Row], intents: &Intents) -> Markup {
+fn line(report: &Report, episodes: &[Row]) -> Markup {
     let task = &episodes[0].task;
     html! {
         tr data-task=(task.task_id) data-site=(task.site) data-tier=(task.tier) {
@@ -78,7 +78,7 @@ fn line(episodes: &[Row], intents: &Intents) -> Markup {
             @for trials in episodes.chunk_by(|a, b| a.record.id.agent == b.record.id.agent) {
                 td data-agent=(trials[0].record.id.agent) { @for row in trials { (mark(row, trials.len() == 1)) } }
             }
-            td.prose { (intents.get(&task.task_id).map_or("", String::as_str)) }
+            td.prose { (report.intent(&task.task_id).unwrap_or_default()) }
             td { (task.site) }
             td { (task.tier) }
         }
