@@ -101,7 +101,8 @@ fn an_animation_in_a_frame_that_is_not_drawn_keeps_no_step_waiting() {
     // The page shows whether the wait for it went on until `settle_seconds` were over.
     let page = "<p id=out>Early</p><iframe sandbox=allow-scripts style='margin-top: 5000px' src=/framed></iframe>\
                 <script>const end = Date.now() + 20000; (function watch() { Date.now() > end ? out.textContent = `Late` : requestAnimationFrame(watch) })()</script>";
-    let framed = "<style>@keyframes fade { to { opacity: 0 } } p { animation: fade .3s }</style><p>Offer</p>";
+    let framed = "<style>@keyframes fade { to { opacity: 0 } } </style><p id=offer>Offer</p>\
+                  <script>setTimeout(() => offer.style.animation = 'fade .3s', 500)</script>";
 
     let turns = turns_with(
         "[browser]\nsettle_seconds = 30\ntimeout_seconds = 60",
