@@ -19,7 +19,9 @@ server.serve_forever()'"#;
 fn local_model(scratch: &Scratch, server: &str, command: &str) -> Command {
     scratch.write_script("bin/llama-server", server);
     scratch.write("coact/local-model/smollm2-1.7b-q4_0.gguf", "");
-    let mut script = Command::new(project_file("scripts/local-model"));
+    // A shell cannot trap a signal that was ignored when it began, as under `nohup`.
+    let mut script = Command::new("env");
+    script.arg("--default-signal").arg(project_file("scripts/local-model"));
     script.args(["sh", "-c", command]).current_dir(scratch.path("")).env_clear();
     script.env("PATH", format!("{}:{}", scratch.path("bin").display(), std::env::var("PATH").unwrap()));
     script.env("HOME", std::env::var_os("HOME").unwrap()).env("XDG_CACHE_HOME", scratch.path(""));
@@ -53,8 +55,9 @@ fn no_signal_leaves_the_server_behind() {
         assert!(eventually(|| scratch.path("begun").exists()));
 
         signal(script.id().cast_signed(), sent);
-        script.wait().unwrap();
+        drop(script.stdin.take());
 
+        assert!(eventually(|| script.try_wait().unwrap().is_some()), "{sent}");
         assert!(eventually(|| leftovers(temporary.path()).is_empty()), "{sent}: {:?}", leftovers(temporary.path()));
     }
 }
