@@ -101,6 +101,7 @@
     if (animation.pending) unstarted.add(animation);
     return wasUnstarted && animation.pending;
   };
+  // `isStuck` remembers what it is shown, so this must not stop at the first match.
   const styled = (longest) =>
     document.getAnimations().filter((a) => a.playState === "running" && a.effect?.getComputedTiming().endTime <= longest && !isStuck(a)).length > 0;
   const animating = () => scripted().some((until) => until > now()) || styled(LONGEST_MS);
